@@ -1,0 +1,64 @@
+//! The command line of `cargo xtask`.
+
+use std::process::ExitCode;
+
+struct Task {
+    name: &'static str,
+    options: &'static str,
+    about: &'static str,
+    run: fn(&[String]) -> xtask::Result,
+}
+
+const TASKS: &[Task] = &[
+    Task {
+        name: "dist",
+        options: "[--target TRIPLE] [--out DIR] [--no-c-runtime]",
+        about: "Build the headers and the static library, in target/dist",
+        run: xtask::dist::command,
+    },
+    Task {
+        name: "demo",
+        options: "[OPTIONS]",
+        about: "Run the combat example, with its own options",
+        run: xtask::demo::command,
+    },
+    Task {
+        name: "header",
+        options: "[--check]",
+        about: "Generate include/ingot/ingot.h from ffi/, or fail if it is stale",
+        run: xtask::header::command,
+    },
+    Task {
+        name: "programs",
+        options: "[WORDS]",
+        about: "Build and run the C and C++ tests and examples whose paths contain a word",
+        run: xtask::programs::command,
+    },
+];
+
+fn usage() -> String {
+    let lines = TASKS
+        .iter()
+        .map(|task| format!("cargo xtask {} {}\n    {}", task.name, task.options, task.about));
+    lines.collect::<Vec<_>>().join("\n")
+}
+
+fn dispatch(args: &[String]) -> xtask::Result {
+    let name = args.first().map_or("help", String::as_str);
+    if matches!(name, "help" | "--help" | "-h") {
+        println!("{}", usage());
+        return Ok(());
+    }
+    let task = TASKS.iter().find(|task| task.name == name);
+    let task = task.ok_or_else(|| format!("there is no command {name}\n\n{}", usage()))?;
+    (task.run)(&args[1..])
+}
+
+fn main() -> ExitCode {
+    let args: Vec<String> = std::env::args().skip(1).collect();
+    if let Err(error) = dispatch(&args) {
+        eprintln!("error: {error}");
+        return ExitCode::FAILURE;
+    }
+    ExitCode::SUCCESS
+}

@@ -1,0 +1,138 @@
+//! Finds the C and C++ tests and examples, builds them, and runs them side by side.
+//!
+//! Each `.c` or `.cpp` file at the top of one of [`FOLDERS`] is a program that must exit with 0.
+//! The sources in a folder of its own name belong to it. Its comments may have these lines:
+//!
+//! - `test-args: WORDS` gives its arguments.
+//! - `needs: WORDS` asks for `exceptions` (and RTTI), which C++ programs otherwise go without, or
+//!   for `tbb` or `openmp`. Where such a library is missing the program is skipped, unless `CI` is
+//!   `true`.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use crate::cc::{Toolchain, is_cpp};
+use crate::{Result, entries, process, root, write_if_changed};
+
+pub const FOLDERS: [&str; 3] = ["tests/c", "tests/cpp", "examples-c"];
+
+/// A library that not every machine has: its name, one of its headers, and its flag.
+const LIBRARIES: [(&str, &str, &str); 2] =
+    [("tbb", "oneapi/tbb/version.h", "-ltbb"), ("openmp", "omp.h", "-fopenmp")];
+
+#[derive(Clone, Debug)]
+pub struct Program {
+    /// Its path from the root of the checkout.
+    pub name: String,
+    pub sources: Vec<PathBuf>,
+    pub args: Vec<String>,
+    pub needs: Vec<String>,
+}
+
+impl Program {
+    pub fn read(main: &Path) -> Result<Self> {
+        let text = std::fs::read_to_string(main)
+            .map_err(|error| format!("cannot read {}: {error}", main.display()))?;
+        let mut sources = vec![main.to_owned()];
+        let parts = entries(&main.with_extension(""))?;
+        sources.extend(parts.into_iter().filter(|part| part.extension() == main.extension()));
+        Ok(Self {
+            name: main.strip_prefix(root())?.to_string_lossy().into_owned(),
+            sources,
+            args: directive(&text, "test-args:"),
+            needs: directive(&text, "needs:").iter().map(|word| word.replace(',', "")).collect(),
+        })
+    }
+
+    /// Builds and runs it. Returns its standard output, or nothing where it was skipped.
+    pub fn run(&self, toolchain: &Toolchain) -> Result<Option<String>> {
+        let file_name = self.name.replace(['/', '\\', '.'], "-");
+        let mut flags = vec!["-O1"];
+        if is_cpp(&self.sources[0]) && !self.needs.iter().any(|need| need == "exceptions") {
+            flags.extend(["-fno-exceptions", "-fno-rtti"]);
+        }
+        for need in self.needs.iter().filter(|need| *need != "exceptions") {
+            let library = LIBRARIES.iter().find(|(name, ..)| name == need);
+            let (_, header, flag) = library.ok_or_else(|| format!("unknown need `{need}`"))?;
+            if let Err(error) = self.probe(toolchain, &file_name, header, flag) {
+                if std::env::var("CI").is_ok_and(|ci| ci == "true") {
+                    return Err(format!("{need} is not installed: {error}").into());
+                }
+                // Past the test harness, which hides what a passing test prints.
+                writeln!(std::io::stderr(), "skipped {}: {need} is not installed", self.name)?;
+                return Ok(None);
+            }
+            flags.push(flag);
+        }
+        let program = toolchain.build(&file_name, &self.sources, &flags)?;
+        process::output(toolchain.start(&program).args(&self.args).current_dir(root())).map(Some)
+    }
+
+    /// Builds an empty program in this one's language that uses a library.
+    fn probe(&self, toolchain: &Toolchain, file_name: &str, header: &str, flag: &str) -> Result {
+        let name = format!("{file_name}-probe");
+        let language = self.sources[0].extension().unwrap_or_default();
+        let source = toolchain.out.join(&name).with_extension(language);
+        let text = format!("#include <{header}>\nint main(void) {{ return 0; }}\n");
+        write_if_changed(&source, text.as_bytes())?;
+        toolchain.build(&name, &[source], &[flag]).map(drop)
+    }
+}
+
+/// The words that follow `key` on the comment lines that begin with it.
+fn directive(text: &str, key: &str) -> Vec<String> {
+    let comments = text.lines().map(str::trim).filter(|line| line.starts_with(['/', '*']));
+    comments
+        .filter_map(|line| line.trim_start_matches(['/', '*', ' ']).strip_prefix(key))
+        .flat_map(|rest| rest.trim_end_matches("*/").split_whitespace())
+        .map(String::from)
+        .collect()
+}
+
+/// The programs of one folder, named from the root of the checkout.
+pub fn find(folder: &str) -> Result<Vec<Program>> {
+    let is_source = |path: &&PathBuf| path.extension().is_some_and(|e| e == "c" || e == "cpp");
+    entries(&root().join(folder))?
+        .iter()
+        .filter(is_source)
+        .map(|main| Program::read(main))
+        .collect()
+}
+
+/// Builds and runs programs, as many at once as there are cores. The error tells of every failure.
+pub fn run_all(toolchain: &Toolchain, programs: &[Program]) -> Result {
+    let queue = Mutex::new(programs.iter());
+    let next = || queue.lock().expect("taking a program cannot panic").next();
+    let work = || -> Vec<String> {
+        let failure = |program: &Program| {
+            program.run(toolchain).err().map(|error| format!("{}: {error}", program.name))
+        };
+        std::iter::from_fn(next).filter_map(failure).collect()
+    };
+    let cores = std::thread::available_parallelism().map_or(1, usize::from);
+    let failures: Vec<String> = std::thread::scope(|scope| {
+        let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
+        workers.into_iter().flat_map(|worker| worker.join().expect("a worker panicked")).collect()
+    });
+    if failures.is_empty() {
+        return Ok(());
+    }
+    let summary = format!("{} of {} programs failed", failures.len(), programs.len());
+    Err(format!("{}\n{summary}", failures.join("\n")).into())
+}
+
+/// `cargo xtask programs`: runs the programs whose paths contain one of the words, or all.
+pub fn command(words: &[String]) -> Result {
+    let mut programs = Vec::new();
+    for folder in FOLDERS {
+        programs.extend(find(folder)?);
+    }
+    programs.retain(|program| words.is_empty() || words.iter().any(|w| program.name.contains(w)));
+    if programs.is_empty() {
+        return Err(format!("no program's path contains {}", words.join(" or ")).into());
+    }
+    run_all(&Toolchain::from_env()?, &programs)?;
+    println!("none of {} programs failed", programs.len());
+    Ok(())
+}
