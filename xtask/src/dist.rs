@@ -55,6 +55,12 @@ impl Options {
         Ok(dist)
     }
 
+    /// Builds only the object, for a build system that archives or links it by itself.
+    pub fn build_object(&self, path: &Path) -> Result {
+        let _lock = lock()?;
+        write_if_changed(path, &self.compile()?).map(drop)
+    }
+
     fn is_msvc(&self) -> bool {
         self.target.as_ref().map_or(cfg!(target_env = "msvc"), |target| target.ends_with("-msvc"))
     }
@@ -152,15 +158,20 @@ fn mirror(from: &Path, to: &Path) -> Result {
 
 pub fn command(args: &[String]) -> Result {
     let mut options = Options::default();
+    let mut object = None;
     let mut args = args.iter();
     while let Some(arg) = args.next() {
         let mut value = || args.next().ok_or(format!("{arg} needs a value"));
         match arg.as_str() {
             "--out" => options.out = Some(std::path::absolute(value()?)?),
+            "--object" => object = Some(PathBuf::from(value()?)),
             "--target" => options.target = Some(value()?.clone()),
             "--no-c-runtime" => options.cargo_args.push("--no-default-features".into()),
             _ => return Err(format!("dist has no option {arg}; see `cargo xtask help`").into()),
         }
+    }
+    if let Some(path) = object {
+        return options.build_object(&path);
     }
     let dist = options.build()?;
     println!("{}\n{}", dist.include.display(), dist.archive.display());

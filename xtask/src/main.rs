@@ -12,7 +12,7 @@ struct Task {
 const TASKS: &[Task] = &[
     Task {
         name: "dist",
-        options: "[--target TRIPLE] [--out DIR] [--no-c-runtime]",
+        options: "[--target TRIPLE] [--out DIR | --object FILE] [--no-c-runtime]",
         about: "Build the headers and the static library, in target/dist",
         run: xtask::dist::command,
     },

@@ -1,6 +1,9 @@
 //! Runs other programs, and turns their failures into messages that give the whole command.
 
-use std::process::{Command, ExitStatus};
+use std::fs::File;
+use std::path::Path;
+use std::process::{Command, ExitStatus, Stdio};
+use std::time::{Duration, Instant};
 
 use crate::{Result, env_words, root};
 
@@ -40,6 +43,28 @@ pub fn output(command: &mut Command) -> Result<String> {
     }
     let stderr = String::from_utf8_lossy(&output.stderr);
     Err(format!("{}\n{stdout}{stderr}", failed(command, output.status)).into())
+}
+
+/// Runs a command that might hang, and returns all that it wrote, which goes through the file `log`.
+pub fn output_within(command: &mut Command, limit: Duration, log: &Path) -> Result<String> {
+    let file = File::create(log)?;
+    command.stdin(Stdio::null()).stdout(file.try_clone()?).stderr(file);
+    let mut child = command.spawn().map_err(|error| cannot_start(command, &error))?;
+    let deadline = Instant::now() + limit;
+    while child.try_wait()?.is_none() && Instant::now() < deadline {
+        std::thread::sleep(Duration::from_millis(10));
+    }
+    let mut note = String::new();
+    if child.try_wait()?.is_none() {
+        child.kill()?;
+        note = format!(": stopped after {} s", limit.as_secs());
+    }
+    let status = child.wait()?;
+    let text = String::from_utf8_lossy(&std::fs::read(log)?).into_owned();
+    if status.success() {
+        return Ok(text);
+    }
+    Err(format!("{}{note}\n{text}", failed(command, status)).into())
 }
 
 fn cannot_start(command: &Command, error: &std::io::Error) -> String {

@@ -11,11 +11,15 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
+use std::time::Duration;
 
 use crate::cc::{Toolchain, is_cpp};
 use crate::{Result, entries, process, root, write_if_changed};
 
 pub const FOLDERS: [&str; 3] = ["tests/c", "tests/cpp", "examples-c"];
+
+/// A program that runs this long is taken to hang.
+const HANG: Duration = Duration::from_secs(300);
 
 /// A library that not every machine has: its name, one of its headers, and its flag.
 const LIBRARIES: [(&str, &str, &str); 2] =
@@ -45,7 +49,7 @@ impl Program {
         })
     }
 
-    /// Builds and runs it. Returns its standard output, or nothing where it was skipped.
+    /// Builds and runs it. Returns what it wrote, or nothing where it was skipped.
     pub fn run(&self, toolchain: &Toolchain) -> Result<Option<String>> {
         let file_name = self.name.replace(['/', '\\', '.'], "-");
         let mut flags = vec!["-O1"];
@@ -66,7 +70,9 @@ impl Program {
             flags.push(flag);
         }
         let program = toolchain.build(&file_name, &self.sources, &flags)?;
-        process::output(toolchain.start(&program).args(&self.args).current_dir(root())).map(Some)
+        let mut command = toolchain.start(&program);
+        command.args(&self.args).current_dir(root());
+        process::output_within(&mut command, HANG, &program.with_extension("log")).map(Some)
     }
 
     /// Builds an empty program in this one's language that uses a library.

@@ -1,0 +1,34 @@
+# Defines the target ingot_cargo, which compiles Ingot to the file that ingot_object names.
+
+find_program(INGOT_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" "$ENV{USERPROFILE}/.cargo/bin"
+             NO_CMAKE_FIND_ROOT_PATH DOC "The cargo that compiles Ingot")
+if(NOT INGOT_CARGO)
+    message(FATAL_ERROR "Building Ingot from source needs Rust: install it, set INGOT_CARGO to the path "
+                        "of cargo, or use find_package(ingot) with an installed package.")
+endif()
+
+set(ingot_object "${PROJECT_BINARY_DIR}/ingot${CMAKE_C_OUTPUT_EXTENSION}")
+set(dist_args --object "${ingot_object}")
+if(INGOT_RUST_TARGET)
+    list(APPEND dist_args --target "${INGOT_RUST_TARGET}")
+elseif(CMAKE_CROSSCOMPILING)
+    message(FATAL_ERROR "To cross-compile Ingot, set INGOT_RUST_TARGET to a Rust target triple, "
+                        "such as aarch64-unknown-linux-gnu.")
+endif()
+if(INGOT_SANITIZE)
+    list(APPEND dist_args --sanitize "${INGOT_SANITIZE}")
+endif()
+if(NOT INGOT_C_RUNTIME)
+    list(APPEND dist_args --no-c-runtime)
+endif()
+
+# It runs in every build, since only cargo knows what is stale, and touches the object only when
+# that changes. MAKEFLAGS would name a job server that make does not pass on.
+add_custom_target(ingot_cargo
+    COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "CARGO_TARGET_DIR=${PROJECT_BINARY_DIR}/cargo"
+            "${INGOT_CARGO}" xtask dist ${dist_args}
+    BYPRODUCTS "${ingot_object}"
+    WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
+    COMMENT "Compiling Ingot with cargo"
+    VERBATIM)
+set_source_files_properties("${ingot_object}" PROPERTIES EXTERNAL_OBJECT TRUE GENERATED TRUE)
