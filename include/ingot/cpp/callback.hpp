@@ -1,0 +1,194 @@
+// Reads a callback's parameters, and makes each argument from a view.
+//
+// Every kind of parameter has one `argument` type. It names the term that it needs, takes what it
+// needs from the view once, and then gives a value for each row or run of rows.
+#ifndef INGOT_CPP_CALLBACK_HPP
+#define INGOT_CPP_CALLBACK_HPP
+
+#include "commands.hpp"
+#include "terms.hpp"
+
+namespace ingot::detail {
+
+template <bool Const, class... Params>
+struct call_signature {
+    using parameters = list<Params...>;
+    static constexpr bool is_const = Const;
+};
+
+// A noexcept function converts to these too.
+template <class R, class... Params>
+call_signature<true, Params...> deduce(R (*)(Params...));
+template <class R, class F, class... Params>
+call_signature<true, Params...> deduce(R (F::*)(Params...) const);
+template <class R, class F, class... Params>
+call_signature<false, Params...> deduce(R (F::*)(Params...));
+
+template <class F, class = void>
+struct callable {
+    static_assert(never<F>, "a callback must spell out its parameters' types: no auto, and no overloads");
+};
+template <class F>
+struct callable<F*, void> : decltype(deduce(std::declval<F*>())) {};
+template <class F>
+struct callable<F, std::void_t<decltype(&F::operator())>> : decltype(deduce(&F::operator())) {};
+
+struct source {
+    state* home;
+    const ingot_view* view;
+    std::uint32_t term;
+};
+
+/// What one call of the callback covers. `matches` counts those before it in the view.
+struct rows {
+    std::size_t first, count, matches;
+};
+
+/// The defaults of an argument.
+struct any_argument {
+    using needs = void;
+    static constexpr bool one_row = false, many_rows = false, needs_column = false;
+};
+
+/// By default, a parameter is a component: a reference or a pointer.
+template <class Param, class Bare = bare<Param>>
+struct argument : any_argument {
+    static_assert(std::is_lvalue_reference_v<Param>, "take a component as T&, const T&, T* or const T*");
+    using needs = std::remove_reference_t<Param>;
+    static constexpr bool one_row = !info<valued<Bare>>::shared, needs_column = true;
+
+    explicit argument(source from) noexcept : column(static_cast<needs*>(from.view->columns[from.term])) {}
+    Param get(rows at) const noexcept { return column[one_row ? at.first : 0]; }
+    needs* column;
+};
+
+template <class Param, class T>
+struct argument<Param, T*> : any_argument {
+    using needs = T*;
+    static constexpr bool one_row = !info<valued<std::remove_const_t<T>>>::shared;
+
+    explicit argument(source from) noexcept : column(static_cast<T*>(from.view->columns[from.term])) {}
+    T* get(rows at) const noexcept { return column && one_row ? column + at.first : column; }
+    T* column;
+};
+
+template <class Param, class T>
+struct argument<Param, span<T>> : any_argument {
+    static_assert(!std::is_same_v<T, entity>, "take entities as span<const entity>");
+    static_assert(!info<valued<std::remove_const_t<T>>>::shared, "a chunk has one shared value: take it as const T&");
+    using needs = T;
+    static constexpr bool many_rows = true;
+
+    explicit argument(source from) noexcept : column(static_cast<T*>(from.view->columns[from.term])) {}
+    span<T> get(rows at) const noexcept { return column ? span<T>(column + at.first, at.count) : span<T>(); }
+    T* column;
+};
+
+template <class Param>
+struct argument<Param, entity> : any_argument {
+    static constexpr bool one_row = true;
+
+    explicit argument(source from) noexcept : entities(from.view->entities) {}
+    entity get(rows at) const noexcept { return entity{entities[at.first]}; }
+    const ingot_entity* entities;
+};
+
+template <class Param>
+struct argument<Param, span<const entity>> : any_argument {
+    static constexpr bool many_rows = true;
+
+    explicit argument(source from) noexcept : entities(reinterpret_cast<const entity*>(from.view->entities)) {}
+    span<const entity> get(rows at) const noexcept { return {entities + at.first, at.count}; }
+    const entity* entities;
+};
+
+template <class Param, class T>
+struct argument<Param, enabled_ref<T>> : any_argument {
+    using needs = T;
+    static constexpr bool one_row = info<enableable<std::remove_const_t<T>>>::enableable, needs_column = true;
+
+    explicit argument(source from) noexcept : view(from.view), index(from.term) {}
+    enabled_ref<T> get(rows at) const noexcept {
+        return access::make<enabled_ref<T>>(view, index, static_cast<std::uint32_t>(at.first));
+    }
+    const ingot_view* view;
+    std::uint32_t index;
+};
+
+template <class Param>
+struct argument<Param, match_index> : any_argument {
+    using needs = match_index;
+
+    explicit argument(source from) noexcept : before(from.view->index) {}
+    match_index get(rows at) const noexcept { return {before + at.matches}; }
+    std::size_t before;
+};
+
+/// An argument that is the same for all rows of a view.
+template <class T>
+struct uniform : any_argument {
+    explicit uniform(T given) noexcept : value(given) {}
+    T& get(rows) noexcept { return value; }
+    T value;
+};
+
+template <class Param, class T>
+struct argument<Param, lookup<T>> : uniform<lookup<T>> {
+    using needs = lookup<T>;
+    explicit argument(source from) noexcept : uniform<needs>(access::make<needs>(from.view, from.term)) {}
+};
+template <class Param>
+struct argument<Param, commands> : uniform<commands> {
+    explicit argument(source from) noexcept : uniform(access::make<commands>(from.home, from.view->commands)) {}
+};
+template <class Param>
+struct argument<Param, delta_time> : uniform<delta_time> {
+    explicit argument(source from) noexcept : uniform({from.view->dt}) {}
+};
+template <class Param>
+struct argument<Param, worker_index> : uniform<worker_index> {
+    explicit argument(source from) noexcept : uniform({from.view->worker}) {}
+};
+template <class Param>
+struct argument<Param, row_mask> : uniform<row_mask> {
+    static constexpr bool many_rows = true;
+    explicit argument(source from) noexcept : uniform({from.view->mask}) {}
+};
+
+/// The index of the query's term that serves an argument, once it is clear that it can.
+template <class Shape, class Argument>
+constexpr std::uint32_t term_for() noexcept {
+    constexpr auto wanted = request_of(tag<typename Argument::needs>{});
+    static_assert((wanted.flags & ~Shape::planned.flags) == 0, "the callback takes match_index: list it in the query too");
+    if constexpr (wanted.terms.size() == 0) {
+        return 0;
+    } else {
+        constexpr std::uint32_t index = Shape::planned.find(wanted.terms[0]);
+        constexpr term given = Shape::planned.terms[index];
+        static_assert((wanted.terms[0].access & ~given.access) == 0,
+                      "the callback takes a component that the query does not list, or lists only as const");
+        static_assert(!Argument::needs_column || given.guarantees_column(),
+                      "the query matches entities that lack this component: take a pointer to it");
+        return index;
+    }
+}
+
+template <class T, class... Params>
+constexpr bool is_among(list<Params...>) noexcept {
+    return (... || std::is_same_v<bare<Params>, T>);
+}
+
+/// Whether the callback has a parameter of type T.
+template <class F, class T>
+constexpr bool takes = is_among<T>(typename callable<F>::parameters{});
+
+template <class... Filters, class... Params>
+shape<typename argument<Params>::needs..., Filters...> deduce_shape(list<Params...>);
+
+/// The query that a callback's parameters and some filters stand for.
+template <class F, class... Filters>
+using shape_of = decltype(deduce_shape<Filters...>(typename callable<F>::parameters{}));
+
+} // namespace ingot::detail
+
+#endif

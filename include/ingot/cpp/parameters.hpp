@@ -1,0 +1,85 @@
+// What a callback may take beside components, entities and commands.
+#ifndef INGOT_CPP_PARAMETERS_HPP
+#define INGOT_CPP_PARAMETERS_HPP
+
+#include "state.hpp"
+
+namespace ingot {
+
+/// In a system: the `dt` that the frame was given.
+struct delta_time {
+    float value;
+    constexpr operator float() const noexcept { return value; }
+};
+
+/// From 0 to the executor's helpers; unique among the running calls of one job.
+struct worker_index {
+    std::uint32_t value;
+    constexpr operator std::uint32_t() const noexcept { return value; }
+};
+
+/// How many matching entities come before this one, or before these spans.
+struct match_index {
+    std::size_t value;
+    constexpr operator std::size_t() const noexcept { return value; }
+};
+
+/// Beside spans: they then also cover rows that do not match, and this tells which do.
+struct row_mask {
+    /// Row i matches if bit i % 64 of word i / 64 is set. NULL where all rows match.
+    const std::uint64_t* words;
+    constexpr bool operator[](std::size_t row) const noexcept { return !words || (words[row / 64] >> row % 64 & 1) != 0; }
+};
+
+/// The component T of any entity; `lookup<const T>` only reads. It filters nothing.
+template <class T>
+class lookup {
+    using component = std::remove_const_t<T>;
+
+public:
+    /// NULL for a dead entity, or one that lacks the component.
+    [[nodiscard]] T* get(entity e) const noexcept {
+        using value = detail::valued<component>;
+        if constexpr (std::is_const_v<T>) return static_cast<const value*>(ingot_lookup(view_, term_, detail::raw(e)));
+        else return static_cast<value*>(ingot_lookup_mut(view_, term_, detail::raw(e)));
+    }
+    /// Whether the entity has the component, and has it enabled.
+    [[nodiscard]] bool is_enabled(entity e) const noexcept { return ingot_lookup_is_enabled(view_, term_, detail::raw(e)); }
+    status enable(entity e, bool enabled = true) const noexcept {
+        static_assert(!std::is_const_v<T>, "a lookup of a const component only reads");
+        static_assert(sizeof(detail::enableable<component>) > 0);
+        return status{ingot_lookup_enable(view_, term_, detail::raw(e), enabled)};
+    }
+
+private:
+    friend struct detail::access;
+    lookup(const ingot_view* view, std::uint32_t term) noexcept : view_(view), term_(term) {}
+
+    const ingot_view* view_;
+    std::uint32_t term_;
+};
+
+/// The enabled bit of the current entity's T; `enabled_ref<const T>` only reads. Like a reference,
+/// it matches where T is enabled, unless `present<T>` or `disabled<T>` says otherwise.
+template <class T>
+class enabled_ref {
+public:
+    [[nodiscard]] bool get() const noexcept { return ingot_view_is_enabled(view_, term_, row_); }
+    /// It cannot fail: the component, the access and the row were all checked by the compiler.
+    void set(bool enabled) const noexcept {
+        static_assert(!std::is_const_v<T>, "an enabled_ref of a const component only reads");
+        status{ingot_view_enable(view_, term_, row_, enabled)}.or_abort();
+    }
+
+private:
+    friend struct detail::access;
+    enabled_ref(const ingot_view* view, std::uint32_t term, std::uint32_t row) noexcept
+        : view_(view), term_(term), row_(row) {}
+
+    const ingot_view* view_;
+    std::uint32_t term_, row_;
+};
+
+} // namespace ingot
+
+#endif

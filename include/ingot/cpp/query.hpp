@@ -1,0 +1,97 @@
+// A query of one's own: for change tracking, shared filters, counting and bulk changes.
+#ifndef INGOT_CPP_QUERY_HPP
+#define INGOT_CPP_QUERY_HPP
+
+#include "jobs.hpp"
+
+namespace ingot {
+
+/// Owns a query, from world::make_query. Each of `Terms` is `T` (written), `const T` (read), `T*` or
+/// `const T*` (optional), a filter, `lookup<T>`, `enabled_ref<T>` or `match_index`. A callback may
+/// take any of what they give access to, in any order.
+template <class... Terms>
+class query {
+    using run = detail::runner<detail::shape<Terms...>>;
+    using ids = detail::registering;
+
+public:
+    query() noexcept = default;
+
+    /// In order, on this thread.
+    template <class F>
+    status each(F fn) const noexcept {
+        return run::each(query_.home(), handle(), fn);
+    }
+    /// On the world's executor; it returns when all is done.
+    template <class F>
+    status each_parallel(F fn, const job_options& options = {}) const noexcept {
+        return run::each_parallel(query_.home(), handle(), fn, options);
+    }
+    /// On the world's executor; it returns at once. The job keeps `fn` until it is finished.
+    template <class F>
+    result<job_id> each_async(F fn, const job_options& options = {}) const noexcept {
+        return run::each_async(query_.home(), handle(), fn, options);
+    }
+
+    result<std::size_t> count() const noexcept {
+        return detail::with_output<std::size_t>([&](std::size_t* out) { return ingot_query_count(handle(), out); });
+    }
+    /// Writes as many matches as fit, in iteration order, and gives their full number.
+    result<std::size_t> entities(span<entity> out) const noexcept {
+        return detail::with_output<std::size_t>([&](std::size_t* total) {
+            return ingot_query_entities(handle(), detail::raw_array(out.data()), out.size(), total);
+        });
+    }
+
+    /// Keeps to the entities with this value of a shared component that the query requires.
+    template <class T>
+    status filter(const T& value) noexcept {
+        return apply<detail::shared<T>>(ingot_query_filter, detail::copy_source(value));
+    }
+    template <class T>
+    status clear_filter() noexcept {
+        return apply<detail::shared<T>>(ingot_query_filter, nullptr);
+    }
+
+    // Each changes exactly the entities that match, a whole chunk at a time where it can.
+
+    status bulk_destroy() const noexcept { return status{ingot_bulk_destroy(handle())}; }
+    template <class T>
+    status bulk_add(const T& value) const noexcept {
+        return apply<T>(ingot_bulk_add, detail::copy_source(value));
+    }
+    /// Adds the default where the component is missing.
+    template <class T>
+    status bulk_add() const noexcept {
+        return apply<detail::defaulted<T>>(ingot_bulk_add, nullptr);
+    }
+    template <class T>
+    status bulk_remove() const noexcept {
+        return apply<T>(ingot_bulk_remove);
+    }
+    template <class T>
+    status bulk_set(const T& value) const noexcept {
+        return apply<T>(ingot_bulk_set, detail::copy_source(value));
+    }
+    template <class T>
+    status bulk_enable(bool enabled = true) const noexcept {
+        return apply<detail::enableable<T>>(ingot_bulk_enable, enabled);
+    }
+
+    ingot_query* handle() const noexcept { return query_.get(); }
+
+private:
+    friend struct detail::access;
+    explicit query(detail::owned<ingot_query> handle) noexcept : query_(std::move(handle)) {}
+
+    template <class T, class Function, class... Args>
+    status apply(Function function, Args... args) const noexcept {
+        return detail::with_id<ids, T>(query_.home(), [&](ingot_component id) { return function(handle(), id, args...); });
+    }
+
+    detail::owned<ingot_query> query_;
+};
+
+} // namespace ingot
+
+#endif

@@ -1,0 +1,205 @@
+// Filters, and how a list of types becomes the terms of a C query at compile time.
+//
+// All that a list says about one component is merged into one term: the widest access, and the
+// most explicit match. Lookups of it make a second term.
+#ifndef INGOT_CPP_TERMS_HPP
+#define INGOT_CPP_TERMS_HPP
+
+#include "parameters.hpp"
+
+namespace ingot {
+
+// Which entities pass:                       missing  enabled  disabled
+template <class...> struct with {};      //   no       yes      no
+template <class...> struct without {};   //   yes      no       yes
+template <class...> struct any_of {};    //   no       yes      no        for at least one
+template <class...> struct disabled {};  //   no       no       yes
+template <class...> struct present {};   //   no       yes      yes
+template <class...> struct absent {};    //   yes      no       no
+
+/// Only chunks in which one of these was written, added or toggled since the last run.
+template <class...> struct changed {};
+
+namespace detail {
+
+/// How firmly a term asks for its match.
+enum class claim { implied, pointer, filter };
+
+struct term {
+    std::uint64_t key;
+    status (*resolve)(state*, ingot_component&);
+    std::uint32_t access; // INGOT_READ, INGOT_WRITE, INGOT_CHANGED
+    std::uint32_t match;
+    claim firmness;
+    bool enableable;
+
+    constexpr bool guarantees_column() const noexcept {
+        return match == INGOT_ALL || match == INGOT_DISABLED || match == INGOT_PRESENT;
+    }
+};
+
+template <class T>
+constexpr term make_term(std::uint32_t access, std::uint32_t match, claim firmness) noexcept {
+    return {info<T>::key, registering::resolve<T>, access, match, firmness, info<T>::enableable};
+}
+
+/// A term that reads a `const T`, or writes a `T`.
+template <class T>
+constexpr term access_term(std::uint32_t match, claim firmness) noexcept {
+    if constexpr (std::is_const_v<T>) return make_term<std::remove_const_t<T>>(INGOT_READ, match, firmness);
+    else return make_term<writable<T>>(INGOT_READ | INGOT_WRITE, match, firmness);
+}
+
+/// A query, as far as the compiler knows it.
+template <std::size_t Capacity>
+struct plan {
+    term terms[Capacity + 1] = {};
+    std::uint32_t count = 0;
+    std::uint32_t flags = 0;
+    std::uint32_t any_of_filters = 0;
+    bool contradictory = false;
+
+    /// The index of the term that `wanted` belongs to, or `count`.
+    constexpr std::uint32_t find(const term& wanted) const noexcept {
+        std::uint32_t i = 0;
+        while (i < count &&
+               (terms[i].key != wanted.key || (terms[i].match == INGOT_LOOKUP) != (wanted.match == INGOT_LOOKUP))) {
+            ++i;
+        }
+        return i;
+    }
+
+    constexpr void add(const term& more) noexcept {
+        if (more.enableable && more.match != INGOT_LOOKUP) flags |= INGOT_MASKED;
+        const std::uint32_t at = find(more);
+        if (at == count) terms[count++] = more;
+        term& merged = terms[at];
+        merged.access |= more.access;
+        if (more.firmness == merged.firmness && more.match != merged.match) contradictory = true;
+        if (more.firmness > merged.firmness) {
+            merged.match = more.match;
+            merged.firmness = more.firmness;
+        }
+    }
+
+    constexpr bool tracks_changes() const noexcept {
+        for (std::uint32_t i = 0; i < count; ++i) {
+            if (terms[i].access & INGOT_CHANGED) return true;
+        }
+        return false;
+    }
+
+    constexpr std::uint64_t key() const noexcept {
+        std::uint64_t hash = mix(hash_text("ingot.query"), flags);
+        for (std::uint32_t i = 0; i < count; ++i) hash = mix(mix(hash, terms[i].key), terms[i].access | terms[i].match);
+        return hash;
+    }
+};
+
+/// What one type in a query's list asks for: `terms`, and any `flags` of the query.
+template <std::size_t Count>
+struct request {
+    std::array<term, Count> terms;
+    std::uint32_t flags = 0;
+};
+
+template <class T>
+struct tag {};
+
+template <std::uint32_t Access, std::uint32_t Match, claim Firmness, class... Ts>
+constexpr request<sizeof...(Ts)> filter_request() noexcept {
+    return {{make_term<Ts>(Access, Match, Firmness)...}};
+}
+
+template <class T>
+constexpr request<1> request_of(tag<T>) noexcept { return {{access_term<T>(INGOT_ALL, claim::implied)}}; }
+template <class T>
+constexpr request<1> request_of(tag<T*>) noexcept { return {{access_term<T>(INGOT_OPTIONAL, claim::pointer)}}; }
+template <class T>
+constexpr request<1> request_of(tag<lookup<T>>) noexcept { return {{access_term<T>(INGOT_LOOKUP, claim::filter)}}; }
+template <class T>
+constexpr request<1> request_of(tag<enabled_ref<T>>) noexcept { return request_of(tag<T>{}); }
+constexpr request<0> request_of(tag<match_index>) noexcept { return {{}, INGOT_INDEXED}; }
+constexpr request<0> request_of(tag<void>) noexcept { return {}; }
+
+template <class... Ts>
+constexpr auto request_of(tag<with<Ts...>>) noexcept { return filter_request<0, INGOT_ALL, claim::filter, Ts...>(); }
+template <class... Ts>
+constexpr auto request_of(tag<without<Ts...>>) noexcept { return filter_request<0, INGOT_NONE, claim::filter, Ts...>(); }
+template <class... Ts>
+constexpr auto request_of(tag<any_of<Ts...>>) noexcept { return filter_request<0, INGOT_ANY, claim::filter, Ts...>(); }
+template <class... Ts>
+constexpr auto request_of(tag<disabled<Ts...>>) noexcept {
+    return filter_request<0, INGOT_DISABLED, claim::filter, enableable<Ts>...>();
+}
+template <class... Ts>
+constexpr auto request_of(tag<present<Ts...>>) noexcept { return filter_request<0, INGOT_PRESENT, claim::filter, Ts...>(); }
+template <class... Ts>
+constexpr auto request_of(tag<absent<Ts...>>) noexcept { return filter_request<0, INGOT_ABSENT, claim::filter, Ts...>(); }
+template <class... Ts>
+constexpr auto request_of(tag<changed<Ts...>>) noexcept {
+    return filter_request<INGOT_READ | INGOT_CHANGED, INGOT_ALL, claim::implied, Ts...>();
+}
+
+template <std::size_t... Counts>
+constexpr auto merge(const request<Counts>&... requests) noexcept {
+    plan<(0 + ... + Counts)> merged;
+    [[maybe_unused]] const auto take = [&](const auto& one) {
+        merged.flags |= one.flags;
+        for (std::size_t i = 0; i != one.terms.size(); ++i) {
+            merged.add(one.terms[i]);
+            if (i == 0 && one.terms[i].match == INGOT_ANY) ++merged.any_of_filters;
+        }
+    };
+    (take(requests), ...);
+    return merged;
+}
+
+INGOT_DETAIL_COLD inline status create_query(state* home, const term* terms, std::uint32_t count, std::uint32_t flags,
+                                             ingot_query** out) noexcept {
+    if (!world_of(home)) return no_world();
+    ingot_term resolved[64] = {};
+    for (std::uint32_t i = 0; i < count; ++i) {
+        if (const status known = terms[i].resolve(home, resolved[i].component); !known) return known;
+        resolved[i].flags = terms[i].access | terms[i].match;
+    }
+    auto desc = descriptor<ingot_query_desc>();
+    desc.flags = flags;
+    desc.terms = resolved;
+    desc.term_count = count;
+    return status{ingot_query_new(home->world, &desc, out)};
+}
+
+/// The query that a list of types stands for.
+template <class... Terms>
+struct shape {
+    /// For constant expressions alone: see type_name.hpp on static storage.
+    static constexpr auto planned = merge(request_of(tag<Terms>{})...);
+    static_assert(!planned.contradictory, "two filters ask different things of one component");
+    static_assert(planned.any_of_filters <= 1, "a query takes one any_of");
+    static_assert(planned.count <= 64, "a query has at most 64 terms");
+
+    static status create(state* home, ingot_query** out) noexcept {
+        constexpr auto copy = planned;
+        return create_query(home, copy.terms, copy.count, copy.flags, out);
+    }
+
+    /// The world's own query of this shape, which all callers share.
+    static status cached(state* home, ingot_query** out) noexcept {
+        static_assert(!planned.tracks_changes(),
+                      "changed<T> must remember its own last run: use it in make_query or add_system");
+        constexpr std::uint64_t key = planned.key();
+        if (!world_of(home)) return no_world();
+        state::entry* known = home->find(key);
+        status outcome;
+        if (!known) outcome = home->insert(key, [&](state::entry& fresh) { return create(home, &(known = &fresh)->query); });
+        else if (!known->query) outcome = create(home, &known->query);
+        if (outcome) *out = known->query;
+        return outcome;
+    }
+};
+
+} // namespace detail
+} // namespace ingot
+
+#endif

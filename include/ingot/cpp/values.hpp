@@ -1,0 +1,178 @@
+// From C++ arguments to an array of ingot_value.
+//
+// The library copies an lvalue. An rvalue that owns something is moved in, and handed back if the
+// call fails, so a failure changes nothing on the caller's side either.
+#ifndef INGOT_CPP_VALUES_HPP
+#define INGOT_CPP_VALUES_HPP
+
+#include "state.hpp"
+
+namespace ingot {
+namespace detail {
+
+template <class T>
+struct starts_disabled {
+    T value;
+};
+
+/// An array with a value for each entity of a batch. Values that are not const are moved.
+template <class T>
+struct per_entity {
+    span<T> values;
+};
+
+/// Stands for a component's default value.
+template <class T>
+struct by_default {};
+
+/// The address of a value that the library is to copy.
+template <class T>
+const void* copy_source(const T& value) noexcept {
+    static_assert(info<T>::copyable, "this call copies the value, and the component cannot be copied: "
+                                     "std::move it into spawn, add or edit, or assign through get_mut");
+    return info<T>::tag ? nullptr : address(value);
+}
+
+/// One argument for the length of a call. `Movable` says that it is an rvalue and has one taker.
+template <class T, bool Movable, class = void>
+struct staged {
+    using component = T;
+    explicit staged(const T& value) noexcept : data(copy_source(value)) {}
+    ingot_value value() noexcept { return {0, 0, data}; }
+    void settle(bool) noexcept {}
+    const void* data;
+};
+
+template <class T>
+struct staged<T, true, std::enable_if_t<!info<T>::plain>> {
+    using component = T;
+    explicit staged(T& value) noexcept : source(value) {}
+    // INGOT_MOVE ends the life of what it is given, and the caller's object has a destructor to come.
+    ingot_value value() noexcept { return {0, INGOT_MOVE, ::new (static_cast<void*>(moved.bytes)) T(std::move(source))}; }
+    void settle(bool taken) noexcept {
+        if (taken) return;
+        if constexpr (std::is_move_assignable_v<T>) source = std::move(moved.value);
+        moved.value.~T();
+    }
+    T& source;
+    storage<T> moved;
+};
+
+/// Chooses how an argument is staged, looking through the wrappers above.
+template <class T, bool Movable>
+struct stager {
+    using type = staged<T, Movable>;
+};
+
+template <class T, bool Movable>
+struct stager<starts_disabled<T>, Movable> {
+    using inner = typename stager<T, Movable>::type;
+    struct type : inner {
+        using component = enableable<typename inner::component>;
+        template <class Wrapper>
+        explicit type(Wrapper& wrapper) noexcept : inner(wrapper.value) {}
+        ingot_value value() noexcept {
+            ingot_value disabled = inner::value();
+            disabled.flags |= INGOT_START_DISABLED;
+            return disabled;
+        }
+    };
+};
+
+template <class T, bool Movable>
+struct stager<by_default<T>, Movable> {
+    struct type {
+        using component = defaulted<T>;
+        explicit type(by_default<T>) noexcept {}
+        ingot_value value() noexcept { return {0, 0, nullptr}; }
+        void settle(bool) noexcept {}
+    };
+};
+
+template <class T, bool Movable>
+struct stager<per_entity<T>, Movable> {
+    struct type {
+        using component = std::remove_const_t<T>;
+        static constexpr bool moves = !std::is_const_v<T> && !info<component>::plain;
+        static_assert(!info<component>::tag, "a tag has no values: use with");
+        static_assert(moves || info<component>::copyable, "the component cannot be copied: use with_each_moved");
+        static_assert(!moves || std::is_default_constructible_v<component>,
+                      "with_each_moved leaves default values behind, and the component has no default");
+
+        explicit type(per_entity<T> array) noexcept : values(array.values) {}
+        ingot_value value() noexcept { return {0, INGOT_PER_ENTITY | (moves ? INGOT_MOVE : 0), values.data()}; }
+        void settle([[maybe_unused]] bool taken) noexcept {
+            if constexpr (moves) {
+                if (taken) hooks_of<component>::construct(nullptr, values.data(), values.size());
+            }
+        }
+        span<T> values;
+    };
+};
+
+/// `Arg` is deduced from a forwarding reference, so it is a bare type just for a mutable rvalue.
+template <class Arg>
+using stage = typename stager<bare<Arg>, std::is_same_v<Arg, bare<Arg>>>::type;
+
+template <class Ids, class... Components, std::size_t... I>
+status resolve_each([[maybe_unused]] state* home, [[maybe_unused]] ingot_component* ids, std::index_sequence<I...>) noexcept {
+    status outcome;
+    (void)(... && (outcome = Ids::template resolve<Components>(home, ids[I])));
+    return outcome;
+}
+
+/// Makes a C call with an array of the components' ids and its length.
+template <class Ids, class... Components, class Call>
+status with_ids(state* home, Call call) noexcept {
+    ingot_component ids[sizeof...(Components) + 1] = {};
+    const status resolved = resolve_each<Ids, Components...>(home, ids, std::index_sequence_for<Components...>{});
+    return resolved ? status{call(ids, sizeof...(Components))} : resolved;
+}
+
+template <class Ids, class Call, class... Staged>
+status with_staged(state* home, Call& call, Staged&&... args) noexcept {
+    return with_ids<Ids, typename Staged::component...>(home, [&](const ingot_component* ids, std::size_t count) {
+        ingot_value values[] = {args.value()..., ingot_value{}};
+        for (std::size_t i = 0; i != sizeof...(Staged); ++i) values[i].component = ids[i];
+        const status outcome{call(values, count)};
+        (args.settle(static_cast<bool>(outcome)), ...);
+        return outcome;
+    });
+}
+
+/// Makes a C call with an array of the arguments as ingot_value and its length.
+template <class Ids, class Call, class... Args>
+status with_values(state* home, Call call, Args&&... args) noexcept {
+    return with_staged<Ids>(home, call, stage<Args>(args)...);
+}
+
+/// Makes a C call with the id of a component and a value for it to copy.
+template <class Ids, class T, class Call>
+status with_copy(state* home, const T& value, Call call) noexcept {
+    return with_id<Ids, T>(home, [&](ingot_component id) { return call(id, copy_source(value)); });
+}
+
+/// Adds and removes components of one entity, through the world's three C calls or a buffer's.
+template <class Ids, auto Add, auto Remove, auto Edit, class... Removed, class Target, class... Args>
+status change(state* home, Target* target, entity e, Args&&... added) noexcept {
+    return with_ids<Ids, Removed...>(home, [&](const ingot_component* ids, std::size_t id_count) {
+        return with_values<Ids>(home, [&](const ingot_value* values, std::size_t count) {
+            // A single change follows a cached edge between archetypes.
+            if (count == 1 && id_count == 0 && values->flags == 0) return Add(target, raw(e), values->component, values->data);
+            if (count == 0 && id_count == 1) return Remove(target, raw(e), *ids);
+            return Edit(target, raw(e), values, count, ids, id_count);
+        }, std::forward<Args>(added)...);
+    });
+}
+
+} // namespace detail
+
+/// Wraps a value for spawn, instantiate, add, edit or a batch, so that its enabled bit starts clear.
+template <class T>
+[[nodiscard]] detail::starts_disabled<detail::bare<T>> start_disabled(T&& value) {
+    return {std::forward<T>(value)};
+}
+
+} // namespace ingot
+
+#endif
