@@ -45,12 +45,14 @@ impl Toolchain {
         }))
     }
 
-    /// The compiler for a source file's language, with its standard and with warnings as errors.
+    /// The compiler for a source file's language, with its standard, with warnings as errors,
+    /// and with the library's headers and `check.h` in reach.
     pub fn compiler(&self, source: &Path) -> Command {
         let (words, standard) =
             if is_cpp(source) { (&self.cxx, "-std=c++17") } else { (&self.cc, "-std=c99") };
         let mut compiler = process::command(words);
         compiler.args([standard, "-Wall", "-Wextra", "-Werror"]);
+        compiler.arg("-I").arg(&self.dist.include).arg("-I").arg(root().join("tests/c"));
         compiler
     }
 
@@ -60,7 +62,6 @@ impl Toolchain {
         std::fs::create_dir_all(&self.out)?;
         let program = self.out.join(name).with_added_extension(self.program_extension());
         let mut compiler = self.compiler(sources.first().ok_or("a program needs a source file")?);
-        compiler.arg("-I").arg(&self.dist.include).arg("-I").arg(root().join("tests/c"));
         compiler.args(sources).arg(&self.dist.archive).args(flags).args(&self.flags);
         process::output(compiler.args(["-pthread", "-lm", "-o"]).arg(&program))?;
         Ok(program)
