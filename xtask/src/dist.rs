@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use object::read::archive::ArchiveFile;
 
+use crate::sanitize::Sanitizer;
 use crate::{Result, entries, process, root, target_dir, write_if_changed};
 
 /// A library that programs can be compiled against.
@@ -30,6 +31,8 @@ pub struct Options {
     pub cargo_args: Vec<String>,
     /// More environment variables for cargo, such as `RUSTFLAGS`.
     pub env: Vec<(String, String)>,
+    /// Changes the file of the compiled object in place.
+    pub rewrite_object: Option<fn(&Path) -> Result>,
 }
 
 /// Builds the library as it ships.
@@ -86,7 +89,12 @@ impl Options {
         built.push("release");
         built.push(if self.is_msvc() { "ingot_ffi.lib" } else { "libingot_ffi.a" });
         let library = fs::read(&built).map_err(|error| format!("{}: {error}", built.display()))?;
-        Ok(member(&library, "ingot_ffi")?.to_vec())
+        let code = member(&library, "ingot_ffi")?;
+        let Some(rewrite) = self.rewrite_object else { return Ok(code.to_vec()) };
+        let object = work_dir().join(self.file_names().0);
+        fs::write(&object, code)?;
+        rewrite(&object)?;
+        Ok(fs::read(object)?)
     }
 
     /// The bytes of an archive that holds the object, with the index that linkers need.
@@ -159,6 +167,7 @@ fn mirror(from: &Path, to: &Path) -> Result {
 pub fn command(args: &[String]) -> Result {
     let mut options = Options::default();
     let mut object = None;
+    let mut sanitizer = None;
     let mut args = args.iter();
     while let Some(arg) = args.next() {
         let mut value = || args.next().ok_or(format!("{arg} needs a value"));
@@ -166,9 +175,13 @@ pub fn command(args: &[String]) -> Result {
             "--out" => options.out = Some(std::path::absolute(value()?)?),
             "--object" => object = Some(PathBuf::from(value()?)),
             "--target" => options.target = Some(value()?.clone()),
+            "--sanitize" => sanitizer = Some(Sanitizer::from_name(value()?)?),
             "--no-c-runtime" => options.cargo_args.push("--no-default-features".into()),
             _ => return Err(format!("dist has no option {arg}; see `cargo xtask help`").into()),
         }
+    }
+    if let Some(sanitizer) = sanitizer {
+        sanitizer.instrument(&mut options)?;
     }
     if let Some(path) = object {
         return options.build_object(&path);

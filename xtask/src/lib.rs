@@ -10,6 +10,7 @@ pub mod dist;
 pub mod header;
 pub mod process;
 pub mod programs;
+pub mod sanitize;
 
 use std::path::{Path, PathBuf};
 

@@ -12,7 +12,8 @@ struct Task {
 const TASKS: &[Task] = &[
     Task {
         name: "dist",
-        options: "[--target TRIPLE] [--out DIR | --object FILE] [--no-c-runtime]",
+        options: "[--target TRIPLE] [--out DIR | --object FILE] [--no-c-runtime] \
+                  [--sanitize address|thread]",
         about: "Build the headers and the static library, in target/dist",
         run: xtask::dist::command,
     },
@@ -33,6 +34,12 @@ const TASKS: &[Task] = &[
         options: "[WORDS]",
         about: "Build and run the C and C++ tests and examples whose paths contain a word",
         run: xtask::programs::command,
+    },
+    Task {
+        name: "sanitize",
+        options: "[address|thread] [WORDS]",
+        about: "Run all tests, or the programs whose paths contain a word, under sanitizers",
+        run: xtask::sanitize::command,
     },
 ];
 

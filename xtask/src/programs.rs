@@ -128,8 +128,8 @@ pub fn run_all(toolchain: &Toolchain, programs: &[Program]) -> Result {
     Err(format!("{}\n{summary}", failures.join("\n")).into())
 }
 
-/// `cargo xtask programs`: runs the programs whose paths contain one of the words, or all.
-pub fn command(words: &[String]) -> Result {
+/// The programs whose paths contain one of the words, or all.
+pub fn select(words: &[String]) -> Result<Vec<Program>> {
     let mut programs = Vec::new();
     for folder in FOLDERS {
         programs.extend(find(folder)?);
@@ -138,6 +138,12 @@ pub fn command(words: &[String]) -> Result {
     if programs.is_empty() {
         return Err(format!("no program's path contains {}", words.join(" or ")).into());
     }
+    Ok(programs)
+}
+
+/// `cargo xtask programs`: runs the programs that the words select.
+pub fn command(words: &[String]) -> Result {
+    let programs = select(words)?;
     run_all(&Toolchain::from_env()?, &programs)?;
     println!("none of {} programs failed", programs.len());
     Ok(())

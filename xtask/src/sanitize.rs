@@ -1,0 +1,166 @@
+//! Builds the library for AddressSanitizer or ThreadSanitizer, and runs the tests under them.
+//!
+//! The archive holds only the instrumentation; the host's compiler brings the runtime, through its
+//! own `-fsanitize` flag. Sanitizers are unstable in Rust, so `RUSTC_BOOTSTRAP` asks a stable
+//! compiler for them.
+
+use std::path::Path;
+
+use crate::cc::Toolchain;
+use crate::dist::Options;
+use crate::programs::{self, Program};
+use crate::{Result, process, root, target_dir};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Sanitizer {
+    Address,
+    Thread,
+}
+
+impl Sanitizer {
+    const ALL: [Self; 2] = [Self::Address, Self::Thread];
+
+    pub fn from_name(name: &str) -> Result<Self> {
+        let found = Self::ALL.into_iter().find(|sanitizer| sanitizer.name() == name);
+        Ok(found.ok_or_else(|| format!("the sanitizer is `address` or `thread`, not `{name}`"))?)
+    }
+
+    /// As compilers spell it.
+    fn name(self) -> &'static str {
+        match self {
+            Self::Address => "address",
+            Self::Thread => "thread",
+        }
+    }
+
+    /// With `asan` the library's pools poison their free blocks and rows.
+    fn features(self) -> &'static [&'static str] {
+        match self {
+            Self::Address => &["--features", "ingot-ffi/asan"],
+            Self::Thread => &[],
+        }
+    }
+
+    fn cargo_env(self, more_flags: &str) -> [(String, String); 2] {
+        let given = std::env::var("RUSTFLAGS").unwrap_or_default();
+        let flags = format!("{given} -Zsanitizer={} {more_flags}", self.name());
+        [("RUSTC_BOOTSTRAP".into(), "1".into()), ("RUSTFLAGS".into(), flags)]
+    }
+
+    /// Makes a build of the library an instrumented one, in a folder of its own by default.
+    pub fn instrument(self, options: &mut Options) -> Result {
+        // With a target named, the flags do not reach build scripts.
+        if options.target.is_none() {
+            options.target = Some(host_triple()?);
+        }
+        options.out.get_or_insert_with(|| target_dir().join(format!("dist-{}", self.name())));
+        options.cargo_args.extend(self.features().iter().map(|word| word.to_string()));
+        // The precompiled `core` is not instrumented, but its atomics and copies are inlined into
+        // code that is, so the archive needs no rebuild of it.
+        options.env.extend(self.cargo_env("-Cunsafe-allow-abi-mismatch=sanitizer"));
+        options.env.push(("CARGO_PROFILE_RELEASE_DEBUG".into(), "line-tables-only".into()));
+        if self == Self::Thread {
+            options.rewrite_object = Some(call_plain_memory_functions);
+        }
+        Ok(())
+    }
+
+    /// The C and C++ compilers, and the library with its own debug checks on.
+    fn toolchain(self) -> Result<Toolchain> {
+        let out = target_dir().join(format!("sanitize-{}", self.name()));
+        let mut options = Options { out: Some(out), ..Options::default() };
+        self.instrument(&mut options)?;
+        options.env.push(("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS".into(), "true".into()));
+        options.env.push(("CARGO_PROFILE_RELEASE_OPT_LEVEL".into(), "1".into()));
+        let mut toolchain = Toolchain::new(options.build()?);
+        toolchain.flags.extend([format!("-fsanitize={}", self.name()), "-g1".into()]);
+        Ok(toolchain)
+    }
+
+    /// The arguments of `tests/sanitize/faults.c`, and words of the report that each must cause.
+    fn faults(self) -> &'static [(&'static str, &'static str)] {
+        match self {
+            Self::Address => &[
+                ("freed-block", "use-after-poison"),
+                ("freed-row", "use-after-poison"),
+                ("short-value", "heap-buffer-overflow"),
+                ("leak", "detected memory leaks"),
+            ],
+            Self::Thread => &[("racing-job", "data race"), ("two-owners", "data race")],
+        }
+    }
+
+    /// Shows that a quiet run means something: deliberate faults are reported.
+    fn check_that_faults_are_reported(self, toolchain: &Toolchain) -> Result {
+        let program = toolchain.build("faults", &[root().join("tests/sanitize/faults.c")], &[])?;
+        process::output(toolchain.start(&program).arg("none"))?;
+        for (fault, words) in self.faults() {
+            match process::output(toolchain.start(&program).arg(fault)) {
+                Err(report) if report.to_string().contains(words) => {}
+                Err(other) => return Err(format!("{fault} gave no `{words}`: {other}").into()),
+                Ok(_) => return Err(format!("the deliberate fault {fault} went unreported").into()),
+            }
+        }
+        Ok(())
+    }
+
+    /// ThreadSanitizer cannot see how an uninstrumented library synchronises its threads.
+    fn can_judge(self, program: &Program) -> bool {
+        self == Self::Address || program.needs.iter().all(|need| need == "exceptions")
+    }
+
+    fn run_programs(self, words: &[String]) -> Result {
+        let toolchain = self.toolchain()?;
+        self.check_that_faults_are_reported(&toolchain)?;
+        let mut programs = programs::select(words)?;
+        programs.retain(|program| self.can_judge(program));
+        programs::run_all(&toolchain, &programs)?;
+        let (faults, quiet) = (self.faults().len(), programs.len());
+        println!("{}: {faults} deliberate faults reported, {quiet} programs quiet", self.name());
+        Ok(())
+    }
+
+    fn run_rust_tests(self) -> Result {
+        let mut cargo = process::cargo();
+        cargo.args(["test", "--quiet", "--no-fail-fast", "--tests"]).args(self.features());
+        cargo.args(["--package", "ingot-ecs", "--package", "ingot-ffi"]);
+        cargo.args(["--target", &host_triple()?]).envs(self.cargo_env(""));
+        cargo.arg("--target-dir").arg(target_dir().join(format!("sanitize-{}", self.name())));
+        if self == Self::Thread {
+            // The tests synchronise through `std`, so it must be instrumented too.
+            cargo.arg("-Zbuild-std");
+            if let Some(library) = std::env::var_os("RUST_SRC_PATH") {
+                cargo.env("__CARGO_TESTS_ONLY_SRC_ROOT", library);
+            }
+        }
+        process::run(&mut cargo)
+    }
+}
+
+fn host_triple() -> Result<String> {
+    let mut rustc = process::command(&process::tool("RUSTC", "rustc"));
+    Ok(process::output(rustc.args(["--print", "host-tuple"]))?.trim().to_owned())
+}
+
+/// Older runtimes of ThreadSanitizer, such as GCC 12's and Clang 14's, lack `__tsan_memcpy` and its
+/// like. They intercept the plain functions, which check the same.
+fn call_plain_memory_functions(object: &Path) -> Result {
+    let mut objcopy = process::command(&process::tool("OBJCOPY", "objcopy"));
+    for function in ["memcpy", "memmove", "memset"] {
+        objcopy.arg(format!("--redefine-sym=__tsan_{function}={function}"));
+    }
+    process::output(objcopy.arg(object)).map(drop)
+}
+
+/// `cargo xtask sanitize`: one sanitizer or both; with words, only the programs that they select.
+pub fn command(args: &[String]) -> Result {
+    let named = args.first().and_then(|name| Sanitizer::from_name(name).ok());
+    let words = &args[usize::from(named.is_some())..];
+    for sanitizer in named.map_or(Sanitizer::ALL.to_vec(), |one| vec![one]) {
+        sanitizer.run_programs(words)?;
+        if words.is_empty() {
+            sanitizer.run_rust_tests()?;
+        }
+    }
+    Ok(())
+}
