@@ -1,0 +1,206 @@
+//! Registering component types, with their hooks and fields.
+
+use core::ffi::{c_char, c_void};
+use core::ptr::null;
+
+use ingot_ecs::raw::{ComponentDesc, ComponentFlags, ComponentId, fault};
+
+use crate::convert::{self, array, attempt, name, output, status};
+use crate::{descriptor, ingot_status, ingot_world};
+
+/// A component type's id in one world. 0 is none, and ids below 64 are reserved.
+pub type ingot_component = u32;
+
+/// How to handle the values of a type that is not plain bytes.
+///
+/// Hooks cannot fail, and may run on several threads at once. `dst` is always raw memory. A
+/// component with `destroy` also needs:
+///
+/// - `relocate`, or the flag `INGOT_TRIVIALLY_RELOCATABLE`;
+/// - `copy`, unless its values are only ever passed with `INGOT_MOVE`;
+/// - `equals` and `hash`, if it is shared.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ingot_hooks {
+    /// `sizeof` this struct.
+    pub struct_size: u32,
+    /// Passed to every hook. It must stay good until the world is freed or the hooks are replaced.
+    pub user: *mut c_void,
+    /// Makes `count` default values.
+    pub construct: Option<unsafe extern "C" fn(user: *mut c_void, dst: *mut c_void, count: usize)>,
+    /// Makes copies of `count` values.
+    pub copy: Option<
+        unsafe extern "C" fn(user: *mut c_void, dst: *mut c_void, src: *const c_void, count: usize),
+    >,
+    /// Moves `count` values, and leaves `src` as raw memory, which will not be destroyed.
+    pub relocate: Option<
+        unsafe extern "C" fn(user: *mut c_void, dst: *mut c_void, src: *mut c_void, count: usize),
+    >,
+    /// Ends the lives of `count` values.
+    pub destroy: Option<unsafe extern "C" fn(user: *mut c_void, values: *mut c_void, count: usize)>,
+    /// Whether two values are the same.
+    pub equals:
+        Option<unsafe extern "C" fn(user: *mut c_void, a: *const c_void, b: *const c_void) -> bool>,
+    /// A hash that is the same for equal values.
+    pub hash: Option<unsafe extern "C" fn(user: *mut c_void, value: *const c_void) -> u64>,
+}
+
+/// Field kind: plain bytes, as are all the bytes that no field covers.
+pub const INGOT_FIELD_BYTES: u32 = 0u32;
+/// Field kind: one or more entity handles. Playback resolves the placeholders among them.
+pub const INGOT_FIELD_ENTITY: u32 = 1u32;
+/// Field kind: bytes that are neither compared nor hashed.
+pub const INGOT_FIELD_PADDING: u32 = 2u32;
+
+/// A range of a component's bytes, and what they hold.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ingot_field {
+    /// May be NULL.
+    pub name: *const c_char,
+    /// One of `INGOT_FIELD_*`.
+    pub kind: u32,
+    /// In bytes, from the start of the value.
+    pub offset: u32,
+    /// In bytes.
+    pub size: u32,
+}
+
+/// Component flag: each entity has a bit for it, set at first, that queries respect.
+pub const INGOT_ENABLEABLE: u32 = 1u32 << 0;
+/// Component flag: values are interned and read-only, and a chunk holds one for all its rows. Not
+/// with `INGOT_ENABLEABLE`.
+pub const INGOT_SHARED: u32 = 1u32 << 1;
+/// Component flag: `memcpy` may move a value although it has a destroy hook.
+pub const INGOT_TRIVIALLY_RELOCATABLE: u32 = 1u32 << 2;
+/// Component flag: where the name is known, use these hooks from now on. For a module that was
+/// loaded again.
+pub const INGOT_REPLACE_HOOKS: u32 = 1u32 << 3;
+
+/// A component type.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ingot_component_desc {
+    /// `sizeof` this struct.
+    pub struct_size: u32,
+    /// Component flags.
+    pub flags: u32,
+    /// The type's identity. Names that begin with "ingot." are reserved.
+    pub name: *const c_char,
+    /// Of one value, in bytes. 0 makes a tag, which has no value.
+    pub size: usize,
+    /// A power of two up to 4096. The default is the largest one, up to 16, that divides `size`.
+    pub align: usize,
+    /// What a value starts as where none is given. With NULL the construct hook makes it, or else
+    /// it is zero bytes.
+    pub default_value: *const c_void,
+    /// NULL for plain bytes.
+    pub hooks: *const ingot_hooks,
+    /// The ranges that hold handles or padding, and any others that should have names.
+    pub fields: *const ingot_field,
+    /// The length of `fields`.
+    pub field_count: usize,
+}
+
+/// Built-in tag for templates that `ingot_instantiate` copies. A query passes over entities with
+/// this tag unless it has a term for it.
+pub const INGOT_TAG_PREFAB: ingot_component = 1u32;
+/// Built-in tag for entities that are switched off. A query passes over entities with this tag
+/// unless it has a term for it.
+pub const INGOT_TAG_INACTIVE: ingot_component = 2u32;
+
+/// Registers a component type for the life of the world, and writes its id.
+///
+/// The name is the identity, so that modules agree. Registering a known name again with the same
+/// flags, size, alignment, fields and kinds of hook gives the same id, and keeps the first hooks
+/// unless `INGOT_REPLACE_HOOKS` is given.
+///
+/// Owner; structural only with `INGOT_REPLACE_HOOKS`. Fails with `INGOT_MISMATCH` where the name is
+/// known with another layout, `INGOT_NOT_COPYABLE`, `INGOT_LIMIT`, `INGOT_BUSY` or
+/// `INGOT_OUT_OF_MEMORY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_component_register(
+    world: *mut ingot_world,
+    desc: *const ingot_component_desc,
+    out: *mut ingot_component,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_component_register", world, |world, _| {
+            let (desc, out) = (descriptor::read(desc)?, output(out)?);
+            let hooks = descriptor::read_optional(desc.hooks)?;
+            let desc = ComponentDesc {
+                name: name(desc.name).ok_or(fault!(
+                    InvalidArgument,
+                    "name is NULL; a component is known by its name"
+                ))?,
+                flags: ComponentFlags::from_bits_retain(desc.flags),
+                size: desc.size,
+                align: desc.align,
+                default_value: desc.default_value.cast(),
+                hooks: hooks.as_ref().map(|hooks| &*core::ptr::from_ref(hooks).cast()),
+                fields: array(desc.fields, desc.field_count)?,
+            };
+            out.write(world.register(&desc)?.0);
+            Ok(())
+        })
+    }
+}
+
+/// The id of the component with this name, or 0.
+///
+/// Read-only.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_component_find(
+    world: *const ingot_world,
+    name: *const c_char,
+) -> ingot_component {
+    // SAFETY: as the crate says.
+    unsafe {
+        attempt("ingot_component_find", world, |world, _| {
+            let name = convert::name(name)
+                .ok_or(fault!(InvalidArgument, "name is NULL; pass the name to look for"))?;
+            world.find_component(name)
+        })
+        .ok()
+        .flatten()
+        .map_or(0, |id| id.0)
+    }
+}
+
+/// Describes a registered component. Set `out->struct_size` before the call. The world owns what
+/// the pointers in `out` lead to, and they live as long as it does.
+///
+/// Read-only.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_component_info(
+    world: *const ingot_world,
+    component: ingot_component,
+    out: *mut ingot_component_desc,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_component_info", world, |world, _| {
+            let component = world.component(ComponentId(component))?;
+            let desc = component.describe();
+            descriptor::write(
+                out,
+                &ingot_component_desc {
+                    struct_size: 0,
+                    flags: desc.flags.bits(),
+                    name: desc.name.as_ptr(),
+                    size: desc.size,
+                    align: desc.align,
+                    default_value: desc.default_value.cast(),
+                    hooks: desc.hooks.map_or(null(), |hooks| core::ptr::from_ref(hooks).cast()),
+                    fields: if desc.fields.is_empty() {
+                        null()
+                    } else {
+                        desc.fields.as_ptr().cast()
+                    },
+                    field_count: desc.fields.len(),
+                },
+            )
+        })
+    }
+}

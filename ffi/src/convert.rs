@@ -1,0 +1,203 @@
+//! Every cast and check between the C types and the core's, and how a result becomes a status.
+
+use core::ffi::{CStr, c_char, c_void};
+use core::mem::{MaybeUninit, offset_of};
+use core::ptr::NonNull;
+
+use ingot_ecs::raw::{
+    self, Cursor, Entity, Error, Lane, Query, Ref, Result, Snapshot, World, fault,
+};
+
+use crate::*;
+
+/// Fails the build unless a C struct and the core's twin of it are laid out alike.
+macro_rules! twins {
+    ($c:ty, $core:ty, $($field:ident),*) => {
+        const _: () = assert!(
+            size_of::<$c>() == size_of::<$core>() $(&& offset_of!($c, $field) == offset_of!($core, $field))*
+        );
+    };
+}
+
+twins!(ingot_value, raw::Value, component, flags, data);
+twins!(ingot_term, raw::Term, component, flags);
+twins!(ingot_field, raw::Field, name, kind, offset, size);
+twins!(ingot_hooks, raw::Hooks, user, construct, copy, relocate, destroy, equals, hash);
+twins!(ingot_view, raw::View, count, worker, entities, columns, mask, commands, index, dt);
+twins!(ingot_event, raw::Event, kind, component, count, entities, values, commands);
+twins!(ingot_task, ingot_ecs::Task,);
+
+/// A pointer that a caller got from Ingot, and through which a world can be reached.
+pub(crate) trait Handle {
+    type Object;
+
+    /// The world, the object, and the job that a call with it comes from.
+    unsafe fn open<'a>(this: NonNull<Self>) -> Option<(&'a World, Self::Object, *const c_char)>;
+}
+
+macro_rules! handle {
+    ($c:ty => $core:ty, |$object:ident| $owner:expr, $job:expr) => {
+        impl Handle for $c {
+            type Object = Ref<$core>;
+
+            #[inline(always)]
+            unsafe fn open<'a>(
+                this: NonNull<Self>,
+            ) -> Option<(&'a World, Self::Object, *const c_char)> {
+                // SAFETY: Ingot gave the pointer out for this type, and it and its world are alive.
+                unsafe {
+                    let $object = Ref::<$core>::new(this.cast());
+                    Some((World::owning($owner), $object, $job))
+                }
+            }
+        }
+    };
+}
+
+handle!(ingot_world => World, |world| world.as_ptr().cast(), core::ptr::null());
+handle!(ingot_query => Query, |query| query.owner, core::ptr::null());
+handle!(ingot_snapshot => Snapshot, |snapshot| snapshot.owner, core::ptr::null());
+handle!(ingot_commands => Lane, |lane| lane.buffer.owner, lane.job());
+
+impl Handle for ingot_view {
+    type Object = Ref<Cursor>;
+
+    #[inline(always)]
+    unsafe fn open<'a>(this: NonNull<Self>) -> Option<(&'a World, Self::Object, *const c_char)> {
+        // SAFETY: the view is still good, or a copy of one, which has no cursor.
+        unsafe {
+            let cursor = Cursor::of(this.as_ptr().cast())?;
+            Some((World::owning(cursor.query.owner), Ref::to(cursor), cursor.job))
+        }
+    }
+}
+
+/// The object behind a handle, unless that is NULL.
+#[inline(always)]
+pub(crate) unsafe fn object<H: Handle>(handle: *const H) -> Option<H::Object> {
+    // SAFETY: as the crate says.
+    unsafe { H::open(NonNull::new(handle.cast_mut())?) }.map(|(_, object, _)| object)
+}
+
+/// The same, for a handle that is an argument beside the first.
+pub(crate) unsafe fn query_at(query: *const ingot_query) -> Result<Ref<Query>> {
+    // SAFETY: as the crate says.
+    unsafe { object(query) }
+        .ok_or(fault!(InvalidArgument, "query is NULL; pass one from ingot_query_new"))
+}
+
+#[cold]
+#[inline(never)]
+fn refuse(world: &World, call: &str, error: &Error, job: *const c_char) -> ingot_status {
+    world.report(call, &error.or_job(job)) as ingot_status
+}
+
+/// Runs a call's body, and reports its error. With a NULL handle there is nobody to report to.
+#[inline(always)]
+pub(crate) unsafe fn attempt<H: Handle, T>(
+    call: &str,
+    handle: *const H,
+    body: impl FnOnce(&World, H::Object) -> Result<T>,
+) -> core::result::Result<T, ingot_status> {
+    // SAFETY: as the crate says.
+    let opened = NonNull::new(handle.cast_mut()).and_then(|handle| unsafe { H::open(handle) });
+    let (world, object, job) = opened.ok_or(INGOT_INVALID_ARGUMENT)?;
+    body(world, object).map_err(|error| refuse(world, call, &error, job))
+}
+
+/// [`attempt`], for a call that returns a status.
+#[inline(always)]
+pub(crate) unsafe fn status<H: Handle>(
+    call: &str,
+    handle: *const H,
+    body: impl FnOnce(&World, H::Object) -> Result,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe { attempt(call, handle, body) }.err().unwrap_or(INGOT_OK)
+}
+
+#[inline(always)]
+fn check_array<T>(items: *const T, count: usize) -> Result<*mut T> {
+    if count > isize::MAX as usize / size_of::<T>() {
+        Err(fault!(InvalidArgument, "a count is larger than any array; check it for an overflow"))
+    } else if !items.is_null() {
+        Ok(items.cast_mut())
+    } else if count == 0 {
+        Ok(NonNull::dangling().as_ptr())
+    } else {
+        Err(fault!(InvalidArgument, "an array is NULL but its count is not 0; pass the array"))
+    }
+}
+
+/// An array of a C type, as one of the core's twin of it.
+#[inline(always)]
+pub(crate) unsafe fn array<'a, C, T>(items: *const C, count: usize) -> Result<&'a [T]> {
+    const { assert!(size_of::<C>() == size_of::<T>()) };
+    // SAFETY: as the crate says.
+    check_array(items, count)
+        .map(|items| unsafe { core::slice::from_raw_parts(items.cast(), count) })
+}
+
+/// Room for an array. A capacity that is too large to be true only means that all will fit.
+pub(crate) unsafe fn room<'a, C, T>(
+    items: *mut C,
+    capacity: usize,
+) -> Result<&'a mut [MaybeUninit<T>]> {
+    const { assert!(size_of::<C>() == size_of::<T>()) };
+    let capacity =
+        capacity.min((usize::MAX - items.addr()).min(isize::MAX as usize) / size_of::<C>());
+    // SAFETY: as the crate says.
+    check_array(items, capacity)
+        .map(|items| unsafe { core::slice::from_raw_parts_mut(items.cast(), capacity) })
+}
+
+/// An output that the call cannot do without.
+#[inline(always)]
+pub(crate) unsafe fn output<'a, T>(out: *mut T) -> Result<&'a mut MaybeUninit<T>> {
+    // SAFETY: as the crate says.
+    unsafe { out.cast::<MaybeUninit<T>>().as_mut() }
+        .ok_or(fault!(InvalidArgument, "an output is NULL; pass where to write it"))
+}
+
+/// Writes an output that may be NULL.
+#[inline(always)]
+pub(crate) unsafe fn offer<T>(out: *mut T, value: T) {
+    if !out.is_null() {
+        // SAFETY: as the crate says.
+        unsafe { out.write(value) };
+    }
+}
+
+pub(crate) unsafe fn name<'a>(name: *const c_char) -> Option<&'a CStr> {
+    // SAFETY: as the crate says.
+    (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) })
+}
+
+/// A list that ends in NULL, or is NULL.
+pub(crate) unsafe fn names<'a>(list: *const *const c_char) -> &'a [*const c_char] {
+    if list.is_null() {
+        return &[];
+    }
+    // SAFETY: as the crate says.
+    unsafe {
+        core::slice::from_raw_parts(
+            list,
+            (0..).take_while(|&at| !list.add(at).read().is_null()).count(),
+        )
+    }
+}
+
+#[inline(always)]
+pub(crate) fn value(component: ingot_component, data: *const c_void) -> raw::Value {
+    raw::Value::new(raw::ComponentId(component), data.cast())
+}
+
+pub(crate) fn handles(out: *mut ingot_entity) -> *mut Entity {
+    out.cast()
+}
+
+pub(crate) fn view_fn(callback: ingot_view_fn) -> Result<raw::ViewFn> {
+    // SAFETY: the two differ only in which twin their pointer is to.
+    unsafe { core::mem::transmute::<ingot_view_fn, Option<raw::ViewFn>>(callback) }
+        .ok_or(fault!(InvalidArgument, "fn is NULL; pass the function to call"))
+}

@@ -1,0 +1,532 @@
+//! Making, changing, reading and destroying entities at once.
+
+use core::ffi::c_void;
+
+use ingot_ecs::raw::{ComponentId, Entity};
+
+use crate::convert::{self, array, attempt, handles, object, offer, output, room, status};
+use crate::{INGOT_OK, ingot_component, ingot_status, ingot_world};
+
+/// A handle of an entity. 0 is none. Nothing but `ingot_snapshot_restore` makes the handle of a
+/// destroyed entity good again.
+pub type ingot_entity = u64;
+
+/// The built-in entity whose components are the world's singletons. It is alive, and is part of
+/// checksums and snapshots, but no query matches it and no count includes it. Destroying or
+/// instantiating it is refused.
+pub const INGOT_GLOBALS: ingot_entity = 1u64;
+
+/// Value flag: `data` is an array with one value for each entity.
+pub const INGOT_PER_ENTITY: u32 = 1u32 << 4;
+/// Value flag: relocate `data` in place of copying it. After a call that succeeds it is raw memory,
+/// which the caller must not destroy. Moving into several entities needs `INGOT_PER_ENTITY`.
+pub const INGOT_MOVE: u32 = 1u32 << 5;
+/// Value flag: clear the enabled bit of an enableable component.
+pub const INGOT_START_DISABLED: u32 = 1u32 << 6;
+
+/// A component to give to an entity. The order of such values in an array does not matter, and an
+/// array that names a component twice is refused.
+#[repr(C)]
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ingot_value {
+    /// Which component.
+    pub component: ingot_component,
+    /// Value flags.
+    pub flags: u32,
+    /// The value, or NULL for the default.
+    pub data: *const c_void,
+}
+
+/// Makes an entity with these components. `out` may be NULL.
+///
+/// Structural. Fails with `INGOT_NOT_COPYABLE`, `INGOT_LIMIT`, `INGOT_BUSY` or
+/// `INGOT_OUT_OF_MEMORY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_spawn(
+    world: *mut ingot_world,
+    values: *const ingot_value,
+    value_count: usize,
+    out: *mut ingot_entity,
+) -> ingot_status {
+    #[cold]
+    #[inline(never)]
+    unsafe extern "C" fn full(
+        world: *mut ingot_world,
+        values: *const ingot_value,
+        value_count: usize,
+        out: *mut ingot_entity,
+    ) -> ingot_status {
+        // SAFETY: as the crate says.
+        unsafe {
+            status("ingot_spawn", world, |world, _| {
+                world.spawn(None, array(values, value_count)?, 1, handles(out))
+            })
+        }
+    }
+    // SAFETY: as the crate says.
+    unsafe {
+        let quick = object(world).and_then(|world| {
+            offer(out, world.try_spawn(array(values, value_count).ok()?)?.0);
+            Some(INGOT_OK)
+        });
+        quick.unwrap_or_else(|| full(world, values, value_count, out))
+    }
+}
+
+/// Makes `count` entities with these components, or none. `out` is NULL or has room for `count`
+/// handles.
+///
+/// Structural. Fails as `ingot_spawn` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_spawn_many(
+    world: *mut ingot_world,
+    values: *const ingot_value,
+    value_count: usize,
+    count: usize,
+    out: *mut ingot_entity,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_spawn_many", world, |world, _| {
+            world.spawn(None, array(values, value_count)?, count, handles(out))
+        })
+    }
+}
+
+/// Makes `count` copies of an entity, with its values and enabled bits but without
+/// `INGOT_TAG_PREFAB`. Where a copied `INGOT_FIELD_ENTITY` held `source`, it holds the copy's own
+/// handle. `values` are then added as `ingot_add` adds them. `out` is NULL or has room for `count`
+/// handles.
+///
+/// Structural. Fails with `INGOT_NO_ENTITY`, or as `ingot_spawn` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_instantiate(
+    world: *mut ingot_world,
+    source: ingot_entity,
+    values: *const ingot_value,
+    value_count: usize,
+    count: usize,
+    out: *mut ingot_entity,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_instantiate", world, |world, _| {
+            world.spawn(Some(Entity(source)), array(values, value_count)?, count, handles(out))
+        })
+    }
+}
+
+/// Sets memory aside, so that spawning `count` more entities with these components allocates
+/// nothing. `ingot_world_compact` gives it back.
+///
+/// Structural. Fails with `INGOT_LIMIT`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_reserve(
+    world: *mut ingot_world,
+    values: *const ingot_value,
+    value_count: usize,
+    count: usize,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_reserve", world, |world, _| world.reserve(array(values, value_count)?, count))
+    }
+}
+
+/// Destroys an entity and its values.
+///
+/// Structural. Fails with `INGOT_NO_ENTITY`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_destroy(
+    world: *mut ingot_world,
+    entity: ingot_entity,
+) -> ingot_status {
+    #[cold]
+    #[inline(never)]
+    unsafe extern "C" fn full(world: *mut ingot_world, entity: ingot_entity) -> ingot_status {
+        // SAFETY: as the crate says.
+        unsafe { status("ingot_destroy", world, |world, _| world.destroy(Entity(entity))) }
+    }
+    // SAFETY: as the crate says.
+    unsafe {
+        let quick =
+            object(world).and_then(|world| world.try_destroy(Entity(entity)).map(|()| INGOT_OK));
+        quick.unwrap_or_else(|| full(world, entity))
+    }
+}
+
+/// Destroys several entities, and passes over the handles that are dead or repeated.
+///
+/// Structural. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_destroy_many(
+    world: *mut ingot_world,
+    entities: *const ingot_entity,
+    count: usize,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_destroy_many", world, |world, _| world.destroy_many(array(entities, count)?))
+    }
+}
+
+/// Gives an entity a component, with a copy of `value`, or with the default for NULL.
+///
+/// Where the entity has the component already, a value overwrites the old one, NULL keeps it, and
+/// the enabled bit stays as it is. `ingot_edit`, `ingot_instantiate` and the bulk and recorded
+/// forms do the same, but clear the bit if they are given `INGOT_START_DISABLED`.
+///
+/// Structural. Fails with `INGOT_NO_ENTITY`, `INGOT_NOT_COPYABLE`, `INGOT_LIMIT`, `INGOT_BUSY` or
+/// `INGOT_OUT_OF_MEMORY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_add(
+    world: *mut ingot_world,
+    entity: ingot_entity,
+    component: ingot_component,
+    value: *const c_void,
+) -> ingot_status {
+    #[cold]
+    #[inline(never)]
+    unsafe extern "C" fn full(
+        world: *mut ingot_world,
+        entity: ingot_entity,
+        component: ingot_component,
+        value: *const c_void,
+    ) -> ingot_status {
+        // SAFETY: as the crate says.
+        unsafe {
+            status("ingot_add", world, |world, _| {
+                world.edit(Entity(entity), &[convert::value(component, value)], &[])
+            })
+        }
+    }
+    // SAFETY: as the crate says.
+    unsafe {
+        let quick = object(world).and_then(|world| {
+            world.try_add(Entity(entity), ComponentId(component), value.cast()).map(|()| INGOT_OK)
+        });
+        quick.unwrap_or_else(|| full(world, entity, component, value))
+    }
+}
+
+/// Takes a component from an entity and destroys its value. It succeeds where the entity lacks the
+/// component.
+///
+/// Structural. Fails with `INGOT_NO_ENTITY`, `INGOT_LIMIT`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_remove(
+    world: *mut ingot_world,
+    entity: ingot_entity,
+    component: ingot_component,
+) -> ingot_status {
+    #[cold]
+    #[inline(never)]
+    unsafe extern "C" fn full(
+        world: *mut ingot_world,
+        entity: ingot_entity,
+        component: ingot_component,
+    ) -> ingot_status {
+        // SAFETY: as the crate says.
+        unsafe {
+            status("ingot_remove", world, |world, _| {
+                world.edit(Entity(entity), &[], &[ComponentId(component)])
+            })
+        }
+    }
+    // SAFETY: as the crate says.
+    unsafe {
+        let quick = object(world).and_then(|world| {
+            world.try_remove(Entity(entity), ComponentId(component)).map(|()| INGOT_OK)
+        });
+        quick.unwrap_or_else(|| full(world, entity, component))
+    }
+}
+
+/// Adds and removes several components, and moves the entity's row only once.
+///
+/// Structural. Fails as `ingot_add` does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_edit(
+    world: *mut ingot_world,
+    entity: ingot_entity,
+    add: *const ingot_value,
+    add_count: usize,
+    remove: *const ingot_component,
+    remove_count: usize,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_edit", world, |world, _| {
+            world.edit(Entity(entity), array(add, add_count)?, array(remove, remove_count)?)
+        })
+    }
+}
+
+/// Whether the handle names a live entity.
+///
+/// Read-only, and never refused, even in a job.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_is_alive(world: *const ingot_world, entity: ingot_entity) -> bool {
+    // SAFETY: as the crate says.
+    unsafe { object(world).is_some_and(|world| world.is_alive(Entity(entity))) }
+}
+
+/// Whether the entity is alive and has the component, enabled or not.
+///
+/// Read-only, and never refused, even in a job.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_has(
+    world: *const ingot_world,
+    entity: ingot_entity,
+    component: ingot_component,
+) -> bool {
+    // SAFETY: as the crate says.
+    unsafe { object(world).is_some_and(|world| world.has(Entity(entity), ComponentId(component))) }
+}
+
+/// Returns how many components an entity has, and writes the ids of up to `capacity` of them in
+/// ascending order.
+///
+/// Read-only, and never refused.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_components_of(
+    world: *const ingot_world,
+    entity: ingot_entity,
+    out: *mut ingot_component,
+    capacity: usize,
+) -> usize {
+    // SAFETY: as the crate says.
+    unsafe {
+        let Some(world) = object(world) else { return 0 };
+        let out = room(out, capacity).unwrap_or_default();
+        out.iter_mut()
+            .zip(world.components_of(Entity(entity)))
+            .for_each(|(out, id)| _ = out.write(id));
+        world.components_of(Entity(entity)).count()
+    }
+}
+
+/// Whether the entity has the component and it is enabled, as one that is not enableable always is.
+/// A dead entity or a missing component gives false and is no error. A refusal gives false too, and
+/// `on_error` hears of it.
+///
+/// Read-only.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_is_enabled(
+    world: *const ingot_world,
+    entity: ingot_entity,
+    component: ingot_component,
+) -> bool {
+    #[cold]
+    #[inline(never)]
+    unsafe extern "C" fn full(
+        world: *const ingot_world,
+        entity: ingot_entity,
+        component: ingot_component,
+    ) -> bool {
+        // SAFETY: as the crate says.
+        unsafe {
+            attempt("ingot_is_enabled", world, |world, _| {
+                world.is_enabled(Entity(entity), ComponentId(component))
+            })
+            .unwrap_or(false)
+        }
+    }
+    // SAFETY: as the crate says.
+    unsafe {
+        let quick = object(world)
+            .and_then(|world| world.try_is_enabled(Entity(entity), ComponentId(component)));
+        quick.unwrap_or_else(|| full(world, entity, component))
+    }
+}
+
+/// An entity's value, which the world owns. The pointer is good until the next call that is
+/// structural or starts a job.
+///
+/// A dead entity, a missing component or a tag gives NULL and is no error. A refusal gives NULL
+/// too, and `on_error` hears of it.
+///
+/// Read-only.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_get(
+    world: *const ingot_world,
+    entity: ingot_entity,
+    component: ingot_component,
+) -> *const c_void {
+    #[cold]
+    #[inline(never)]
+    unsafe extern "C" fn full(
+        world: *const ingot_world,
+        entity: ingot_entity,
+        component: ingot_component,
+    ) -> *const c_void {
+        // SAFETY: as the crate says.
+        unsafe {
+            attempt("ingot_get", world, |world, _| {
+                world.get(Entity(entity), ComponentId(component))
+            })
+            .unwrap_or_default()
+            .cast()
+        }
+    }
+    // SAFETY: as the crate says.
+    unsafe {
+        let quick = object(world).and_then(|world| {
+            world.try_get(Entity(entity), ComponentId(component)).map(|value| value.cast())
+        });
+        quick.unwrap_or_else(|| full(world, entity, component))
+    }
+}
+
+/// `ingot_get` for writing. It marks the column as changed, so write before the next iteration
+/// starts. It is refused for a shared component: use `ingot_set`.
+///
+/// Owner.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_get_mut(
+    world: *mut ingot_world,
+    entity: ingot_entity,
+    component: ingot_component,
+) -> *mut c_void {
+    #[cold]
+    #[inline(never)]
+    unsafe extern "C" fn full(
+        world: *mut ingot_world,
+        entity: ingot_entity,
+        component: ingot_component,
+    ) -> *mut c_void {
+        // SAFETY: as the crate says.
+        unsafe {
+            attempt("ingot_get_mut", world, |world, _| {
+                world.get_mut(Entity(entity), ComponentId(component))
+            })
+            .unwrap_or_default()
+            .cast()
+        }
+    }
+    // SAFETY: as the crate says.
+    unsafe {
+        let quick = object(world).and_then(|world| {
+            world.try_get_mut(Entity(entity), ComponentId(component)).map(|value| value.cast())
+        });
+        quick.unwrap_or_else(|| full(world, entity, component))
+    }
+}
+
+/// Writes what `ingot_get` gives for each of `count` entities. It is faster than a loop, because
+/// its cache misses overlap.
+///
+/// Read-only. Fails with `INGOT_BUSY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_get_many(
+    world: *const ingot_world,
+    entities: *const ingot_entity,
+    count: usize,
+    component: ingot_component,
+    out: *mut *const c_void,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_get_many", world, |world, _| {
+            world.get_many(array(entities, count)?, ComponentId(component), room(out, count)?)
+        })
+    }
+}
+
+/// Overwrites a value that the entity has with a copy of `value`. NULL writes the default, here and
+/// in the bulk and recorded forms.
+///
+/// Owner; structural for a shared component. Fails with `INGOT_NO_COMPONENT`, or as `ingot_add`
+/// does.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_set(
+    world: *mut ingot_world,
+    entity: ingot_entity,
+    component: ingot_component,
+    value: *const c_void,
+) -> ingot_status {
+    #[cold]
+    #[inline(never)]
+    unsafe extern "C" fn full(
+        world: *mut ingot_world,
+        entity: ingot_entity,
+        component: ingot_component,
+        value: *const c_void,
+    ) -> ingot_status {
+        // SAFETY: as the crate says.
+        unsafe {
+            status("ingot_set", world, |world, _| {
+                world.set(Entity(entity), convert::value(component, value))
+            })
+        }
+    }
+    // SAFETY: as the crate says.
+    unsafe {
+        let quick = object(world).and_then(|world| {
+            world.try_set(Entity(entity), ComponentId(component), value.cast()).map(|()| INGOT_OK)
+        });
+        quick.unwrap_or_else(|| full(world, entity, component, value))
+    }
+}
+
+/// Sets or clears the bit of an enableable component. No row moves. Where the bit changes, the
+/// column is marked as changed.
+///
+/// Owner. Fails with `INGOT_NO_ENTITY`, `INGOT_NO_COMPONENT` or `INGOT_BUSY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_enable(
+    world: *mut ingot_world,
+    entity: ingot_entity,
+    component: ingot_component,
+    enabled: bool,
+) -> ingot_status {
+    #[cold]
+    #[inline(never)]
+    unsafe extern "C" fn full(
+        world: *mut ingot_world,
+        entity: ingot_entity,
+        component: ingot_component,
+        enabled: bool,
+    ) -> ingot_status {
+        // SAFETY: as the crate says.
+        unsafe {
+            status("ingot_enable", world, |world, _| {
+                world.enable(Entity(entity), ComponentId(component), enabled)
+            })
+        }
+    }
+    // SAFETY: as the crate says.
+    unsafe {
+        let quick = object(world).and_then(|world| {
+            world.try_enable(Entity(entity), ComponentId(component), enabled).map(|()| INGOT_OK)
+        });
+        quick.unwrap_or_else(|| full(world, entity, component, enabled))
+    }
+}
+
+/// Lists the distinct values of a shared component that some entity has. Writes pointers to up to
+/// `capacity` of them, which live as those from `ingot_get` do, and their full number to `total`.
+///
+/// Read-only. Fails with `INGOT_BUSY`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_shared_values(
+    world: *const ingot_world,
+    component: ingot_component,
+    values: *mut *const c_void,
+    capacity: usize,
+    total: *mut usize,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_shared_values", world, |world, _| {
+            let (mut places, total) = (room(values, capacity)?.iter_mut(), output(total)?);
+            let values = world.shared_values(ComponentId(component))?;
+            total.write(
+                values
+                    .map(|value| places.next().map(|place| place.write(value)))
+                    .fold(0, |count, _| count + 1),
+            );
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,218 @@
+//! Who uses the world now, and so which calls are refused.
+//!
+//! One word says whether anything at all is going on, so that the usual call pays one load. A job
+//! in flight is a bit in the readers or the writers of each component that it declares.
+
+use crate::component::Component;
+use crate::diag::{Error, Result, fault};
+use core::ffi::c_char;
+use core::sync::atomic::{AtomicPtr, AtomicU64, Ordering::Relaxed};
+
+pub const MAX_JOBS: usize = 64;
+
+/// Something that keeps the structure still while it lasts. Each is counted in 24 bits of the word.
+#[derive(Clone, Copy)]
+#[repr(u64)]
+pub enum Hold {
+    /// An open iterator.
+    Loop = 1,
+    /// An iteration's callback, a listener or a `free_user`.
+    Callback = 1 << 24,
+}
+
+const HOLDS: u64 = (1 << 48) - 1;
+const CALLBACKS: u64 = HOLDS - (Hold::Callback as u64 - 1);
+const JOBS_IN_FLIGHT: u64 = 1 << 48;
+/// The owner is running or waiting for a job, so any call comes from a job.
+const IN_JOB: u64 = 1 << 49;
+/// Listeners' commands wait to be played. It refuses nothing, but closes the quick paths.
+const BACKLOG: u64 = 1 << 50;
+
+#[repr(C, align(64))]
+pub struct Access {
+    word: AtomicU64,
+    in_flight: AtomicU64,
+    /// The jobs in flight that write something.
+    writing: AtomicU64,
+    running: AtomicPtr<c_char>,
+    names: [AtomicPtr<c_char>; MAX_JOBS],
+}
+
+impl Default for Access {
+    fn default() -> Self {
+        Self {
+            word: AtomicU64::new(0),
+            in_flight: AtomicU64::new(0),
+            writing: AtomicU64::new(0),
+            running: AtomicPtr::default(),
+            names: core::array::from_fn(|_| AtomicPtr::default()),
+        }
+    }
+}
+
+/// Sets or clears bits in a word that only the owner writes.
+fn assign(word: &AtomicU64, bits: u64, set: bool) {
+    let old = word.load(Relaxed);
+    word.store(if set { old | bits } else { old & !bits }, Relaxed);
+}
+
+impl Access {
+    #[inline(always)]
+    fn has(&self, bits: u64) -> bool {
+        self.word.load(Relaxed) & bits != 0
+    }
+
+    /// Anything is allowed, and no listener's command waits.
+    #[inline(always)]
+    pub fn is_idle(&self) -> bool {
+        !self.has(u64::MAX)
+    }
+
+    /// Any value may be read or written.
+    #[inline(always)]
+    pub fn is_free_of_jobs(&self) -> bool {
+        !self.has(JOBS_IN_FLIGHT | IN_JOB)
+    }
+
+    pub fn is_in_job(&self) -> bool {
+        self.has(IN_JOB)
+    }
+
+    pub fn is_in_callback(&self) -> bool {
+        self.has(CALLBACKS | IN_JOB)
+    }
+
+    /// Refuses a call from a job.
+    #[inline]
+    pub fn owner(&self) -> Result {
+        if !self.is_in_job() {
+            return Ok(());
+        }
+        Err(fault!(
+            Busy,
+            "a job may use only its view and its lane; use a lookup or record a command"
+        )
+        .in_job(self.running.load(Relaxed)))
+    }
+
+    /// Allows starting a job.
+    pub fn start(&self) -> Result {
+        self.owner()?;
+        if self.has(HOLDS) {
+            return Err(fault!(
+                Busy,
+                "an iteration or a listener is running; end it first, or record a command"
+            ));
+        }
+        Ok(())
+    }
+
+    /// Allows moving rows.
+    #[inline]
+    pub fn structural(&self) -> Result {
+        if self.has(!BACKLOG) {
+            self.start()?;
+            self.clear_of(self.in_flight())?;
+        }
+        Ok(())
+    }
+
+    /// Allows reading every value.
+    pub fn read_all(&self) -> Result {
+        self.owner()?;
+        self.clear_of(self.writing.load(Relaxed))
+    }
+
+    /// Allows reading, or writing, a component's values and bits.
+    pub fn touch(&self, component: &Component, writes: bool) -> Result {
+        let allowed = self.owner().and_then(|()| self.clear_of(Self::conflicts(component, writes)));
+        allowed.map_err(|error| error.component(component.id))
+    }
+
+    /// The slots of the jobs that such a use would race with.
+    #[inline]
+    pub fn conflicts(component: &Component, writes: bool) -> u64 {
+        component.usage.writers.load(Relaxed)
+            | if writes { component.usage.readers.load(Relaxed) } else { 0 }
+    }
+
+    fn clear_of(&self, slots: u64) -> Result {
+        if slots == 0 { Ok(()) } else { Err(self.busy(slots.trailing_zeros() as usize)) }
+    }
+
+    #[cold]
+    fn busy(&self, slot: usize) -> Error {
+        fault!(Busy, "job {} is in flight; call ingot_sync or record a command")
+            .about(self.names[slot].load(Relaxed))
+    }
+
+    /// Several readers may do this at once.
+    #[inline]
+    pub fn hold(&self, hold: Hold) {
+        self.word.fetch_add(hold as u64, Relaxed);
+    }
+
+    #[inline]
+    pub fn release(&self, hold: Hold) {
+        self.word.fetch_sub(hold as u64, Relaxed);
+    }
+
+    pub fn in_callback<T>(&self, call: impl FnOnce() -> T) -> T {
+        self.hold(Hold::Callback);
+        let result = call();
+        self.release(Hold::Callback);
+        result
+    }
+
+    fn flag(&self, bit: u64, set: bool) {
+        match (self.has(bit), set) {
+            (false, true) => self.word.fetch_or(bit, Relaxed),
+            (true, false) => self.word.fetch_and(!bit, Relaxed),
+            _ => 0,
+        };
+    }
+
+    pub fn in_job<T>(&self, name: *const c_char, call: impl FnOnce() -> T) -> T {
+        self.running.store(name.cast_mut(), Relaxed);
+        self.flag(IN_JOB, true);
+        let result = call();
+        self.flag(IN_JOB, false);
+        result
+    }
+
+    #[inline(always)]
+    pub fn has_backlog(&self) -> bool {
+        self.has(BACKLOG)
+    }
+
+    pub fn set_backlog(&self, waiting: bool) {
+        self.flag(BACKLOG, waiting);
+    }
+
+    pub fn in_flight(&self) -> u64 {
+        self.in_flight.load(Relaxed)
+    }
+
+    /// Records that a job has begun, or ended, with each component it uses and whether it writes it.
+    pub fn set_in_flight<'a>(
+        &self,
+        slot: usize,
+        name: *const c_char,
+        uses: impl Iterator<Item = (&'a Component, bool)>,
+        flying: bool,
+    ) {
+        self.names[slot].store(name.cast_mut(), Relaxed);
+        for (component, writes) in uses {
+            assign(
+                if writes { &component.usage.writers } else { &component.usage.readers },
+                1 << slot,
+                flying,
+            );
+            if writes {
+                assign(&self.writing, 1 << slot, flying);
+            }
+        }
+        assign(&self.in_flight, 1 << slot, flying);
+        self.flag(JOBS_IN_FLIGHT, self.in_flight() != 0);
+    }
+}

@@ -1,0 +1,242 @@
+//! Values on their way into the world.
+//!
+//! A caller's value may point into the world, and must be read as it was when the call began. So
+//! wherever a change could move or overwrite it before reading it, it is first staged: copied aside.
+
+use super::{Change, Moved};
+use crate::component::{Component, Value, ValueFlags};
+use crate::diag::{Error, Result, fault};
+use crate::memory::{Grow, Ref, copy_small};
+use crate::storage::{Column, Rows, SharedValue, Storage};
+use core::alloc::Layout;
+use core::ptr::NonNull;
+
+/// Copies of values, in memory of their own.
+pub struct Staged {
+    block: NonNull<u8>,
+    layout: Layout,
+    component: Ref<Component>,
+    count: usize,
+}
+
+impl Staged {
+    /// Copies `count` values, or makes default ones where `data` is null.
+    pub(crate) unsafe fn new(
+        storage: &Storage,
+        component: Ref<Component>,
+        data: *const u8,
+        count: usize,
+    ) -> Result<Self> {
+        let size = component.size.checked_mul(count).ok_or(Error::OUT_OF_MEMORY)?;
+        let layout =
+            Layout::from_size_align(size, component.align).map_err(|_| Error::OUT_OF_MEMORY)?;
+        let block = storage.small_blocks.take(layout)?;
+        // SAFETY: the block has room for the values; and as the folder says.
+        unsafe {
+            if data.is_null() {
+                component.construct(block.as_ptr(), count)
+            } else {
+                component.copy(block.as_ptr(), data, count)
+            }
+        }
+        Ok(Self { block, layout, component, count })
+    }
+
+    pub fn data(&self) -> *mut u8 {
+        self.block.as_ptr()
+    }
+
+    /// `taken` says that the values were relocated out.
+    pub(crate) unsafe fn free(self, storage: &Storage, taken: bool) {
+        // SAFETY: `new` made the block and, unless they were taken, the values are still live.
+        unsafe {
+            self.component.destroy(self.data(), if taken { 0 } else { self.count });
+            storage.small_blocks.give(self.block, self.layout);
+        }
+    }
+}
+
+/// Refuses a value in which an entity field holds a placeholder.
+#[inline]
+pub unsafe fn refuse_placeholders(component: &Component, value: *const u8) -> Result {
+    // SAFETY: as the folder says.
+    let found = (component.has_handles() && !value.is_null())
+        .then(|| unsafe { first_placeholder(component, value) });
+    match found.flatten() {
+        None => Ok(()),
+        Some(placeholder) => Err(fault!(
+            NoEntity,
+            "an entity field holds a placeholder; record the value as a command"
+        )
+        .entity(placeholder)
+        .component(component.id)),
+    }
+}
+
+#[inline(never)]
+unsafe fn first_placeholder(component: &Component, value: *const u8) -> Option<u64> {
+    // SAFETY: as the folder says.
+    unsafe { component.placeholders(value, 0..component.size) }.next()
+}
+
+/// One component's values for the entities of a change.
+pub(super) struct Input {
+    pub component: Ref<Component>,
+    /// Null for the default, and for a tag.
+    pub data: *const u8,
+    /// From one entity's value to the next; 0 where all get the same.
+    pub stride: usize,
+    /// The values are relocated, not copied.
+    pub moved: bool,
+    pub disabled: bool,
+    /// It is a copy of the source's value, whose references to the source lead to the new entity.
+    pub remaps: bool,
+    /// For a shared component, held.
+    pub interned: Option<Ref<SharedValue>>,
+    staged: Option<Staged>,
+}
+
+impl Input {
+    pub fn new(component: Ref<Component>, data: *const u8) -> Self {
+        let data = if component.size == 0 { core::ptr::null() } else { data };
+        Self {
+            component,
+            data,
+            stride: 0,
+            moved: false,
+            disabled: false,
+            remaps: false,
+            interned: None,
+            staged: None,
+        }
+    }
+
+    /// The value for the n-th entity.
+    #[inline]
+    pub fn at(&self, entity: usize) -> *const u8 {
+        self.data.wrapping_add(entity * self.stride)
+    }
+
+    /// Whether the caller's memory will be read when the change commits.
+    pub fn is_borrowed(&self) -> bool {
+        !self.data.is_null() && !self.moved && self.staged.is_none() && !self.component.is_shared()
+    }
+
+    /// Copies aside the values for this many entities.
+    pub unsafe fn stage(&mut self, storage: &Storage, entities: usize) -> Result {
+        if self.is_borrowed() {
+            let count = if self.stride == 0 { 1 } else { entities };
+            // SAFETY: as the folder says.
+            let staged = unsafe { Staged::new(storage, self.component, self.data, count) }?;
+            (self.data, self.moved) = (staged.data(), count == entities);
+            self.staged = Some(staged);
+        }
+        Ok(())
+    }
+
+    /// Clears the rows' bits, if the input asks for that.
+    #[inline]
+    pub fn disable(&self, column: &Column, rows: Rows) {
+        if let Some(mask) = column.mask().filter(|_| self.disabled) {
+            mask.set_range(rows.first, rows.count, true);
+            self.component.usage.note_toggle();
+        }
+    }
+
+    /// Fills raw rows with the values of the entities from the `first` on.
+    pub unsafe fn fill(&self, column: &Column, rows: Rows, first: usize) {
+        let (component, count) = (&*self.component, rows.count as usize);
+        self.disable(column, rows);
+        let (size, from) = (component.stride(), self.at(first));
+        let to = column.at(rows.first, size);
+        // SAFETY: the rows are raw, and there is a value for each; and as the folder says.
+        unsafe {
+            match self.stride {
+                _ if size == 0 => (),
+                _ if self.moved => component.relocate(to, from.cast_mut(), count),
+                0 if count > 1 || from.is_null() => component.repeat(to, from, count),
+                stride if stride == size || count == 1 => component.copy(to, from, count),
+                stride => (0..count)
+                    .for_each(|row| copy_small(to.add(row * size), from.add(row * stride), size)),
+            }
+        }
+    }
+
+    /// Replaces live values. The input was staged or is moved, so it cannot be among them.
+    pub unsafe fn overwrite(&self, column: &Column, rows: Rows, now: u64) {
+        let size = self.component.stride();
+        // SAFETY: the rows are live, then raw; and as the folder says.
+        unsafe {
+            self.component.destroy(
+                column.at(rows.first, size),
+                if size == 0 { 0 } else { rows.count as usize },
+            );
+            self.fill(column, rows, 0);
+        }
+        Column::raise(&column.written, now);
+    }
+
+    pub fn discard(self, storage: &Storage, committed: bool) {
+        if let Some(staged) = self.staged {
+            // SAFETY: a commit relocates staged values exactly when the input is moved.
+            unsafe { staged.free(storage, committed && self.moved) };
+        }
+        if let Some(value) = self.interned {
+            storage.release_value(value);
+        }
+    }
+}
+
+impl Change<'_> {
+    /// Checks a caller's values for `count` entities, and takes them into the plan. `stride` is the
+    /// distance between entities' values where that is not what the flags say.
+    pub(super) unsafe fn take_inputs(
+        &mut self,
+        values: &[Value],
+        count: usize,
+        stride: usize,
+    ) -> Result {
+        self.plan.inputs.room(values.len())?;
+        for value in values {
+            let component = self.registry.check(value, count)?;
+            let mut input = Input::new(component, value.data);
+            input.disabled = value.flags.contains(ValueFlags::START_DISABLED);
+            if !input.data.is_null() {
+                input.moved = value.flags.contains(ValueFlags::MOVE) && !component.plain;
+                input.stride = if value.flags.contains(ValueFlags::PER_ENTITY) {
+                    component.size
+                } else {
+                    stride
+                };
+            }
+            if component.has_handles() {
+                let distinct = if input.stride == 0 { 1 } else { count };
+                // SAFETY: as the folder says.
+                (0..distinct).try_for_each(|entity| unsafe {
+                    refuse_placeholders(&component, input.at(entity))
+                })?;
+            }
+            self.plan.inputs.put(input);
+        }
+        Ok(())
+    }
+
+    /// Interns an input's value for the n-th entity. Tells whether it differs from the last.
+    pub(super) unsafe fn intern(&mut self, input: usize, entity: usize) -> Result<bool> {
+        let input = &mut self.plan.inputs[input];
+        let (component, data) = (input.component, input.at(entity));
+        self.plan.moved.room(input.moved.into())?;
+        // SAFETY: as the folder says.
+        let (value, taken) = unsafe { self.storage.intern(component, data, input.moved) }?;
+        if input.moved {
+            self.plan.moved.put(Moved {
+                component,
+                source: data.cast_mut(),
+                taken: taken.then(|| value.retain()),
+            });
+        }
+        let old = input.interned.replace(value);
+        old.into_iter().for_each(|old| self.storage.release_value(old));
+        Ok(old != Some(value))
+    }
+}

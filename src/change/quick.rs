@@ -1,0 +1,169 @@
+//! Spawning, adding and removing for the usual case: plain values, room at hand, nobody listening.
+//!
+//! Each gives up before it changes anything, and the general change then does the work or says what
+//! is wrong. Where one succeeds, the world is exactly what the general change would have left.
+
+use super::input::refuse_placeholders;
+use crate::component::{Component, ComponentId, Moment, Value};
+use crate::memory::{Ref, copy_small};
+use crate::storage::{Archetype, Chunk, Entity, Partition, Row, Shortcut, Storage};
+
+/// Writes a value to a raw row that is not yet in use, if that needs no hook and no refusal.
+#[inline(never)]
+unsafe fn write_unusual(component: &Component, to: *mut u8, data: *const u8) -> bool {
+    // SAFETY: as the folder says.
+    unsafe {
+        let allowed = component.simple && refuse_placeholders(component, data).is_ok();
+        if allowed && component.size > 0 {
+            component.repeat(to, data, 1);
+        }
+        allowed
+    }
+}
+
+/// Writes the values to the archetype's next row, if they are exactly its components.
+#[inline(always)]
+unsafe fn write_row(
+    storage: &Storage,
+    archetype: Ref<Archetype>,
+    values: &[Value],
+) -> Option<(Ref<Partition>, Ref<Chunk>)> {
+    if values.len() != archetype.members.len() || archetype.observers.any(Moment::Add) {
+        return None;
+    }
+    let partition = archetype.sole_partition()?;
+    let chunk = storage.peek_room(&partition)?;
+    let (row, mut seen) = (Row { chunk, row: chunk.rows() }, 0u64);
+    for value in values {
+        let entry = chunk.find(value.component).filter(|_| value.flags.is_empty())?;
+        seen |= 1u64.wrapping_shl(entry.column.into());
+        // SAFETY: the row is within the chunk's capacity, and unused; and as the folder says.
+        unsafe {
+            if entry.bytes && entry.stride == 0 {
+                continue;
+            } else if entry.bytes && !value.data.is_null() {
+                copy_small(row.value(entry), value.data, entry.stride as usize);
+            } else if !write_unusual(
+                &archetype.component(entry.column),
+                row.value(entry),
+                value.data,
+            ) {
+                return None;
+            }
+        }
+    }
+    // A component that was named twice leaves another's bit clear.
+    (seen.trailing_ones() as usize == values.len()).then_some((partition, chunk))
+}
+
+#[inline(never)]
+unsafe fn write_row_elsewhere(
+    storage: &Storage,
+    values: &[Value],
+) -> Option<(Ref<Partition>, Ref<Chunk>)> {
+    let hash = Archetype::hash_of(values.iter().map(|value| value.component));
+    let archetype = *storage.archetypes.read().find(hash, |known| known.hash == hash)?;
+    if archetype.has(ComponentId::GLOBALS)
+        || storage.recent.replace(Some(archetype)) == Some(archetype)
+    {
+        return None;
+    }
+    // SAFETY: as the folder says.
+    unsafe { write_row(storage, archetype, values) }
+}
+
+#[inline(always)]
+pub unsafe fn spawn(storage: &Storage, values: &[Value]) -> Option<Entity> {
+    if !storage.index.read().has_room() {
+        return None;
+    }
+    // SAFETY: as the folder says; the row that was written is the one that `extend` gives.
+    unsafe {
+        let recent = storage.recent.get().and_then(|recent| write_row(storage, recent, values));
+        let (partition, chunk) = recent.or_else(|| write_row_elsewhere(storage, values))?;
+        let row = storage.extend(partition, chunk, 1);
+        let entity = storage.index.write().take_one(chunk.id.get(), row, storage.now());
+        chunk.entities().add(row as usize).write(entity);
+        storage.count_changes(1);
+        Some(entity)
+    }
+}
+
+#[inline(always)]
+fn shortcut(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> Option<Shortcut> {
+    match from.shortcut.get() {
+        Some(known) if known.id == id && known.epoch == storage.epoch.get() => Some(known),
+        _ => find_shortcut(storage, from, id).then(|| from.shortcut.get())?,
+    }
+}
+
+#[inline(never)]
+fn find_shortcut(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> bool {
+    let find = || {
+        let (old, new) = (from.archetype(), storage.follow_edge(from.archetype(), id)?);
+        let larger = if old.has(id) { old } else { new };
+        let column = larger.find(id).filter(|entry| !entry.shared)?.column;
+        let to = new
+            .sole_partition()
+            .or_else(|| storage.find_partition(new, &|at| from.values[at].value()))?;
+        Some(Shortcut {
+            id,
+            column,
+            adds: larger == new,
+            component: larger.component(column),
+            to,
+            epoch: storage.epoch.get(),
+        })
+    };
+    find().map(|found| from.shortcut.set(Some(found))).is_some()
+}
+
+#[inline(always)]
+pub unsafe fn add(
+    storage: &Storage,
+    entity: Entity,
+    id: ComponentId,
+    data: *const u8,
+) -> Option<()> {
+    let from = storage.locate(entity)?;
+    let Shortcut { column, adds, component, to, .. } =
+        shortcut(storage, from.chunk.partition(), id)?;
+    if !adds || component.observers.any(Moment::Add) {
+        return None;
+    }
+    let chunk = storage.peek_room(&to)?;
+    let place = chunk.column(column).at(chunk.rows(), component.size);
+    // SAFETY: the value is read before any row moves, into the row that the entity then gets; and
+    // as the folder says.
+    unsafe {
+        if component.simple && !component.has_handles() && (component.size == 0 || !data.is_null())
+        {
+            if component.size > 0 {
+                copy_small(place, data, component.size);
+            }
+        } else if !write_unusual(&component, place, data) {
+            return None;
+        }
+        storage.move_row(from, to, chunk, |old| Some(old + u16::from(old >= column)));
+    }
+    component.usage.added.update(|count| count + 1);
+    Some(())
+}
+
+#[inline(always)]
+pub fn remove(storage: &Storage, entity: Entity, id: ComponentId) -> Option<()> {
+    let from = storage.locate(entity)?;
+    let Shortcut { column, adds, component, to, .. } =
+        shortcut(storage, from.chunk.partition(), id)?;
+    if adds {
+        return Some(());
+    }
+    let chunk = storage.peek_room(&to).filter(|_| !component.observers.any(Moment::Remove))?;
+    // SAFETY: the new archetype has no column that the old one lacks.
+    unsafe {
+        storage
+            .move_row(from, to, chunk, |old| (old != column).then(|| old - u16::from(old > column)))
+    };
+    component.usage.removed.update(|count| count + 1);
+    Some(())
+}

@@ -1,0 +1,242 @@
+//! Spawning, instantiating and reserving: one plan serves all three.
+
+use super::input::Input;
+use super::{Change, Which};
+use crate::component::{ComponentId, Moment, Value};
+use crate::diag::Result;
+use crate::memory::{Grow, Ref};
+use crate::storage::{Archetype, Chunk, Entity, Row, Rows};
+use core::mem::MaybeUninit;
+
+#[derive(Clone, Copy)]
+pub struct Spawn<'a> {
+    /// The entity to copy.
+    pub source: Option<Entity>,
+    pub values: &'a [Value],
+    pub count: usize,
+    /// If not 0, each value is the first of a series this far apart, as in a run of commands. Its
+    /// components are plain.
+    pub stride: usize,
+    /// Null, or room for `count` handles.
+    pub out: *mut Entity,
+}
+
+/// Whether `data` lies in one of a chunk's blocks.
+fn holds(chunk: Ref<Chunk>, data: *const u8) -> bool {
+    let within = |block: *const u8, size: usize| {
+        data.addr().wrapping_sub(block.addr()) < size * chunk.capacity() as usize
+    };
+    within(chunk.entities().cast(), size_of::<Entity>())
+        || chunk
+            .archetype
+            .stored
+            .iter()
+            .any(|stored| within(chunk.column(stored.column).data(), stored.size as usize))
+}
+
+impl Change<'_> {
+    pub unsafe fn spawn(&mut self, spawn: &Spawn<'_>) -> Result {
+        let capacity = self.storage.index.read().capacity();
+        // SAFETY: as the folder says.
+        let planned = unsafe { self.plan_spawn(spawn, None) };
+        if let Ok(archetype) = planned {
+            // SAFETY: the plan is complete.
+            unsafe { self.commit_spawn(spawn, archetype) };
+        }
+        self.finish_spawn(planned.map(drop), capacity)
+    }
+
+    /// Sets memory aside for `count` entities. It takes no value from the caller.
+    pub unsafe fn reserve(&mut self, values: &[Value], count: usize) -> Result {
+        let (storage, capacity) = (self.storage, self.storage.index.read().capacity());
+        let spawn = Spawn { source: None, values, count, stride: 0, out: core::ptr::null_mut() };
+        // SAFETY: as the folder says.
+        let planned = unsafe { self.plan_spawn(&spawn, Some(storage.promised.get())) };
+        for partition in self.plan.targets.iter().filter(|_| planned.is_ok()) {
+            // What is left of an earlier promise still holds.
+            let left = partition
+                .spares()
+                .chain(storage.open_chunk(partition))
+                .map(|chunk| (chunk.capacity() - chunk.rows()) as usize);
+            let promise =
+                left.sum::<usize>().min(partition.promised.get()).max(partition.incoming.get());
+            storage.promised.update(|total| {
+                (total - partition.promised.replace(promise)).saturating_add(promise)
+            });
+        }
+        self.finish_spawn(planned.map(drop), capacity)
+    }
+
+    fn finish_spawn(&mut self, result: Result, index_capacity: usize) -> Result {
+        let result = self.finish(result);
+        if result.is_err() && self.storage.index.read().capacity() > index_capacity {
+            self.storage.index.write().trim_to(index_capacity);
+        }
+        result
+    }
+
+    /// `promised` is given for a reservation: the entities that earlier ones asked for.
+    unsafe fn plan_spawn(
+        &mut self,
+        spawn: &Spawn<'_>,
+        promised: Option<usize>,
+    ) -> Result<Option<Ref<Archetype>>> {
+        let (storage, count) = (self.storage, spawn.count);
+        self.registry.check_distinct(spawn.values, &[])?;
+        storage.index.read().check_limit(count)?;
+        // SAFETY: as the folder says.
+        unsafe { self.take_inputs(spawn.values, count, spawn.stride) }?;
+        if let Some(source) = spawn.source {
+            source.check_mortal()?;
+            self.copy_source(storage.require(source)?).map_err(|error| error.entity(source))?;
+        }
+        if promised.is_some() {
+            self.plan.inputs.iter_mut().for_each(|input| input.moved = false);
+        }
+        if count == 0 {
+            return Ok(None);
+        }
+        self.plan.ids.room(self.plan.inputs.len())?;
+        self.plan.inputs.iter().for_each(|input| self.plan.ids.put(input.component.id));
+        let archetype = self.archetype_of_ids()?;
+        storage.index.write().reserve(count.saturating_add(promised.unwrap_or(0)))?;
+        // SAFETY: as the folder says.
+        unsafe { self.route(archetype, count) }?;
+        for partition in self.plan.targets.iter() {
+            if let Some(chunk) = storage
+                .would_grow(partition, partition.incoming.get())
+                .filter(|_| promised.is_none())
+            {
+                // Growing moves the chunk's values, and with them whatever they own.
+                let at_risk = |input: &&mut Input| input.stride == 0 || holds(chunk, input.data);
+                // SAFETY: as the folder says.
+                self.plan
+                    .inputs
+                    .iter_mut()
+                    .filter(at_risk)
+                    .try_for_each(|input| unsafe { input.stage(storage, count) })?;
+            }
+            storage.reserve_rows(partition, partition.incoming.get())?;
+        }
+        Ok(Some(archetype))
+    }
+
+    /// Adds the source's values and bits to the inputs, where the caller gave none.
+    fn copy_source(&mut self, source: Row) -> Result {
+        let (archetype, inputs) = (source.chunk.archetype, &mut self.plan.inputs);
+        let given = inputs.len();
+        inputs.room(archetype.members.len())?;
+        for (at, member) in archetype
+            .members
+            .iter()
+            .enumerate()
+            .filter(|(_, member)| member.id != ComponentId::PREFAB)
+        {
+            let (column, component) = (source.chunk.column(at), member.component);
+            let input = inputs[..given]
+                .iter()
+                .position(|input| input.component == component)
+                .unwrap_or_else(|| {
+                    inputs.put(Input::new(component, core::ptr::null()));
+                    inputs.len() - 1
+                });
+            let input = &mut inputs[input];
+            input.disabled |= !column.is_enabled(source.row);
+            if input.data.is_null() && component.size > 0 {
+                input.data = column.at(source.row, component.stride());
+                if !component.is_shared() {
+                    component.require_copyable()?;
+                    input.remaps = component.has_handles();
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Finds each entity's partition.
+    unsafe fn route(&mut self, archetype: Ref<Archetype>, count: usize) -> Result {
+        let varies = |input: &Input| input.component.is_shared() && input.stride != 0;
+        let step = if self.plan.inputs.iter().any(varies) { 1 } else { count };
+        for entity in (0..count).step_by(step) {
+            let mut differs = entity == 0;
+            for at in 0..self.plan.inputs.len() {
+                let input = &self.plan.inputs[at];
+                if input.component.is_shared() && (entity == 0 || varies(input)) {
+                    // SAFETY: as the folder says.
+                    differs |= unsafe { self.intern(at, entity) }?;
+                }
+            }
+            if differs {
+                let partition = self.target(archetype, None)?;
+                self.plan.runs.add((partition, 0))?;
+            }
+            if let Some((partition, len)) = self.plan.runs.last_mut() {
+                *len += step;
+                partition.incoming.update(|incoming| incoming + step);
+            }
+        }
+        Ok(())
+    }
+
+    unsafe fn commit_spawn(&mut self, spawn: &Spawn<'_>, archetype: Option<Ref<Archetype>>) {
+        let Some(archetype) = archetype else {
+            for input in self.plan.inputs.iter().filter(|input| input.moved && input.stride == 0) {
+                // SAFETY: the caller gave the value up, and no entity takes it.
+                unsafe { input.component.destroy(input.data.cast_mut(), 1) };
+            }
+            return;
+        };
+        let mut done = 0;
+        for &(partition, len) in self.plan.runs.iter() {
+            let end = done + len;
+            while done < end {
+                let rows = self.storage.append(partition, end - done);
+                // SAFETY: the rows are raw, and room was reserved for their entities.
+                unsafe { self.populate(spawn, rows, done) };
+                done += rows.count as usize;
+            }
+        }
+        self.storage.count_changes(spawn.count);
+        if archetype.observers.any(Moment::Add) {
+            for partition in self.plan.targets.iter() {
+                partition.last_rows(partition.incoming.get(), &mut |rows| {
+                    self.listeners.notify(Moment::Add, rows, Which::All)
+                });
+            }
+        }
+    }
+
+    /// Gives raw rows the entities from the `first` on, and their values.
+    unsafe fn populate(&self, spawn: &Spawn<'_>, rows: Rows, first: usize) {
+        let (chunk, count) = (rows.chunk, rows.count as usize);
+        // SAFETY: the rows lie in the chunk, and `out` has room for every entity; and as the folder says.
+        unsafe {
+            let handles = chunk.entities().add(rows.first as usize);
+            let places =
+                core::slice::from_raw_parts_mut(handles.cast::<MaybeUninit<Entity>>(), count);
+            self.storage.index.write().take_many(
+                chunk.id.get(),
+                rows.first,
+                places,
+                self.storage.now(),
+            );
+            if !spawn.out.is_null() {
+                spawn.out.add(first).copy_from_nonoverlapping(handles, count);
+            }
+            for input in self.plan.inputs.iter() {
+                let component = &*input.component;
+                let column =
+                    chunk.column_of(component.id).expect("the archetype is that of the inputs");
+                input.fill(column, rows, first);
+                let Some(source) = spawn.source.filter(|_| input.remaps) else { continue };
+                for row in 0..rows.count {
+                    let own = *handles.add(row as usize);
+                    let value = column.at(rows.first + row, component.size);
+                    component.map_handles(value, 0..component.size, |handle| {
+                        if handle == source.0 { own.0 } else { handle }
+                    });
+                }
+            }
+        }
+    }
+}

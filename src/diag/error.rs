@@ -1,0 +1,95 @@
+//! A refusal as plain data. Making one formats and allocates nothing.
+
+use core::ffi::c_char;
+use core::ptr::null;
+
+/// The kind of a refusal. The numbers are those of the C API.
+#[repr(i32)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    InvalidArgument = 1,
+    OutOfMemory,
+    Limit,
+    NoEntity,
+    NoComponent,
+    Busy,
+    UndeclaredAccess,
+    Mismatch,
+    PlayedBack,
+    NotCopyable,
+    BadOrder,
+    Corrupt,
+    WriteFailed,
+}
+
+/// What went wrong and how to cure it.
+#[derive(Debug)]
+pub struct Fault {
+    pub status: Status,
+    pub text: &'static str,
+}
+
+/// A fault, and what it happened to. The names are borrowed: report it before the next call.
+#[derive(Clone, Copy, Debug)]
+pub struct Error {
+    pub(super) fault: &'static Fault,
+    pub(super) entity: u64,
+    pub(crate) component: u32,
+    /// Whether `subject` is quoted already.
+    pub(super) verbatim: bool,
+    pub(super) subject: *const c_char,
+    pub(super) job: *const c_char,
+}
+
+pub type Result<T = ()> = core::result::Result<T, Error>;
+
+impl Error {
+    pub const OUT_OF_MEMORY: Self = Self::new(&Fault {
+        status: Status::OutOfMemory,
+        text: "the allocator gave no memory; free some, or compact the world, and call again",
+    });
+
+    pub const fn new(fault: &'static Fault) -> Self {
+        Self { fault, entity: 0, component: 0, verbatim: false, subject: null(), job: null() }
+    }
+
+    pub fn status(&self) -> Status {
+        self.fault.status
+    }
+
+    pub fn entity(self, entity: impl Into<u64>) -> Self {
+        Self { entity: entity.into(), ..self }
+    }
+
+    pub fn component(self, component: impl Into<u32>) -> Self {
+        Self { component: component.into(), ..self }
+    }
+
+    /// Names the entity of the call, unless the error names one already.
+    pub fn or_entity(self, entity: impl Into<u64>) -> Self {
+        if self.entity == 0 { self.entity(entity) } else { self }
+    }
+
+    pub fn or_component(self, component: impl Into<u32>) -> Self {
+        if self.component == 0 { self.component(component) } else { self }
+    }
+
+    pub fn or_job(self, name: *const c_char) -> Self {
+        if self.job.is_null() { self.in_job(name) } else { self }
+    }
+
+    /// The name that the text's `{}` stands for.
+    pub fn about(self, name: *const c_char) -> Self {
+        Self { subject: name, ..self }
+    }
+
+    /// Like [`Self::about`], for text whose names are quoted already.
+    pub fn listing(self, text: *const c_char) -> Self {
+        Self { subject: text, verbatim: true, ..self }
+    }
+
+    /// The job from which the failing call was made; null for none.
+    pub fn in_job(self, name: *const c_char) -> Self {
+        Self { job: name, ..self }
+    }
+}

@@ -1,0 +1,121 @@
+//! Turns an error into one line of text, on the stack.
+#![allow(unsafe_code)]
+
+use super::Error;
+use core::ffi::{CStr, c_char};
+use core::fmt::{self, Display, Write};
+
+const CAPACITY: usize = 1024;
+/// Longer names are cut, so that the cure at the end of a message survives.
+const NAME_LIMIT: usize = 200;
+
+/// A name from a user, shown in quotes and escaped so that it stays one line of UTF-8.
+pub struct Quoted<'a>(pub &'a [u8]);
+
+impl Display for Quoted<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_char('"')?;
+        for part in self.0[..self.0.len().min(NAME_LIMIT)].utf8_chunks() {
+            for c in part.valid().chars() {
+                match c {
+                    '"' | '\\' => write!(out, "\\{c}")?,
+                    c if c.is_control() => write!(out, "\\x{:02x}", u32::from(c))?,
+                    c => out.write_char(c)?,
+                }
+            }
+            for &byte in part.invalid() {
+                write!(out, "\\x{:02x}", u32::from(byte))?;
+            }
+        }
+        out.write_str(if self.0.len() > NAME_LIMIT { "...\"" } else { "\"" })
+    }
+}
+
+/// UTF-8 that ends in NUL. What does not fit is replaced by an ellipsis.
+pub struct Message {
+    bytes: [u8; CAPACITY],
+    len: usize,
+}
+
+impl Default for Message {
+    fn default() -> Self {
+        Self { bytes: [0; CAPACITY], len: 0 }
+    }
+}
+
+impl Write for Message {
+    fn write_str(&mut self, text: &str) -> fmt::Result {
+        let room = (CAPACITY - 4).checked_sub(self.len).ok_or(fmt::Error)?;
+        let fits = text.floor_char_boundary(room);
+        self.bytes[self.len..][..fits].copy_from_slice(&text.as_bytes()[..fits]);
+        self.len += fits;
+        if fits == text.len() {
+            return Ok(());
+        }
+        self.bytes[self.len..][..3].copy_from_slice(b"...");
+        self.len += 3;
+        Err(fmt::Error)
+    }
+}
+
+impl Message {
+    /// `component` is the name of the error's component, if it has one.
+    ///
+    /// # Safety
+    /// The names that the error borrows are still alive.
+    #[cold]
+    pub unsafe fn new(call: &str, error: &Error, component: Option<&[u8]>) -> Self {
+        // SAFETY: the caller's promise.
+        let name =
+            |at: *const c_char| (!at.is_null()).then(|| unsafe { CStr::from_ptr(at) }.to_bytes());
+        let mut message = Self::default();
+        // An error here only means that the text was cut.
+        let _ = message.compose(call, error, component, name(error.job), name(error.subject));
+        message
+    }
+
+    fn compose(
+        &mut self,
+        call: &str,
+        error: &Error,
+        component: Option<&[u8]>,
+        job: Option<&[u8]>,
+        subject: Option<&[u8]>,
+    ) -> fmt::Result {
+        self.write_str(call)?;
+        let mut separator = ": ";
+        let mut next = || core::mem::replace(&mut separator, ", ");
+        if let Some(job) = job {
+            write!(self, "{}job {}", next(), Quoted(job))?;
+        }
+        if error.entity >> 63 != 0 {
+            write!(self, "{}placeholder {:#x}", next(), error.entity)?;
+        } else if error.entity != 0 {
+            write!(self, "{}entity {}v{}", next(), error.entity as u32, error.entity >> 32)?;
+        }
+        if let Some(name) = component {
+            write!(self, "{}component {}", next(), Quoted(name))?;
+        } else if error.component != 0 {
+            write!(self, "{}component {}", next(), error.component)?;
+        }
+        let text = error.fault.text;
+        let Some(at) = text.bytes().position(|byte| byte == b'{') else {
+            return write!(self, ": {text}");
+        };
+        write!(self, ": {}", &text[..at])?;
+        let subject = subject.unwrap_or_default();
+        match str::from_utf8(subject) {
+            Ok(subject) if error.verbatim => self.write_str(subject)?,
+            _ => write!(self, "{}", Quoted(subject))?,
+        }
+        self.write_str(&text[at + 2..])
+    }
+
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(&self.bytes[..self.len]).unwrap_or_default()
+    }
+
+    pub fn as_ptr(&self) -> *const c_char {
+        self.bytes.as_ptr().cast()
+    }
+}

@@ -1,0 +1,22 @@
+//! Errors, their messages, and the sink for traces.
+
+mod error;
+mod message;
+pub mod trace;
+
+pub use error::{Error, Fault, Result, Status};
+pub use message::{Message, Quoted};
+pub use trace::Trace;
+
+/// An [`Error`] with a fixed status and text. `{}` in the text stands for the error's subject.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __fault {
+    ($status:ident, $text:expr) => {
+        $crate::raw::Error::new(&$crate::raw::Fault {
+            status: $crate::raw::Status::$status,
+            text: $text,
+        })
+    };
+}
+pub(crate) use __fault as fault;

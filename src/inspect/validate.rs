@@ -1,0 +1,188 @@
+//! Checks the invariants that the other parts keep. It allocates nothing.
+
+use crate::component::Moment;
+use crate::diag::{Result, fault};
+use crate::memory::Ref;
+use crate::query::Queries;
+use crate::storage::{Archetype, Chunk, Entity, Partition, Row, Storage, Store};
+use core::sync::atomic::Ordering::Relaxed;
+
+macro_rules! ensure {
+    ($holds:expr, $what:literal) => {
+        if !$holds {
+            return Err(fault!(
+                Corrupt,
+                concat!($what, "; look for a stray write, or report a bug")
+            ));
+        }
+    };
+}
+
+fn check_chunk(storage: &Storage, partition: Ref<Partition>, chunk: Ref<Chunk>) -> Result {
+    let (rows, archetype) = (chunk.rows(), chunk.archetype);
+    ensure!(
+        chunk.partition() == partition && archetype == partition.archetype(),
+        "a chunk is in another's list"
+    );
+    ensure!(
+        rows > 0 && rows <= chunk.capacity() && chunk.capacity() <= storage.capacity,
+        "a chunk's length is out of range"
+    );
+    ensure!(
+        rows == storage.capacity || chunk.links.next().is_none(),
+        "a chunk before the last is not full"
+    );
+    ensure!(
+        chunk.links.next().map_or(partition.chunks.last(), |next| next.links.previous())
+            == Some(chunk),
+        "a list of chunks is broken"
+    );
+    ensure!(
+        storage.chunks.read().get(chunk.id.get() as usize) == Some(&Some(chunk)),
+        "a chunk is not under its id"
+    );
+    for (row, &entity) in (0..).zip(chunk.handles()) {
+        ensure!(
+            storage.locate(entity) == Some(Row { chunk, row }),
+            "the index does not lead to an entity's row"
+        );
+    }
+    for (at, member) in archetype.members.iter().enumerate() {
+        let (column, component) = (chunk.column(at), member.component);
+        let align = if chunk.capacity() >= 64 && !component.is_shared() {
+            component.align.max(64)
+        } else {
+            component.align
+        };
+        ensure!(
+            column.data().is_null() == (component.size == 0)
+                && column.data().addr().is_multiple_of(align),
+            "a column's block is wrong"
+        );
+        ensure!(
+            column.written.load(Relaxed).max(column.toggled.load(Relaxed)) <= storage.now(),
+            "a stamp is ahead of the clock"
+        );
+        ensure!(
+            column.mask().is_some() == component.is_enableable(),
+            "a column's mask is missing or stray"
+        );
+        ensure!(
+            (rows..chunk.capacity()).all(|row| column.is_enabled(row)),
+            "a bit past a chunk's rows is cleared"
+        );
+    }
+    let mut shared = archetype.shared.iter().zip(partition.values.iter());
+    ensure!(
+        shared.all(|(&column, link)| chunk.column(column).data() == link.value().data),
+        "a chunk has another's shared value"
+    );
+    Ok(())
+}
+
+fn check_partition(storage: &Storage, partition: Ref<Partition>) -> Result {
+    let archetype = partition.archetype();
+    ensure!(!partition.chunks.is_empty(), "a live partition has no rows");
+    ensure!(partition.spares().all(|spare| spare.rows() == 0), "a spare chunk has rows");
+    ensure!(partition.values.len() == archetype.shared.len(), "a partition lacks a shared value");
+    ensure!(
+        storage.find_partition(archetype, &|at| partition.values[at].value()) == Some(partition),
+        "a partition cannot be found"
+    );
+    let later = |next: Option<Ref<Partition>>| {
+        next.is_none_or(|next| next.sequence.get() > partition.sequence.get())
+    };
+    ensure!(
+        later(partition.links.next()) && later(partition.siblings.next()),
+        "partitions are out of order"
+    );
+    for link in partition.values.iter() {
+        ensure!(
+            later(link.links.next().map(|next| next.partition)),
+            "a chain of partitions is out of order"
+        );
+        ensure!(link.value().uses.get() > 0, "a shared value in use is not counted");
+        if link.links.previous().is_none() {
+            let chain = storage.find_chain(archetype, link.value());
+            let whole = chain.is_some_and(|chain| {
+                chain.partitions.iter(|link| &link.links).count() == chain.len.get()
+            });
+            ensure!(whole, "a chain of partitions is miscounted");
+        }
+    }
+    partition.iter().try_for_each(|chunk| check_chunk(storage, partition, chunk))
+}
+
+fn check_archetype(archetype: &Archetype) -> Result {
+    ensure!(
+        archetype.ids().is_sorted_by(|a, b| a < b),
+        "an archetype's components are out of order"
+    );
+    let found = |(at, id)| archetype.find(id).is_some_and(|entry| usize::from(entry.column) == at);
+    ensure!(archetype.ids().enumerate().all(found), "an archetype cannot find its column");
+    for moment in [Moment::Add, Moment::Remove] {
+        let listeners: u32 =
+            archetype.members.iter().map(|member| member.component.observers.count(moment)).sum();
+        ensure!(
+            archetype.observers.count(moment) == listeners,
+            "an archetype miscounts its listeners"
+        );
+    }
+    Ok(())
+}
+
+/// Returns how many uses its values have.
+fn check_values(store: &Store) -> Result<usize> {
+    let values = store.values.read();
+    ensure!(
+        values.iter().all(|value| value.holders.get() > 0),
+        "a shared value that nothing holds is kept"
+    );
+    let in_use = values.iter().filter(|value| value.uses.get() > 0).count();
+    ensure!(
+        store.used.iter(|value| &value.links).count() == in_use,
+        "the list of shared values is wrong"
+    );
+    Ok(values.iter().map(|value| value.uses.get()).sum())
+}
+
+pub fn validate(storage: &Storage, queries: &Queries) -> Result {
+    ensure!(
+        storage.index.read().is_consistent(),
+        "the index's bitmaps and counts disagree with its slots"
+    );
+    ensure!(storage.locate(Entity::GLOBALS).is_some(), "the globals are gone");
+    let (mut partitions, mut links, mut chunks, mut rows) = (0, 0, 0, 0);
+    for partition in storage.live.iter(|partition| &partition.links) {
+        check_partition(storage, partition)?;
+        partitions += 1;
+        links += partition.values.len();
+        partition
+            .iter()
+            .for_each(|chunk| (chunks, rows) = (chunks + 1, rows + chunk.rows() as usize));
+    }
+    ensure!(rows == storage.index.read().live(), "the rows and the live entities differ in number");
+    ensure!(
+        chunks == storage.chunks.read().iter().flatten().count(),
+        "a chunk with an id is in no partition"
+    );
+    ensure!(storage.is_tidy(), "a free chunk id or an empty partition is kept wrongly");
+    let archetypes = storage.archetypes.read();
+    archetypes.iter().try_for_each(|archetype| check_archetype(archetype))?;
+    let listed: usize = archetypes
+        .iter()
+        .map(|archetype| archetype.partitions.iter(|partition| &partition.siblings).count())
+        .sum();
+    ensure!(listed == partitions, "an archetype's list of partitions is wrong");
+    let columns: usize = archetypes.iter().map(|archetype| archetype.members.len()).sum();
+    ensure!(
+        storage.stores().map(|store| store.archetypes.read().len()).sum::<usize>() == columns,
+        "a component's list of archetypes is wrong"
+    );
+    let uses = storage
+        .shared_stores()
+        .try_fold(0, |sum, store| check_values(&store).map(|uses| sum + uses))?;
+    ensure!(uses == links, "shared values are miscounted");
+    ensure!(queries.iter().all(|query| query.is_consistent(storage)), "a query's cache is stale");
+    Ok(())
+}

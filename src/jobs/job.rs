@@ -1,0 +1,237 @@
+//! One job: what the owner writes before it starts, and what each worker does with that.
+
+use super::claims::{Share, drain};
+use super::plan::{Plan, Span};
+use super::{Cleanup, Task};
+use crate::diag::Trace;
+use crate::diag::trace::{Kind, Track};
+use crate::memory::{Alloc, Name, Part, Ref, Vec};
+use crate::query::{Cursor, Query, ViewFn};
+use crate::record::{Batch, Buffer, Crew, Lane};
+use crate::storage::Storage;
+use core::cell::Cell;
+use core::ffi::{CStr, c_void};
+use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
+
+/// What a system did in its last run. Workers add to it only while tracing is on.
+#[derive(Default)]
+#[repr(align(64))]
+pub struct Tally {
+    /// Summed over the workers.
+    pub nanoseconds: AtomicU64,
+    pub entities: AtomicU64,
+}
+
+/// A callback and its query. A stage of fused systems has several.
+#[derive(Clone, Copy)]
+pub struct Member {
+    pub query: Ref<Query>,
+    pub callback: ViewFn,
+    pub user: *mut c_void,
+    /// The version of its last run.
+    pub last_run: Ref<Cell<u64>>,
+    /// For a system: its id, name and tally.
+    pub system: Option<(u32, Ref<Name>, Ref<Tally>)>,
+    pub(super) since: u64,
+    pub(super) version: u64,
+    pub(super) batch: Option<Ref<Batch>>,
+}
+
+impl Member {
+    pub fn new(
+        query: Ref<Query>,
+        callback: ViewFn,
+        user: *mut c_void,
+        last_run: Ref<Cell<u64>>,
+    ) -> Self {
+        Self { query, callback, user, last_run, system: None, since: 0, version: 0, batch: None }
+    }
+}
+
+/// All that workers read. It does not change while the job is in flight.
+pub(super) struct Orders {
+    pub members: Vec<Member>,
+    pub plan: Plan,
+    pub shares: Vec<Share>,
+    pub name: Name,
+    pub crew: Option<(Ref<Buffer>, Ref<Crew>)>,
+    pub dt: f32,
+    pub task: Task,
+    /// When it was started, while tracing is on.
+    pub started: u64,
+}
+
+#[repr(align(128))]
+#[derive(Default)]
+pub(super) struct Contended {
+    pub arrived: AtomicU32,
+    /// Nanoseconds in pieces, while tracing is on.
+    pub busy: AtomicU64,
+}
+
+/// What only the owner uses.
+#[repr(align(128))]
+#[derive(Default)]
+pub(super) struct Private {
+    pub id: Cell<u64>,
+    pub ticket: Cell<u64>,
+    pub cleanup: Cell<Cleanup>,
+}
+
+pub(super) struct Job {
+    pub orders: Part<Orders>,
+    storage: Ref<Storage>,
+    trace: Ref<Trace>,
+    pub contended: Contended,
+    pub private: Private,
+}
+
+/// What a pool's threads call.
+unsafe extern "C" fn help(job: *mut c_void) {
+    // SAFETY: the task points to its job, which stays until the pool is done with it.
+    let job = unsafe { &*job.cast::<Job>() };
+    job.work(job.contended.arrived.fetch_add(1, Relaxed) as usize + 1);
+}
+
+impl Job {
+    pub fn new(alloc: Alloc, storage: Ref<Storage>, trace: Ref<Trace>, slot: usize) -> Self {
+        let orders = Orders {
+            members: Vec::new_in(alloc),
+            plan: Plan::new(alloc),
+            shares: Vec::new_in(alloc),
+            name: Name::empty(alloc),
+            crew: None,
+            dt: 0.0,
+            task: Task {
+                work: help,
+                job: core::ptr::null_mut(),
+                name: core::ptr::null(),
+                count: 0,
+                slot: slot as u32,
+            },
+            started: 0,
+        };
+        Self {
+            orders: Part::new(orders),
+            storage,
+            trace,
+            contended: Contended::default(),
+            private: Private::default(),
+        }
+    }
+
+    /// Runs pieces until none is left. The owner is worker 0.
+    pub fn work(&self, worker: usize) {
+        let orders = &*self.orders.read();
+        if worker >= orders.shares.len() {
+            // The pool made more calls than it was asked for.
+            return;
+        }
+        let mut cursor = Cursor::new(&self.storage, orders.members[0].query, 0);
+        let lane = orders.crew.as_ref().map(|(_, crew)| &crew.lanes[worker]);
+        cursor.view.commands = lane.map_or(core::ptr::null(), core::ptr::from_ref);
+        (cursor.view.worker, cursor.view.dt) = (worker as u32, orders.dt);
+        let mut worker_state = Worker { orders, cursor: &raw mut cursor, lane };
+        if self.trace.is_on() {
+            return self.work_traced(&mut worker_state, worker);
+        }
+        let mut run = |piece| worker_state.run_piece(piece);
+        if orders.shares.len() == 1 {
+            (0..orders.plan.pieces()).for_each(&mut run)
+        } else {
+            drain(&orders.shares, worker, run)
+        }
+    }
+
+    #[cold]
+    fn work_traced(&self, state: &mut Worker<'_>, worker: usize) {
+        let (orders, trace, mut first) = (state.orders, &*self.trace, worker > 0);
+        let track = if worker == 0 {
+            Track::OWNER
+        } else {
+            Track { slot: orders.task.slot as u16, worker: worker as u16 }
+        };
+        drain(&orders.shares, worker, |piece| {
+            if core::mem::take(&mut first) {
+                trace.record(
+                    Kind::Delay,
+                    orders.name.bytes(),
+                    track,
+                    [orders.started, trace.now().max(orders.started)],
+                    [0; 2],
+                );
+            }
+            let (whole, mut rows) = (trace.begin(Kind::Piece, orders.name.as_c_str(), track), 0);
+            for span in orders.plan.piece(piece) {
+                rows += u64::from(span.end - span.first);
+                for member in span.each_member() {
+                    let system = orders.members[member].system;
+                    let turn = system.and_then(|(_, name, _)| {
+                        trace.begin(Kind::System, name.lasting().as_c_str(), track)
+                    });
+                    let entities = state.run::<true>(span, member, piece);
+                    let took = trace.end(turn, [entities, 0]);
+                    if let Some((_, _, tally)) = system {
+                        tally.nanoseconds.fetch_add(took, Relaxed);
+                        tally.entities.fetch_add(entities, Relaxed);
+                    }
+                }
+            }
+            self.contended.busy.fetch_add(trace.end(whole, [rows, piece as u64]), Relaxed);
+        });
+    }
+}
+
+struct Worker<'a> {
+    orders: &'a Orders,
+    /// Raw, since callbacks reach the cursor through their view.
+    cursor: *mut Cursor,
+    lane: Option<&'a Lane>,
+}
+
+impl Worker<'_> {
+    /// Each span passes through every member while it is in cache.
+    #[inline(never)]
+    fn run_piece(&mut self, piece: usize) {
+        for span in self.orders.plan.piece(piece) {
+            span.each_member().for_each(|member| _ = self.run::<false>(span, member, piece));
+        }
+    }
+
+    /// Returns how many entities the callback got, if it is to `COUNT` them.
+    #[inline(always)]
+    fn run<const COUNT: bool>(&mut self, span: &Span, at: usize, piece: usize) -> u64 {
+        let (member, cursor, mut entities) = (&self.orders.members[at], self.cursor, 0);
+        let name: &CStr =
+            member.system.map_or(&self.orders.name, |(_, name, _)| name.lasting()).as_c_str();
+        let lane = self.lane.zip(member.batch);
+        if let Some((lane, batch)) = lane {
+            lane.open(batch, name.as_ptr());
+        }
+        // SAFETY: the cursor is this worker's, and no reference to it lives across the callback. The
+        // callback's user promised that it may be called on any thread.
+        unsafe {
+            ((*cursor).query, (*cursor).version, (*cursor).job) =
+                (member.query, member.version, name.as_ptr());
+            ((*cursor).index, (*cursor).view.index) = (span.index, 0);
+            (*cursor).enter(
+                span.chunk,
+                self.orders.plan.matches[span.matches as usize + at],
+                span.first..span.end,
+            );
+            while (*cursor).advance() {
+                if COUNT {
+                    entities += (*cursor).entities_in_view() as u64;
+                }
+                (member.callback)(member.user, cursor.cast());
+                if let Some((lane, _)) = lane {
+                    lane.end_scope();
+                }
+            }
+        }
+        if let Some((lane, _)) = lane {
+            lane.close(piece);
+        }
+        entities
+    }
+}

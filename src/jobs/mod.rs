@@ -1,0 +1,349 @@
+//! Jobs: starting them on the host's pool, keeping those that conflict apart, and finishing them.
+//!
+//! A job is in flight from its start until the owner finishes it, whatever the pool did meanwhile.
+//! So what is refused, and what is finished first, is the same with and without a pool.
+#![allow(unsafe_code)]
+
+mod claims;
+mod dispatch;
+mod job;
+mod plan;
+
+pub use dispatch::{Dispatch, Serial, Task};
+pub use job::{Member, Tally};
+
+use crate::access::{Access, MAX_JOBS};
+use crate::diag::trace::{Kind, Track};
+use crate::diag::{Result, Trace, fault};
+use crate::memory::{Alloc, Grow, Part, Ref, Vec};
+use crate::query::{Queries, Query};
+use crate::record::Buffer;
+use crate::storage::{Storage, bits_of};
+use claims::Share;
+use core::cell::Cell;
+use core::ffi::{CStr, c_void};
+use core::sync::atomic::{self, Ordering::Relaxed};
+use job::{Job, Orders};
+
+/// The most systems in one stage.
+pub const MAX_MEMBERS: usize = 32;
+pub const MAX_HELPERS: u32 = 4095;
+
+bitflags::bitflags! {
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct JobFlags: u32 {
+        const SERIAL = 0x100_0000;
+        const DISJOINT = 0x200_0000;
+        /// Only for systems.
+        const FUSE = 0x400_0000;
+    }
+}
+
+impl JobFlags {
+    pub fn check(self, allowed: Self) -> Result {
+        if !allowed.contains(self) {
+            Err(fault!(
+                InvalidArgument,
+                "unknown flags; use INGOT_SERIAL or INGOT_DISJOINT, and on a system INGOT_FUSE"
+            ))
+        } else if self.contains(Self::SERIAL | Self::DISJOINT) {
+            Err(fault!(
+                InvalidArgument,
+                "INGOT_SERIAL and INGOT_DISJOINT contradict each other; give one"
+            ))
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn is_serial(self, query: &Query) -> bool {
+        self.contains(Self::SERIAL) || (query.tangled && !self.contains(Self::DISJOINT))
+    }
+}
+
+/// A user's pointer, and how to free it.
+#[derive(Clone, Copy, Default)]
+pub struct Cleanup {
+    pub user: *mut c_void,
+    pub free: Option<unsafe extern "C" fn(*mut c_void)>,
+}
+
+impl Cleanup {
+    /// It may call the world as a listener may.
+    pub(crate) fn run(self, access: &Access) {
+        if let Some(free) = self.free {
+            // SAFETY: the user gave the function for this pointer, and each cleanup is run once.
+            access.in_callback(|| unsafe { free(self.user) });
+        }
+    }
+}
+
+/// The parts of the world that jobs need.
+#[derive(Clone, Copy)]
+pub struct Parts<'a> {
+    pub storage: &'a Storage,
+    pub access: &'a Access,
+    pub queries: &'a Queries,
+    pub trace: &'a Trace,
+}
+
+pub struct Launch<'a> {
+    pub name: &'a CStr,
+    pub members: &'a [Member],
+    pub grain: usize,
+    pub serial: bool,
+    pub dt: f32,
+    pub buffer: Option<Ref<Buffer>>,
+    pub cleanup: Cleanup,
+    /// Whether the owner finishes it at once.
+    pub blocking: bool,
+}
+
+#[derive(Clone, Copy)]
+pub struct Started {
+    pub id: u64,
+    pub rows: usize,
+    pub pieces: usize,
+}
+
+pub struct Jobs {
+    slots: Part<Vec<Ref<Job>>>,
+    dispatch: Cell<Option<Ref<dyn Dispatch>>>,
+    helpers: Cell<u32>,
+    last_id: Cell<u64>,
+    /// While tracing is on: nanoseconds that workers spent in blocking jobs' pieces, and that they
+    /// could have.
+    pub busy: Cell<u64>,
+    pub available: Cell<u64>,
+    alloc: Alloc,
+}
+
+impl Jobs {
+    pub fn new(alloc: Alloc) -> Self {
+        Self {
+            slots: Part::new(Vec::new_in(alloc)),
+            dispatch: Cell::new(None),
+            helpers: Cell::new(0),
+            last_id: Cell::new(0),
+            busy: Cell::new(0),
+            available: Cell::new(0),
+            alloc,
+        }
+    }
+
+    pub fn helpers(&self) -> u32 {
+        self.helpers.get()
+    }
+
+    /// No job may be in flight.
+    pub fn set_dispatch<D: Dispatch + 'static>(&self, dispatch: D) -> Result {
+        let helpers = dispatch.helpers();
+        if helpers > MAX_HELPERS {
+            return Err(fault!(Limit, "an executor has at most 4095 helpers; declare fewer"));
+        }
+        let boxed: core::ptr::NonNull<dyn Dispatch> = self.alloc.boxed(dispatch)?.raw();
+        self.helpers.set(helpers);
+        // SAFETY: each is boxed here, and unboxed once when it is replaced or the world ends.
+        unsafe {
+            self.dispatch
+                .replace(Some(Ref::new(boxed)))
+                .into_iter()
+                .for_each(|old| self.alloc.unbox(old))
+        };
+        Ok(())
+    }
+
+    fn job(&self, slot: usize) -> Ref<Job> {
+        self.slots.read()[slot]
+    }
+
+    /// Finishes the jobs in these slots, oldest first, at most `most` of them.
+    fn finish_slots(&self, parts: Parts<'_>, slots: u64, most: usize) {
+        let oldest = || {
+            bits_of(slots & parts.access.in_flight())
+                .min_by_key(|&slot| self.job(slot).private.id.get())
+        };
+        core::iter::from_fn(oldest).take(most).for_each(|slot| self.finish(parts, slot, false));
+    }
+
+    pub fn sync(&self, parts: Parts<'_>) {
+        if parts.access.in_flight() != 0 {
+            self.finish_slots(parts, !0, MAX_JOBS);
+        }
+    }
+
+    pub fn wait(&self, parts: Parts<'_>, id: u64) -> Result {
+        if id == 0 || id > self.last_id.get() {
+            return Err(fault!(
+                InvalidArgument,
+                "no such job was started; pass what ingot_each_async gave"
+            ));
+        }
+        if let Some(slot) =
+            bits_of(parts.access.in_flight()).find(|&slot| self.job(slot).private.id.get() == id)
+        {
+            self.finish(parts, slot, false);
+        }
+        Ok(())
+    }
+
+    /// Starts a job, and finishes it if it is blocking.
+    ///
+    /// # Safety
+    /// The callbacks may be called with their users on any thread, until the cleanup runs.
+    pub unsafe fn launch(&self, parts: Parts<'_>, launch: &Launch<'_>) -> Result<Started> {
+        // Finishing other jobs runs their cleanups, which may free the query or the buffer.
+        launch.members.iter().for_each(|member| _ = member.query.retain());
+        launch.buffer.inspect(|buffer| buffer.users.update(|users| users + 1));
+        if parts.access.in_flight() != 0 {
+            let uses = launch.members.iter().flat_map(|member| member.query.uses());
+            self.finish_slots(
+                parts,
+                uses.fold(0, |slots, (component, writes)| {
+                    slots | Access::conflicts(component, writes)
+                }),
+                MAX_JOBS,
+            );
+            self.finish_slots(parts, !0, usize::from(parts.access.in_flight() == !0));
+        }
+        launch.buffer.inspect(|buffer| buffer.users.update(|users| users - 1));
+        let slot = parts.access.in_flight().trailing_ones() as usize;
+        let prepared = self.prepare(parts, slot, launch);
+        let job = prepared.inspect_err(|_| {
+            launch
+                .members
+                .iter()
+                .for_each(|member| parts.queries.release(parts.storage, member.query))
+        })?;
+        self.last_id.update(|id| id + 1);
+        job.private.id.set(self.last_id.get());
+        job.private.cleanup.set(launch.cleanup);
+        let started = {
+            let orders = job.orders.read();
+            let name = orders.name.as_ptr();
+            // No other call can come between the start and the end of a blocking job.
+            if !launch.blocking {
+                parts.access.set_in_flight(slot, name, orders.uses(), true);
+            }
+            let dispatch = self.dispatch.get().filter(|_| orders.task.count > 0);
+            // SAFETY: the task is in the job, which does not change until `finish` has waited.
+            job.private.ticket.set(dispatch.map_or(0, |dispatch| {
+                parts.access.in_job(name, || unsafe { dispatch.start(&orders.task) })
+            }));
+            Started { id: self.last_id.get(), rows: orders.plan.rows, pieces: orders.plan.pieces() }
+        };
+        if launch.blocking {
+            self.finish(parts, slot, true);
+        }
+        Ok(started)
+    }
+
+    fn prepare(&self, parts: Parts<'_>, slot: usize, launch: &Launch<'_>) -> Result<Ref<Job>> {
+        let storage = parts.storage;
+        if slot == self.slots.read().len() {
+            self.slots.write().room(1)?;
+            // SAFETY: the world's parts have stable addresses, and outlive its jobs.
+            let job = unsafe { Job::new(self.alloc, Ref::to(storage), Ref::to(parts.trace), slot) };
+            self.slots.write().put(self.alloc.boxed(job)?);
+        }
+        let job = self.job(slot);
+        let Orders { members, plan, shares, name, crew, dt, task, started } =
+            &mut *job.lasting().orders.write();
+        name.set(launch.name)?;
+        members.clear();
+        members.room(launch.members.len())?;
+        for &member in launch.members {
+            let since = if member.query.watches {
+                member.query.since(storage, member.last_run.get())
+            } else {
+                0
+            };
+            members.put(Member { since, ..member });
+        }
+        plan.build(storage, members, launch.grain, launch.serial)?;
+        let pieces = plan.pieces();
+        let helpers = pieces.saturating_sub(launch.blocking.into()).min(self.helpers() as usize);
+        shares.clear();
+        shares.room(self.helpers() as usize + 1)?;
+        (0..=helpers).for_each(|worker| shares.put(Share::new(pieces, helpers + 1, worker)));
+        *crew = None;
+        if let Some(buffer) = launch.buffer {
+            for member in members.iter_mut() {
+                member.batch =
+                    Some(buffer.begin_batch(pieces, member.system.map_or(0, |system| system.0))?);
+            }
+            *crew = Some((buffer, buffer.hire(self.helpers() as usize + 1)?));
+        }
+        for member in members.iter_mut() {
+            member.version = if member.query.watches { storage.tick() } else { storage.now() };
+            if member.query.watches {
+                member.last_run.set(member.version);
+            }
+        }
+        (task.job, task.name, task.count) = (job.as_ptr().cast(), name.as_ptr(), helpers as u32);
+        (*dt, *started) = (launch.dt, if parts.trace.is_on() { parts.trace.now() } else { 0 });
+        job.contended.arrived.store(0, Relaxed);
+        job.contended.busy.store(0, Relaxed);
+        Ok(job)
+    }
+
+    fn finish(&self, parts: Parts<'_>, slot: usize, blocking: bool) {
+        let (job, trace) = (self.job(slot), parts.trace);
+        {
+            let orders = job.orders.read();
+            let name = orders.name.as_c_str();
+            parts.access.in_job(name.as_ptr(), || {
+                let mut waiting =
+                    if blocking { None } else { trace.begin(Kind::Wait, name, Track::OWNER) };
+                job.work(0);
+                if let (ticket @ 1.., Some(dispatch)) =
+                    (job.private.ticket.take(), self.dispatch.get())
+                {
+                    waiting = waiting.or_else(|| trace.begin(Kind::Wait, name, Track::OWNER));
+                    // SAFETY: the ticket came from this pool's `start`, and was just taken.
+                    unsafe { dispatch.wait(ticket) };
+                }
+                trace.end(waiting, [0; 2]);
+            });
+            if !blocking {
+                parts.access.set_in_flight(slot, name.as_ptr(), orders.uses(), false);
+            } else if trace.is_on() {
+                let available = trace
+                    .now()
+                    .saturating_sub(orders.started)
+                    .saturating_mul(u64::from(self.helpers()) + 1);
+                self.available.update(|sum| sum.wrapping_add(available));
+                self.busy.update(|sum| sum.wrapping_add(job.contended.busy.load(Relaxed)));
+            }
+            orders.crew.inspect(|(buffer, crew)| buffer.dismiss(crew));
+            orders
+                .members
+                .iter()
+                .for_each(|member| parts.queries.release(parts.storage, member.query));
+        }
+        job.private.cleanup.take().run(parts.access);
+    }
+
+    /// Frees the plans of past jobs. None may be in flight.
+    pub fn trim(&self) {
+        let mut slots = self.slots.write();
+        while let Some(job) = slots.pop() {
+            // SAFETY: `prepare` boxed it, and it is not in flight.
+            unsafe { self.alloc.unbox(job) };
+        }
+    }
+}
+
+impl Orders {
+    fn uses(&self) -> impl Iterator<Item = (&crate::component::Component, bool)> {
+        self.members.iter().flat_map(|member| member.query.uses())
+    }
+}
+
+impl Drop for Jobs {
+    fn drop(&mut self) {
+        self.trim();
+        // SAFETY: `set_dispatch` boxed it.
+        self.dispatch.take().into_iter().for_each(|dispatch| unsafe { self.alloc.unbox(dispatch) });
+    }
+}

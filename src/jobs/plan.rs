@@ -1,0 +1,170 @@
+//! Cuts a job into pieces. The cut depends on the data and the grain alone.
+
+use super::{MAX_MEMBERS, Member};
+use crate::diag::Result;
+use crate::memory::{Alloc, Grow, Ref, Vec};
+use crate::query::{Matched, QueryFlags, Selection, Walk};
+use crate::storage::{Chunk, Partition, Storage, bits_of};
+use core::mem::MaybeUninit;
+
+/// Without a grain, a job has about this many pieces, of a number of rows within these bounds.
+const PIECES: usize = 32;
+const LEAST_GRAIN: usize = 256;
+const MOST_GRAIN: usize = 8192;
+
+/// Some rows of one chunk.
+#[derive(Clone, Copy)]
+pub struct Span {
+    pub chunk: Ref<Chunk>,
+    pub first: u32,
+    pub end: u32,
+    /// A bit for each member that gets it.
+    pub members: u32,
+    /// Where its members' matches begin.
+    pub matches: u32,
+    /// The first member's matching entities before it, if that is indexed.
+    pub index: usize,
+}
+
+pub struct Plan {
+    pub spans: Vec<Span>,
+    /// Where each piece's spans end.
+    ends: Vec<u32>,
+    /// For each partition, one for each member.
+    pub matches: Vec<Matched>,
+    pub rows: usize,
+    chunks: Vec<Span>,
+}
+
+impl Plan {
+    pub fn new(alloc: Alloc) -> Self {
+        Self {
+            spans: Vec::new_in(alloc),
+            ends: Vec::new_in(alloc),
+            matches: Vec::new_in(alloc),
+            rows: 0,
+            chunks: Vec::new_in(alloc),
+        }
+    }
+
+    pub fn pieces(&self) -> usize {
+        self.ends.len()
+    }
+
+    #[inline]
+    pub fn piece(&self, piece: usize) -> &[Span] {
+        let start = piece.checked_sub(1).map_or(0, |before| self.ends[before]);
+        &self.spans[start as usize..self.ends[piece] as usize]
+    }
+
+    /// Only the first member may be indexed or have change filters. A serial job is one piece of
+    /// whole chunks.
+    pub fn build(
+        &mut self,
+        storage: &Storage,
+        members: &[Member],
+        grain: usize,
+        serial: bool,
+    ) -> Result {
+        self.spans.clear();
+        self.ends.clear();
+        self.matches.clear();
+        self.chunks.clear();
+        self.rows = 0;
+        self.collect(storage, members)?;
+        let grain = match grain {
+            _ if serial => usize::MAX,
+            0 => (self.rows / PIECES).next_power_of_two().clamp(LEAST_GRAIN, MOST_GRAIN),
+            grain => grain.checked_next_multiple_of(64).unwrap_or(usize::MAX),
+        };
+        self.cut(&members[0], grain)
+    }
+
+    /// Merges the members' partitions, each of which come in iteration order.
+    fn collect(&mut self, storage: &Storage, members: &[Member]) -> Result {
+        let mut walks =
+            [const { MaybeUninit::<(Option<Ref<Partition>>, Walk)>::uninit() }; MAX_MEMBERS];
+        for (slot, member) in walks.iter_mut().zip(members) {
+            let mut walk = Walk::new(storage, Selection::of(member.query));
+            slot.write((walk.next(), walk));
+        }
+        // SAFETY: there is a walk for each member.
+        let walks = unsafe { walks[..members.len()].assume_init_mut() };
+        let order = |a: &Ref<Partition>, b: &Ref<Partition>| match a.archetype() == b.archetype() {
+            true => a.sequence.get().cmp(&b.sequence.get()),
+            false => a.archetype().order(&b.archetype()),
+        };
+        let (leader, mut index) = (&members[0], 0);
+        while let Some(partition) = walks.iter().filter_map(|(next, _)| *next).min_by(order) {
+            let (matches, mut present) = (self.matches.len(), 0);
+            self.matches.room(members.len())?;
+            for (at, (next, walk)) in walks.iter_mut().enumerate() {
+                self.matches.put(walk.matched);
+                if *next == Some(partition) {
+                    present |= 1 << at;
+                    *next = walk.next();
+                }
+            }
+            for chunk in partition.iter() {
+                let mut span = Span {
+                    chunk,
+                    first: 0,
+                    end: chunk.rows(),
+                    members: present,
+                    matches: matches as u32,
+                    index,
+                };
+                if present & 1 != 0 {
+                    index += self.indexed(leader, &span);
+                    if leader.since != 0
+                        && !leader.query.has_changed(self.matches[matches], chunk, leader.since)
+                    {
+                        span.members &= !1;
+                    }
+                }
+                if span.members != 0 {
+                    self.rows += chunk.rows() as usize;
+                    self.chunks.add(span)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn indexed(&self, leader: &Member, span: &Span) -> usize {
+        if span.members & 1 == 0 || !leader.query.flags.contains(QueryFlags::INDEXED) {
+            return 0;
+        }
+        leader.query.count_in(self.matches[span.matches as usize], span.chunk, span.first..span.end)
+    }
+
+    fn cut(&mut self, leader: &Member, grain: usize) -> Result {
+        let (step, mut open) = (grain.min(1 << 16) as u32, 0);
+        for at in 0..self.chunks.len() {
+            let mut rest = self.chunks[at];
+            while rest.first < rest.end {
+                let span = Span { end: rest.end.min(rest.first + step), ..rest };
+                rest.first = span.end;
+                if rest.first < rest.end {
+                    rest.index += self.indexed(leader, &span);
+                }
+                let rows = (span.end - span.first) as usize;
+                if open > 0 && rows > grain - open {
+                    self.ends.add(self.spans.len() as u32)?;
+                    open = 0;
+                }
+                self.spans.add(span)?;
+                open += rows;
+            }
+        }
+        if open > 0 { self.ends.add(self.spans.len() as u32) } else { Ok(()) }
+    }
+}
+
+impl Span {
+    #[inline(always)]
+    pub fn each_member(&self) -> impl Iterator<Item = usize> + use<> {
+        bits_of(self.members.into())
+    }
+}

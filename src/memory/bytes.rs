@@ -1,0 +1,119 @@
+//! Copying, filling and hashing raw bytes.
+
+use core::mem::MaybeUninit;
+
+/// `memmove`, without the call for the sizes that most components have.
+///
+/// # Safety
+/// Both ranges are good for `size` bytes.
+#[inline(always)]
+pub unsafe fn copy_small(to: *mut u8, from: *const u8, size: usize) {
+    /// Copies the first and the last `T` of the range, which may overlap.
+    #[inline(always)]
+    unsafe fn ends<T>(to: *mut u8, from: *const u8, size: usize) {
+        let tail = size - size_of::<T>();
+        // SAFETY: `size` is at least that of a `T`, so both lie within the ranges.
+        unsafe {
+            let first = from.cast::<MaybeUninit<T>>().read_unaligned();
+            let last = from.add(tail).cast::<MaybeUninit<T>>().read_unaligned();
+            to.cast::<MaybeUninit<T>>().write_unaligned(first);
+            to.add(tail).cast::<MaybeUninit<T>>().write_unaligned(last);
+        }
+    }
+    // SAFETY: the caller's promise, and each arm covers sizes from one to two of its type.
+    unsafe {
+        if size.wrapping_sub(8) <= 8 {
+            ends::<u64>(to, from, size);
+        } else if size.wrapping_sub(4) <= 4 {
+            ends::<u32>(to, from, size);
+        } else if size.wrapping_sub(16) <= 16 {
+            ends::<[u8; 16]>(to, from, size);
+        } else {
+            to.copy_from(from, size);
+        }
+    }
+}
+
+/// Writes `count` copies of one value.
+///
+/// # Safety
+/// `to` is good for `count` values of `size` bytes, and does not overlap `from`.
+pub unsafe fn fill(to: *mut u8, from: *const u8, size: usize, count: usize) {
+    /// Doubling stops here, so that the source of each copy stays in the nearest cache.
+    const PATTERN: usize = 4096;
+    let total = size * count;
+    // SAFETY: every copy stays within `total` bytes, and reads only what was written before it.
+    unsafe {
+        let mut done = count.min(8) * size;
+        (0..count.min(8)).for_each(|row| copy_small(to.add(row * size), from, size));
+        let mut pattern = done;
+        while done < total {
+            let step = pattern.min(total - done);
+            to.add(done).copy_from_nonoverlapping(to, step);
+            done += step;
+            if pattern < PATTERN {
+                pattern = done;
+            }
+        }
+    }
+}
+
+/// Asks for a cache line ahead of its use. Any address will do.
+#[inline(always)]
+pub fn prefetch<T>(at: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and every x86-64 has SSE.
+    unsafe {
+        core::arch::x86_64::_mm_prefetch::<{ core::arch::x86_64::_MM_HINT_T0 }>(at.cast());
+    }
+    #[cfg(target_arch = "aarch64")]
+    // SAFETY: a prefetch never faults, and changes no register.
+    unsafe {
+        core::arch::asm!("prfm pldl1keep, [{}]", in(reg) at.addr(), options(nostack, nomem, preserves_flags));
+    }
+    let _ = at;
+}
+
+/// Digits of pi and of the golden ratio, made odd.
+const KEYS: [u64; 3] = [0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7345, 0x9e37_79b9_7f4a_7c15];
+
+/// Takes two more words into a hash. The same on every platform.
+#[inline(always)]
+pub fn fold(state: u64, a: u64, b: u64) -> u64 {
+    let (a, b) = (a ^ state ^ KEYS[0], b ^ KEYS[1]);
+    let product = u128::from(a) * u128::from(b);
+    // The sum keeps either word from cancelling the other where a factor is zero.
+    (product as u64 ^ (product >> 64) as u64).wrapping_add(a ^ b.rotate_left(29))
+}
+
+#[inline(always)]
+pub fn mix(value: u64) -> u64 {
+    let product = u128::from(value ^ KEYS[0]) * u128::from(KEYS[2]);
+    product as u64 ^ (product >> 64) as u64
+}
+
+/// Takes bytes into a hash. Their number is not part of it.
+#[inline(always)]
+pub fn hash_bytes(mut state: u64, bytes: &[u8]) -> u64 {
+    #[inline(always)]
+    fn word(bytes: &[u8]) -> u64 {
+        match (bytes.first_chunk::<8>(), bytes.split_first_chunk::<4>()) {
+            (Some(&whole), _) => u64::from_le_bytes(whole),
+            (_, Some((&half, rest))) => u64::from(u32::from_le_bytes(half)) | tail(rest) << 32,
+            _ => tail(bytes),
+        }
+    }
+    #[inline(always)]
+    fn tail(bytes: &[u8]) -> u64 {
+        bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+    }
+    let (blocks, rest) = bytes.as_chunks::<16>();
+    for block in blocks {
+        state = fold(state, word(&block[..8]), word(&block[8..]));
+    }
+    if rest.is_empty() {
+        state
+    } else {
+        fold(state, word(rest), word(rest.get(8..).unwrap_or_default()))
+    }
+}

@@ -1,0 +1,38 @@
+//! The world's allocator, the pools built on it, and the pointer types that the other parts use.
+//!
+//! Nothing here aborts when memory runs out. Collections grow only through [`Grow`] and [`Spread`].
+#![allow(unsafe_code)]
+
+mod bytes;
+mod classes;
+mod collections;
+mod heap;
+mod list;
+mod pointers;
+mod slabs;
+
+pub use bytes::{copy_small, fill, fold, hash_bytes, mix, prefetch};
+pub use classes::Classes;
+pub use collections::{Grow, Name, Spread, Table, Vec, sort};
+pub use heap::{Alloc, Heap, HostAllocator, Purpose};
+pub use list::{Links, List};
+pub use pointers::{Part, Ref, Slice};
+pub use slabs::Slabs;
+
+/// Tells AddressSanitizer whether pooled memory may be touched.
+#[inline(always)]
+fn set_poisoned(at: *mut u8, bytes: usize, poisoned: bool) {
+    #[cfg(feature = "asan")]
+    {
+        unsafe extern "C" {
+            safe fn __asan_poison_memory_region(at: *mut u8, bytes: usize);
+            safe fn __asan_unpoison_memory_region(at: *mut u8, bytes: usize);
+        }
+        if poisoned {
+            __asan_poison_memory_region(at, bytes)
+        } else {
+            __asan_unpoison_memory_region(at, bytes)
+        }
+    }
+    let _ = (at, bytes, poisoned);
+}

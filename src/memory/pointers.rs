@@ -1,0 +1,151 @@
+//! Pointers to the world's objects, and the cell that its parts sit in.
+//!
+//! Callbacks enter the world again, so its objects are only ever shared, and change through cells.
+//! The guards in `access` are what keeps a writer apart from other threads.
+
+use core::cell::UnsafeCell;
+use core::ops::{Deref, DerefMut};
+use core::ptr::NonNull;
+#[cfg(debug_assertions)]
+use core::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+
+/// A pointer to an object at a stable address. Whoever frees the object first removes every `Ref`
+/// to it; `ingot_world_validate` follows them all.
+#[repr(transparent)]
+pub struct Ref<T: ?Sized>(NonNull<T>);
+
+impl<T: ?Sized> Ref<T> {
+    /// # Safety
+    /// The object outlives every use of the result.
+    #[inline(always)]
+    pub unsafe fn new(object: NonNull<T>) -> Self {
+        Self(object)
+    }
+
+    /// # Safety
+    /// The object stays where it is, and outlives every use of the result.
+    #[inline(always)]
+    pub unsafe fn to(object: &T) -> Self {
+        Self(NonNull::from(object))
+    }
+
+    #[inline(always)]
+    pub fn as_ptr(self) -> *mut T {
+        self.0.as_ptr()
+    }
+
+    #[inline(always)]
+    pub fn raw(self) -> NonNull<T> {
+        self.0
+    }
+
+    #[inline(always)]
+    pub fn address(self) -> u64 {
+        self.0.addr().get() as u64
+    }
+
+    /// The object, for as long as the caller has need of it.
+    #[inline(always)]
+    pub(crate) fn lasting<'a>(self) -> &'a T {
+        // SAFETY: promised when the `Ref` was made.
+        unsafe { self.0.as_ref() }
+    }
+}
+
+impl<T: ?Sized> Clone for Ref<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T: ?Sized> Copy for Ref<T> {}
+
+impl<T> PartialEq for Ref<T> {
+    #[inline(always)]
+    fn eq(&self, other: &Self) -> bool {
+        self.0 == other.0
+    }
+}
+
+impl<T: ?Sized> Deref for Ref<T> {
+    type Target = T;
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        self.lasting()
+    }
+}
+
+/// A [`Ref`] to an array.
+pub type Slice<T> = Ref<[T]>;
+
+impl<T> Slice<T> {
+    pub fn empty() -> Self {
+        Self(NonNull::slice_from_raw_parts(NonNull::dangling(), 0))
+    }
+}
+
+/// A `RefCell` that many threads may read, and whose borrows only debug builds count.
+pub struct Part<T> {
+    value: UnsafeCell<T>,
+    #[cfg(debug_assertions)]
+    borrows: AtomicIsize,
+}
+
+/// A borrow of a [`Part`]; `WEIGHT` is what it adds to the count.
+pub struct Borrow<'a, T, const WEIGHT: isize>(&'a Part<T>);
+
+const WRITER: isize = isize::MIN / 2;
+
+impl<T> Part<T> {
+    pub fn new(value: T) -> Self {
+        Self {
+            value: UnsafeCell::new(value),
+            #[cfg(debug_assertions)]
+            borrows: AtomicIsize::new(0),
+        }
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn read(&self) -> Borrow<'_, T, 1> {
+        #[cfg(debug_assertions)]
+        assert!(self.borrows.fetch_add(1, Relaxed) >= 0, "a part is read while it is written");
+        Borrow(self)
+    }
+
+    #[inline(always)]
+    #[track_caller]
+    pub(crate) fn write(&self) -> Borrow<'_, T, WRITER> {
+        #[cfg(debug_assertions)]
+        assert!(
+            self.borrows.fetch_add(WRITER, Relaxed) == 0,
+            "a part is written while it is in use"
+        );
+        Borrow(self)
+    }
+}
+
+impl<T, const WEIGHT: isize> Deref for Borrow<'_, T, WEIGHT> {
+    type Target = T;
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        // SAFETY: the access guards let no other borrow write meanwhile, as debug builds check.
+        unsafe { &*self.0.value.get() }
+    }
+}
+
+impl<T> DerefMut for Borrow<'_, T, WRITER> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        // SAFETY: the access guards let no other borrow exist meanwhile, as debug builds check.
+        unsafe { &mut *self.0.value.get() }
+    }
+}
+
+impl<T, const WEIGHT: isize> Drop for Borrow<'_, T, WEIGHT> {
+    #[inline(always)]
+    fn drop(&mut self) {
+        #[cfg(debug_assertions)]
+        self.0.borrows.fetch_sub(WEIGHT, Relaxed);
+    }
+}

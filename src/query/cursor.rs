@@ -1,0 +1,214 @@
+//! Cuts some rows of one chunk into views. Iterations and jobs both hand out views through this.
+//!
+//! Bits are read as each view is made, so a view shows what earlier callbacks toggled.
+
+use super::{MAX_TERMS, Matched, Query, QueryFlags, WINDOW};
+use crate::memory::Ref;
+use crate::record::Lane;
+use crate::storage::{Chunk, Column, Entity, Storage, low_bits};
+use core::ffi::{c_char, c_void};
+use core::mem::MaybeUninit;
+use core::ops::Range;
+use core::ptr::null;
+
+/// Laid out as `ingot_view`.
+#[repr(C)]
+pub struct View {
+    pub count: u32,
+    pub worker: u32,
+    pub entities: *const Entity,
+    pub columns: *const *mut u8,
+    pub mask: *const u64,
+    pub commands: *const Lane,
+    pub index: usize,
+    pub dt: f32,
+}
+
+pub type ViewFn = unsafe extern "C" fn(*mut c_void, *const View);
+
+/// A view, followed by what the calls that take one need.
+#[repr(C)]
+pub struct Cursor {
+    pub view: View,
+    pub query: Ref<Query>,
+    pub(super) storage: Ref<Storage>,
+    /// What its writes stamp.
+    pub(crate) version: u64,
+    /// The name of the job, or null in an iteration.
+    pub job: *const c_char,
+    pub(super) chunk: Option<Ref<Chunk>>,
+    pub(super) matched: Matched,
+    /// The view's first row.
+    pub(super) first: u32,
+    rest: Range<u32>,
+    /// The matching entities before `rest`, where the query is indexed.
+    pub(crate) index: usize,
+    columns: [MaybeUninit<*mut u8>; MAX_TERMS],
+    mask: MaybeUninit<[u64; WINDOW]>,
+}
+
+impl Cursor {
+    #[inline(always)]
+    pub(crate) fn new(storage: &Storage, query: Ref<Query>, version: u64) -> Self {
+        Self {
+            view: View {
+                count: 0,
+                worker: 0,
+                entities: null(),
+                columns: null(),
+                mask: null(),
+                commands: null(),
+                index: 0,
+                dt: 0.0,
+            },
+            query,
+            // SAFETY: a cursor lives within a call of the world, or an iteration that holds it.
+            storage: unsafe { Ref::to(storage) },
+            version,
+            job: null(),
+            chunk: None,
+            matched: Matched::default(),
+            first: 0,
+            rest: 0..0,
+            index: 0,
+            columns: [MaybeUninit::uninit(); MAX_TERMS],
+            mask: MaybeUninit::uninit(),
+        }
+    }
+
+    /// The cursor that a view is the front of, or `None` for null and for a copy of a view.
+    ///
+    /// # Safety
+    /// `view` is null, or a view that is still good, or a copy of one.
+    #[inline(always)]
+    pub unsafe fn of<'a>(view: *const View) -> Option<&'a Self> {
+        let own_columns = view.wrapping_byte_add(core::mem::offset_of!(Self, columns));
+        // SAFETY: only a view within a cursor has its columns at that distance.
+        unsafe { (view.as_ref()?.columns == own_columns.cast()).then(|| &*view.cast()) }
+    }
+
+    /// `rows` begin on a multiple of 64.
+    #[inline(always)]
+    pub(crate) fn enter(&mut self, chunk: Ref<Chunk>, matched: Matched, rows: Range<u32>) {
+        (self.chunk, self.matched, self.rest) = (Some(chunk), matched, rows);
+    }
+
+    /// Makes the next view, if there is one.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self) -> bool {
+        let Some(chunk) = self.chunk.filter(|_| self.rest.start < self.rest.end) else {
+            return false;
+        };
+        self.view.mask = null();
+        let rows = if self.matched.bits.matter {
+            let rows = if self.query.flags.contains(QueryFlags::MASKED) {
+                self.next_window(chunk)
+            } else {
+                self.next_run(chunk)
+            };
+            let Some(rows) = rows else { return false };
+            rows
+        } else {
+            self.rest.clone()
+        };
+        (self.first, self.rest.start) = (rows.start, rows.end);
+        self.view.count = rows.end - rows.start;
+        self.view.entities = chunk.entities().wrapping_add(rows.start as usize);
+        self.view.columns = self.columns.as_ptr().cast();
+        for (at, (term, slot)) in self.query.terms.iter().zip(&mut self.columns).enumerate() {
+            let mut values = core::ptr::null_mut();
+            if let Some(column) = self.matched.column(chunk, at).filter(|_| term.gives) {
+                values = column.at(rows.start, term.stride as usize);
+                if term.writes {
+                    Column::raise(&column.written, self.version);
+                }
+            }
+            slot.write(values);
+        }
+        if self.query.flags.contains(QueryFlags::INDEXED) {
+            self.view.index = self.index;
+            self.index += self.entities_in_view();
+        }
+        true
+    }
+
+    pub(crate) fn entities_in_view(&self) -> usize {
+        if self.view.mask.is_null() {
+            return self.view.count as usize;
+        }
+        // SAFETY: a view has a mask only once `next_window` has written it.
+        let words =
+            unsafe { &self.mask.assume_init_ref()[..self.view.count.div_ceil(64) as usize] };
+        words.iter().map(|word| word.count_ones() as usize).sum()
+    }
+
+    /// The next window in which something matches. Sets the view's mask unless everything does.
+    #[inline(never)]
+    fn next_window(&mut self, chunk: Ref<Chunk>) -> Option<Range<u32>> {
+        let words = self.mask.write([0; WINDOW]);
+        while self.rest.start < self.rest.end {
+            let rows = self.rest.start..self.rest.end.min(self.rest.start + WINDOW as u32 * 64);
+            self.rest.start = rows.end;
+            let (&last, whole) =
+                self.query.select(self.matched, chunk, rows.clone(), words).split_last()?;
+            let padding = !low_bits((rows.len() - 1) % 64 + 1);
+            let (some, all) = whole
+                .iter()
+                .fold((last, last | padding), |(some, all), word| (some | word, all & word));
+            if some != 0 {
+                self.view.mask = if all == !0 { null() } else { words.as_ptr() };
+                return Some(rows);
+            }
+        }
+        None
+    }
+
+    #[inline(never)]
+    fn next_run(&mut self, chunk: Ref<Chunk>) -> Option<Range<u32>> {
+        let (start, end) = (self.rest.start, self.rest.end);
+        let base = start / 64 * 64;
+        let word = self.query.select(self.matched, chunk, base..end.min(base + 64), &mut [0])[0]
+            >> (start % 64);
+        let first =
+            if word == 0 { self.seek(chunk, base + 64, 0) } else { start + word.trailing_zeros() };
+        if first == end {
+            self.rest.start = end;
+            return None;
+        }
+        let last =
+            if word == 0 { first } else { first + (word >> (first - start)).trailing_ones() };
+        Some(first..if word == 0 || last % 64 == 0 { self.seek(chunk, last, !0) } else { last })
+    }
+
+    /// The first row from `row` on whose bit is not that of `skipped`, or the end.
+    fn seek(&self, chunk: Ref<Chunk>, mut row: u32, skipped: u64) -> u32 {
+        const STEP: u32 = 8;
+        while row < self.rest.end {
+            let (base, mut words) = (row / 64 * 64, [0; STEP as usize]);
+            let words = self.query.select(
+                self.matched,
+                chunk,
+                base..self.rest.end.min(base + STEP * 64),
+                &mut words,
+            );
+            for word in words {
+                let differing = (word ^ skipped) >> (row % 64);
+                if differing != 0 {
+                    return self.rest.end.min(row + differing.trailing_zeros());
+                }
+                row = row / 64 * 64 + 64;
+            }
+        }
+        self.rest.end
+    }
+
+    /// Stamps the view's written columns again, with the version as it is now.
+    #[cold]
+    pub(super) fn restamp(&self) {
+        let Some(chunk) = self.chunk else { return };
+        let written = self.query.terms.iter().enumerate().filter(|(_, term)| term.writes);
+        written
+            .filter_map(|(at, _)| self.matched.column(chunk, at))
+            .for_each(|column| Column::raise(&column.written, self.version));
+    }
+}

@@ -1,0 +1,104 @@
+//! A query's filters on shared values. A set of them never changes, so whatever began with one
+//! keeps it by holding it.
+
+use super::Query;
+use super::terms::Rule;
+use crate::component::Component;
+use crate::diag::{Result, fault};
+use crate::memory::{Ref, Slice};
+use crate::storage::{SharedValue, Storage};
+use core::sync::atomic::{AtomicUsize, Ordering};
+
+pub struct Filters {
+    /// At least one, each of another component, and each held.
+    pub values: Slice<Ref<SharedValue>>,
+    holders: AtomicUsize,
+}
+
+impl Ref<Filters> {
+    #[inline]
+    pub(super) fn retain(self) -> Self {
+        self.holders.fetch_add(1, Ordering::Relaxed);
+        self
+    }
+}
+
+impl Filters {
+    #[inline]
+    pub(super) fn release(filters: Option<Ref<Self>>, storage: &Storage) {
+        if let Some(filters) = filters
+            && filters.holders.fetch_sub(1, Ordering::AcqRel) == 1
+        {
+            Self::free(filters, storage);
+        }
+    }
+
+    fn free(filters: Ref<Self>, storage: &Storage) {
+        filters.values.iter().for_each(|&value| storage.release_value(value));
+        // SAFETY: nothing holds the set, and `create` took both from this pool.
+        unsafe {
+            storage.structure.unbox(filters.values);
+            storage.structure.unbox(filters);
+        }
+    }
+
+    fn create(
+        storage: &Storage,
+        mut values: impl Iterator<Item = Ref<SharedValue>> + Clone,
+    ) -> Result<Option<Ref<Self>>> {
+        let count = values.clone().count();
+        if count == 0 {
+            return Ok(None);
+        }
+        let values = storage.structure.array(count, |_| values.next().expect("counted"))?;
+        let filters = storage.structure.boxed(Self { values, holders: AtomicUsize::new(1) });
+        // SAFETY: nothing else has the array.
+        let filters = filters.inspect_err(|_| unsafe { storage.structure.unbox(values) })?;
+        values.iter().for_each(|value| _ = value.retain());
+        Ok(Some(filters))
+    }
+}
+
+impl Query {
+    /// Sets the filter on one component, or with null lifts it.
+    ///
+    /// # Safety
+    /// `data` is null or a value of the component.
+    pub unsafe fn filter(
+        &self,
+        storage: &Storage,
+        component: Ref<Component>,
+        data: *const u8,
+    ) -> Result {
+        let requires = self
+            .terms
+            .iter()
+            .any(|term| term.id == component.id && matches!(term.rule, Rule::All | Rule::Present));
+        if !(component.is_shared() && requires) {
+            let text = fault!(
+                InvalidArgument,
+                "a filter needs a shared component that the query requires; add a term for it"
+            );
+            return Err(text.component(component.id));
+        }
+        // SAFETY: the caller's promise.
+        let value = if data.is_null() {
+            None
+        } else {
+            Some(unsafe { storage.intern(component, data, false) }?.0)
+        };
+        let old = self.filters.get();
+        let old_values = old.map_or(&[][..], |old| old.values.lasting()).iter().copied();
+        let mut result = Ok(());
+        if old_values.clone().find(|old| old.store.component == component) != value {
+            let others = old_values.filter(|old| old.store.component != component);
+            result = Filters::create(storage, others.chain(value)).map(|new| {
+                self.filters.set(new);
+                self.filtered_at.set(storage.now());
+                Filters::release(old, storage);
+            });
+        }
+        value.into_iter().for_each(|value| storage.release_value(value));
+        result
+    }
+}

@@ -1,0 +1,70 @@
+//! One pass over a query on the calling thread.
+
+use super::{Cursor, QueryFlags, Selection, Walk};
+use crate::memory::Ref;
+use crate::storage::{Chunk, Storage};
+
+#[repr(C)]
+pub struct Iteration {
+    pub cursor: Cursor,
+    pub selection: Selection,
+    walk: Walk,
+    next: Option<Ref<Chunk>>,
+    /// For change filters: what counts as changed, and this run's version.
+    since: u64,
+    run: u64,
+    /// The clock when the last view was made.
+    clock: u64,
+}
+
+impl Iteration {
+    /// The caller holds the selection, and keeps the structure still, until it is done.
+    #[inline(always)]
+    pub(crate) fn new(storage: &Storage, selection: Selection) -> Self {
+        let query = selection.query;
+        let (since, run) = if query.watches {
+            (query.since(storage, query.last_run.get()), storage.tick())
+        } else {
+            (0, storage.now())
+        };
+        let (cursor, walk) = (Cursor::new(storage, query, run), Walk::new(storage, selection));
+        Self { cursor, selection, walk, next: None, since, run, clock: storage.now() }
+    }
+
+    /// If another run began since the last view was made, that run must still hear of what was
+    /// written to the view afterwards, and of all later views.
+    #[inline(always)]
+    pub(crate) fn catch_up(&mut self) {
+        let now = self.cursor.storage.now();
+        if now != self.clock {
+            (self.clock, self.cursor.version) = (now, now);
+            self.cursor.restamp();
+        }
+    }
+
+    /// Makes the next view, if there is one.
+    #[inline(always)]
+    pub(crate) fn advance(&mut self) -> bool {
+        self.catch_up();
+        let query = self.selection.query;
+        while !self.cursor.advance() {
+            let Some(chunk) = self.next.or_else(|| self.walk.next()?.chunks.first()) else {
+                self.cursor.chunk = None;
+                if query.watches {
+                    query.last_run.update(|last| last.max(self.run));
+                }
+                return false;
+            };
+            self.next = chunk.links.next();
+            if let Some(next) = self.next {
+                Chunk::prefetch(next);
+            }
+            if self.since == 0 || query.has_changed(self.walk.matched, chunk, self.since) {
+                self.cursor.enter(chunk, self.walk.matched, 0..chunk.rows());
+            } else if query.flags.contains(QueryFlags::INDEXED) {
+                self.cursor.index += query.count_in(self.walk.matched, chunk, 0..chunk.rows());
+            }
+        }
+        true
+    }
+}

@@ -1,0 +1,146 @@
+//! The calls that take a view: its own rows' bits, and other entities through lookups.
+
+use super::{Cursor, TermInfo};
+use crate::diag::{Error, Result, fault};
+use crate::storage::{Column, Entity};
+use core::ptr::null_mut;
+
+/// A row of one column.
+type Place<'a> = Option<(&'a Column, u32)>;
+
+#[cold]
+fn read_only(term: &TermInfo) -> Error {
+    fault!(UndeclaredAccess, "its term does not allow writing; add INGOT_WRITE to it")
+        .component(term.id)
+}
+
+impl Cursor {
+    #[inline(always)]
+    fn term(&self, term: u32) -> Result<&TermInfo> {
+        let missing = || {
+            fault!(
+                InvalidArgument,
+                "the query has no such term; pass a position in its list of terms"
+            )
+        };
+        self.query.terms.get(term as usize).ok_or_else(missing)
+    }
+
+    /// An iteration's callback may have run another since this view was made.
+    #[inline(always)]
+    fn stamp(&self) -> u64 {
+        if self.job.is_null() && self.storage.now() > self.version + 1 {
+            self.storage.now()
+        } else {
+            self.version
+        }
+    }
+
+    #[inline(always)]
+    fn own(&self, term: u32, row: u32) -> Result<(&TermInfo, Place<'_>)> {
+        let info = self.term(term)?;
+        if info.is_lookup() {
+            let text = fault!(
+                UndeclaredAccess,
+                "its term is a lookup; use the ingot_lookup calls with the entity"
+            );
+            return Err(text.component(info.id));
+        }
+        let Some(chunk) = self.chunk.filter(|_| row < self.view.count) else {
+            return Err(fault!(
+                InvalidArgument,
+                "the row is not in the view; pass one below view->count"
+            ));
+        };
+        Ok((
+            info,
+            self.matched.column(chunk, term as usize).map(|column| (column, self.first + row)),
+        ))
+    }
+
+    #[inline(always)]
+    fn other(&self, term: u32, entity: Entity) -> Result<(&TermInfo, Place<'_>)> {
+        let info = self.term(term)?;
+        if !info.is_lookup() {
+            return Err(fault!(
+                UndeclaredAccess,
+                "its term is no lookup; add a term with INGOT_LOOKUP"
+            )
+            .component(info.id));
+        }
+        Ok((
+            info,
+            self.storage.locate(entity).and_then(|at| Some((at.chunk.column_of(info.id)?, at.row))),
+        ))
+    }
+
+    #[inline(always)]
+    fn toggle(
+        &self,
+        info: &TermInfo,
+        place: Place<'_>,
+        enabled: bool,
+        missing: impl FnOnce() -> Error,
+    ) -> Result {
+        if !info.writes {
+            return Err(read_only(info));
+        }
+        info.component.require_enableable()?;
+        let (column, row) = place.ok_or_else(missing)?;
+        if column.mask().is_some_and(|mask| mask.set_shared(row, !enabled)) {
+            Column::raise(&column.toggled, self.stamp());
+            info.component.usage.note_toggle();
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn is_enabled(&self, term: u32, row: u32) -> Result<bool> {
+        Ok(self.own(term, row)?.1.is_some_and(|(column, row)| column.is_enabled(row)))
+    }
+
+    #[inline]
+    pub fn enable(&self, term: u32, row: u32, enabled: bool) -> Result {
+        let (info, place) = self.own(term, row)?;
+        // SAFETY: `own` found the row in the view.
+        self.toggle(info, place, enabled, || {
+            unsafe { *self.view.entities.add(row as usize) }.lacks(info.id)
+        })
+    }
+
+    /// Null for a dead entity, a missing component and a tag.
+    #[inline]
+    pub fn lookup(&self, term: u32, entity: Entity) -> Result<*const u8> {
+        let (info, place) = self.other(term, entity)?;
+        if !info.gives {
+            return Err(fault!(
+                UndeclaredAccess,
+                "its term does not allow reading; add INGOT_READ to it"
+            )
+            .component(info.id));
+        }
+        Ok(place.map_or(null_mut(), |(column, row)| column.at(row, info.stride as usize)))
+    }
+
+    #[inline]
+    pub fn lookup_mut(&self, term: u32, entity: Entity) -> Result<*mut u8> {
+        let (info, place) = self.other(term, entity)?;
+        if !info.writes {
+            return Err(read_only(info));
+        }
+        let Some((column, row)) = place else { return Ok(null_mut()) };
+        Column::raise(&column.written, self.stamp());
+        Ok(column.at(row, info.stride as usize))
+    }
+
+    #[inline]
+    pub fn lookup_is_enabled(&self, term: u32, entity: Entity) -> Result<bool> {
+        Ok(self.other(term, entity)?.1.is_some_and(|(column, row)| column.is_enabled(row)))
+    }
+
+    #[inline]
+    pub fn lookup_enable(&self, term: u32, entity: Entity, enabled: bool) -> Result {
+        let (info, place) = self.other(term, entity)?;
+        self.toggle(info, place, enabled, || self.storage.why_missing(entity, info.id))
+    }
+}

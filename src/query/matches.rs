@@ -1,0 +1,215 @@
+//! The archetypes that a query matches, in canonical order, each with its terms' columns.
+//!
+//! A new match is only appended. The next reader merges the new ones in, under a lock and in room
+//! that was made for them: so making an archetype does not cost the length of the list, and reading
+//! never allocates.
+
+use super::Query;
+use super::terms::Rule;
+use crate::component::ComponentId;
+use crate::diag::Result;
+use crate::memory::{Alloc, Grow, Part, Ref, Vec, sort};
+use crate::storage::{Archetype, Chunk, Column, Storage};
+use core::sync::atomic::{AtomicBool, Ordering};
+use spin::mutex::SpinMutex;
+
+const MISSING: u16 = u16::MAX;
+
+/// What decides, within a matching archetype, whether a row matches.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Bits {
+    /// Some bit does.
+    pub matter: bool,
+    /// The bits of the ANY terms do, since none of them passes without.
+    pub any: bool,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Match {
+    pub archetype: Ref<Archetype>,
+    /// Where its columns begin.
+    pub map: u32,
+    pub bits: Bits,
+}
+
+/// How a query meets one archetype. Good until the next structural change.
+#[derive(Clone, Copy)]
+pub struct Matched {
+    pub(super) map: *const u16,
+    pub bits: Bits,
+}
+
+impl Default for Matched {
+    fn default() -> Self {
+        Self { map: core::ptr::null(), bits: Bits::default() }
+    }
+}
+
+impl Matched {
+    /// A term's column in a chunk of the archetype.
+    #[inline(always)]
+    pub(crate) fn column<'a>(&self, chunk: Ref<Chunk>, term: usize) -> Option<&'a Column> {
+        // SAFETY: the map has an entry for each of the query's terms.
+        let column = unsafe { *self.map.add(term) };
+        (column != MISSING).then(|| chunk.column(column))
+    }
+}
+
+pub(super) struct Lists {
+    pub sorted: Vec<Match>,
+    fresh: Vec<Match>,
+    pub maps: Vec<u16>,
+}
+
+pub(super) struct Matches {
+    lists: Part<Lists>,
+    unsettled: AtomicBool,
+    merging: SpinMutex<()>,
+}
+
+impl Matches {
+    pub fn new(alloc: Alloc) -> Self {
+        let lists = Lists {
+            sorted: Vec::new_in(alloc),
+            fresh: Vec::new_in(alloc),
+            maps: Vec::new_in(alloc),
+        };
+        Self {
+            lists: Part::new(lists),
+            unsettled: AtomicBool::new(false),
+            merging: SpinMutex::new(()),
+        }
+    }
+
+    #[inline]
+    pub fn settled(&self) -> &Part<Lists> {
+        if self.unsettled.load(Ordering::Acquire) {
+            self.settle();
+        }
+        &self.lists
+    }
+
+    #[cold]
+    fn settle(&self) {
+        let _merging = self.merging.lock();
+        if !self.unsettled.load(Ordering::Relaxed) {
+            return;
+        }
+        {
+            let Lists { sorted, fresh, .. } = &mut *self.lists.write();
+            let before = |a: &Match, b: &Match| a.archetype.order(&b.archetype).is_lt();
+            sort(fresh, &before);
+            let mut end = sorted.len();
+            fresh.iter().for_each(|&new| sorted.put(new));
+            while let Some(new) = fresh.pop() {
+                let at = sorted[..end].partition_point(|old| before(old, &new));
+                sorted.copy_within(at..end, at + fresh.len() + 1);
+                sorted[at + fresh.len()] = new;
+                end = at;
+            }
+        }
+        self.unsettled.store(false, Ordering::Release);
+    }
+}
+
+impl Query {
+    fn judge(&self, archetype: &Archetype) -> Option<Bits> {
+        let hidden = |tag| {
+            archetype.has(tag) && !self.terms.iter().any(|term| term.id == tag && !term.is_lookup())
+        };
+        let (mut matter, mut wants_any, mut has_any, mut has_plain_any) =
+            (false, false, false, false);
+        for term in self.terms.iter() {
+            let has = archetype.has(term.id);
+            let passes = match term.rule {
+                Rule::All | Rule::Present => has,
+                Rule::Disabled => has && term.tests_bits,
+                Rule::None => !has || term.tests_bits,
+                Rule::Absent => !has,
+                Rule::Optional | Rule::Lookup => true,
+                Rule::Any => {
+                    wants_any = true;
+                    has_any |= has;
+                    has_plain_any |= has && !term.tests_bits;
+                    continue;
+                }
+            };
+            if !passes {
+                return None;
+            }
+            matter |= has && term.tests_bits;
+        }
+        let any = has_any && !has_plain_any;
+        let shown = ![ComponentId::PREFAB, ComponentId::INACTIVE, ComponentId::GLOBALS]
+            .into_iter()
+            .any(hidden);
+        (shown && wants_any == has_any).then_some(Bits { matter: matter || any, any })
+    }
+
+    fn map_of(&self, archetype: &Archetype) -> impl Iterator<Item = u16> {
+        self.terms.iter().map(|term| {
+            archetype
+                .find(term.id)
+                .filter(|_| !term.is_lookup())
+                .map_or(MISSING, |entry| entry.column)
+        })
+    }
+
+    /// Makes room for [`Self::offer`].
+    pub(super) fn prepare(&self, archetype: &Archetype) -> Result {
+        if self.judge(archetype).is_some() {
+            let Lists { sorted, fresh, maps } = &mut *self.matches.lists.write();
+            sorted.room(fresh.len() + 1)?;
+            fresh.room(1)?;
+            maps.room(self.terms.len())?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn offer(&self, archetype: Ref<Archetype>) {
+        if let Some(bits) = self.judge(&archetype) {
+            let Lists { fresh, maps, .. } = &mut *self.matches.lists.write();
+            fresh.put(Match { archetype, map: maps.len() as u32, bits });
+            self.map_of(&archetype).for_each(|column| maps.put(column));
+            self.matches.unsettled.store(true, Ordering::Relaxed);
+        }
+    }
+
+    /// Forgets the archetypes that are about to be dropped.
+    pub fn forget_unused(&self) {
+        let Lists { sorted, fresh, maps } = &mut *self.matches.settled().write();
+        sorted.retain(|known| !known.archetype.is_unused());
+        maps.clear();
+        for known in sorted.iter_mut() {
+            known.map = maps.len() as u32;
+            self.map_of(&known.archetype).for_each(|column| maps.put(column));
+        }
+        sorted.trim();
+        fresh.trim();
+        maps.trim();
+    }
+
+    pub fn archetype_count(&self) -> usize {
+        self.matches.settled().read().sorted.len()
+    }
+
+    /// Whether the cache is what matching every archetype anew would give.
+    pub fn is_consistent(&self, storage: &Storage) -> bool {
+        let Lists { sorted, maps, .. } = &*self.matches.settled().read();
+        let right = |known: &Match| {
+            self.judge(&known.archetype) == Some(known.bits)
+                && self
+                    .map_of(&known.archetype)
+                    .eq(maps[known.map as usize..][..self.terms.len()].iter().copied())
+        };
+        sorted.iter().all(right)
+            && sorted.is_sorted_by(|a, b| a.archetype.order(&b.archetype).is_lt())
+            && sorted.len()
+                == storage
+                    .archetypes
+                    .read()
+                    .iter()
+                    .filter(|archetype| self.judge(archetype).is_some())
+                    .count()
+    }
+}

@@ -1,0 +1,212 @@
+//! Queries: their terms, the archetypes that they match, and the views that they hand out.
+#![allow(unsafe_code)]
+
+mod cursor;
+mod filters;
+mod iteration;
+mod lookup;
+mod matches;
+mod select;
+mod terms;
+mod walk;
+
+pub use cursor::{Cursor, View, ViewFn};
+pub use filters::Filters;
+pub use iteration::Iteration;
+pub use matches::Matched;
+pub use select::{WINDOW, runs_of};
+pub use terms::{MAX_TERMS, QueryFlags, Term, TermFlags, TermInfo};
+pub use walk::Walk;
+
+use crate::component::{Component, ComponentId, Registry};
+use crate::diag::{Result, fault};
+use crate::memory::{Alloc, Grow, Links, List, Part, Ref, Vec};
+use crate::storage::{Archetype, Storage};
+use core::cell::Cell;
+use core::sync::atomic::{AtomicUsize, Ordering};
+use matches::Matches;
+
+pub struct Query {
+    pub terms: Vec<TermInfo>,
+    pub flags: QueryFlags,
+    /// Whether some term writes, and whether some term is a change filter.
+    pub writes: bool,
+    pub watches: bool,
+    /// It writes through a lookup, or looks up what it writes.
+    pub tangled: bool,
+    /// The world, which this layer does not know.
+    pub owner: *const (),
+    /// The version of the last run that was not a system's.
+    pub last_run: Cell<u64>,
+    filters: Cell<Option<Ref<Filters>>>,
+    filtered_at: Cell<u64>,
+    matches: Matches,
+    /// The user, and each job, system, iteration and command that has it.
+    holders: AtomicUsize,
+    /// A component that every match has, or none.
+    key: ComponentId,
+    links: Links<Query>,
+}
+
+impl Query {
+    /// Each component whose values or bits it uses, and whether it writes them.
+    pub fn uses(&self) -> impl Iterator<Item = (&Component, bool)> {
+        self.terms.iter().filter(|term| term.reads).map(|term| (&*term.component, term.writes))
+    }
+
+    /// The version after which a chunk counts as changed; 0 where every chunk does.
+    pub fn since(&self, storage: &Storage, last_run: u64) -> u64 {
+        if last_run < self.filtered_at.get().max(storage.restored_at.get()) { 0 } else { last_run }
+    }
+}
+
+impl Ref<Query> {
+    /// Any thread may take a hold.
+    #[inline]
+    pub fn retain(self) -> Self {
+        self.holders.fetch_add(1, Ordering::Relaxed);
+        self
+    }
+}
+
+/// A query with the filters that it had at some moment, and a hold on both.
+#[derive(Clone, Copy)]
+pub struct Selection {
+    pub query: Ref<Query>,
+    pub filters: Option<Ref<Filters>>,
+}
+
+impl Selection {
+    /// The query as it is now, without a hold.
+    #[inline]
+    pub fn of(query: Ref<Query>) -> Self {
+        Self { query, filters: query.filters.get() }
+    }
+
+    #[inline]
+    pub fn retain(self) -> Self {
+        Self { query: self.query.retain(), filters: self.filters.map(Ref::<Filters>::retain) }
+    }
+}
+
+/// Every query of a world, filed by its key, so that a new archetype is shown only to those that
+/// could match it.
+pub struct Queries {
+    by_key: Part<Vec<List<Query>>>,
+    alloc: Alloc,
+}
+
+impl Queries {
+    pub fn new(alloc: Alloc) -> Self {
+        Self { by_key: Part::new(Vec::new_in(alloc)), alloc }
+    }
+
+    fn filed_under(&self, key: ComponentId) -> impl Iterator<Item = Ref<Query>> + use<> {
+        self.by_key
+            .read()
+            .get(key.index())
+            .map(|list| list.iter(|query| &query.links))
+            .into_iter()
+            .flatten()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Ref<Query>> {
+        (0..self.by_key.read().len() as u32).flat_map(|key| self.filed_under(ComponentId(key)))
+    }
+
+    pub fn create(
+        &self,
+        registry: &Registry,
+        storage: &Storage,
+        owner: *const (),
+        terms: &[Term],
+        flags: QueryFlags,
+    ) -> Result<Ref<Query>> {
+        if !QueryFlags::all().contains(flags) {
+            return Err(fault!(
+                InvalidArgument,
+                "unknown flags on the query; use INGOT_MASKED or INGOT_INDEXED"
+            ));
+        }
+        let terms = TermInfo::check_all(self.alloc, registry, terms)?;
+        // The rarest component is the key, and among equals the newest, which is likely the rarest later.
+        let rarity = |id: &ComponentId| {
+            (storage.store(*id).map_or(0, |store| store.archetypes.read().len()), !id.0)
+        };
+        let key = terms
+            .iter()
+            .filter(|term| term.is_required())
+            .map(|term| term.id)
+            .min_by_key(rarity)
+            .unwrap_or_default();
+        let written = |id| terms.iter().any(|term| term.writes && term.id == id);
+        let query = Query {
+            flags,
+            writes: terms.iter().any(|term| term.writes),
+            watches: terms.iter().any(|term| term.watches),
+            tangled: terms.iter().any(|term| term.is_lookup() && written(term.id)),
+            owner,
+            last_run: Cell::new(0),
+            filters: Cell::new(None),
+            filtered_at: Cell::new(storage.now()),
+            matches: Matches::new(self.alloc),
+            holders: AtomicUsize::new(1),
+            key,
+            links: Links::default(),
+            terms,
+        };
+        let offer = |&archetype: &Ref<Archetype>| {
+            query.prepare(&archetype).map(|()| query.offer(archetype))
+        };
+        match storage.store(key) {
+            _ if key == ComponentId::NONE => {
+                storage.archetypes.read().iter().try_for_each(offer)?
+            }
+            Some(store) => store.archetypes.read().iter().try_for_each(offer)?,
+            None => (),
+        }
+        let mut by_key = self.by_key.write();
+        let missing = (key.index() + 1).saturating_sub(by_key.len());
+        by_key.room(missing)?;
+        (0..missing).for_each(|_| by_key.put(List::default()));
+        let query = self.alloc.boxed(query)?;
+        by_key[key.index()].push(query, |query| &query.links);
+        Ok(query)
+    }
+
+    /// Adds a new archetype to every query that matches it, or to none.
+    pub fn announce(&self, archetype: Ref<Archetype>) -> Result {
+        let candidates =
+            || archetype.ids().chain([ComponentId::NONE]).flat_map(|key| self.filed_under(key));
+        candidates().try_for_each(|query| query.prepare(&archetype))?;
+        candidates().for_each(|query| query.offer(archetype));
+        Ok(())
+    }
+
+    /// Gives up a hold, and frees the query with the last.
+    #[inline]
+    pub(crate) fn release(&self, storage: &Storage, query: Ref<Query>) {
+        if query.holders.fetch_sub(1, Ordering::AcqRel) == 1 {
+            self.free(storage, query);
+        }
+    }
+
+    #[inline]
+    pub(crate) fn release_selection(&self, storage: &Storage, selection: Selection) {
+        Filters::release(selection.filters, storage);
+        self.release(storage, selection.query);
+    }
+
+    #[cold]
+    fn free(&self, storage: &Storage, query: Ref<Query>) {
+        Filters::release(query.filters.get(), storage);
+        self.by_key.read()[query.key.index()].remove(query, |query| &query.links);
+        // SAFETY: nothing holds the query, and it has left its list.
+        unsafe { self.alloc.unbox(query) };
+    }
+
+    /// Frees every query, when the world ends.
+    pub(crate) fn clear(&self, storage: &Storage) {
+        self.iter().for_each(|query| self.free(storage, query));
+    }
+}

@@ -1,0 +1,136 @@
+//! Which rows of a chunk match, a word of 64 at a time, and whether the chunk has changed.
+
+use super::terms::Rule;
+use super::{Matched, Query};
+use crate::memory::Ref;
+use crate::storage::{Chunk, Rows, low_bits};
+use core::ops::Range;
+use core::sync::atomic::Ordering::Relaxed;
+
+/// How many words are selected at once, and so the most that a view's mask has.
+pub const WINDOW: usize = 32;
+
+/// Calls `visit` with each run of set bits. Bit 0 is row `first`.
+pub fn runs_of(chunk: Ref<Chunk>, first: u32, words: &[u64], visit: &mut dyn FnMut(Rows)) {
+    let mut run = Rows { chunk, first, count: 0 };
+    for (base, mut word) in (first..).step_by(64).zip(words.iter().copied()) {
+        while word != 0 {
+            let at = word.trailing_zeros();
+            let count = (word >> at).trailing_ones();
+            word &= !(low_bits(count as usize) << at);
+            if run.first + run.count != base + at {
+                if run.count > 0 {
+                    visit(run);
+                }
+                run = Rows { chunk, first: base + at, count: 0 };
+            }
+            run.count += count;
+        }
+    }
+    if run.count > 0 {
+        visit(run);
+    }
+}
+
+impl Query {
+    /// Writes a bit for each of `rows`, which begin on a word and take at most a [`WINDOW`].
+    #[inline(always)]
+    pub(crate) fn select<'a>(
+        &self,
+        matched: Matched,
+        chunk: Ref<Chunk>,
+        rows: Range<u32>,
+        out: &'a mut [u64],
+    ) -> &'a [u64] {
+        let (first, count) = (rows.start as usize / 64, (rows.end - rows.start) as usize);
+        let out = &mut out[..count.div_ceil(64)];
+        let masks = |any: bool| {
+            let tested = self
+                .terms
+                .iter()
+                .enumerate()
+                .filter(move |(_, term)| term.tests_bits && (term.rule == Rule::Any) == any);
+            tested
+                .filter_map(move |(at, term)| Some((term.rule, matched.column(chunk, at)?.mask()?)))
+        };
+        out.fill(if matched.bits.any { 0 } else { !0 });
+        if matched.bits.any {
+            for (_, mask) in masks(true) {
+                out.iter_mut().zip(first..).for_each(|(word, at)| *word |= !mask.load(at));
+            }
+        }
+        for (rule, mask) in masks(false) {
+            let invert = if rule == Rule::All { !0 } else { 0 };
+            out.iter_mut().zip(first..).for_each(|(word, at)| *word &= mask.load(at) ^ invert);
+        }
+        if let Some(last) = out.last_mut() {
+            *last &= low_bits((count - 1) % 64 + 1);
+        }
+        out
+    }
+
+    /// Calls `visit` with the first row and the bits of each window of `rows`. It may toggle the
+    /// rows that it is given.
+    pub(crate) fn each_window(
+        &self,
+        matched: Matched,
+        chunk: Ref<Chunk>,
+        rows: Range<u32>,
+        visit: &mut dyn FnMut(u32, &[u64]),
+    ) {
+        let mut words = [0; WINDOW];
+        for first in rows.clone().step_by(WINDOW * 64) {
+            visit(
+                first,
+                self.select(
+                    matched,
+                    chunk,
+                    first..rows.end.min(first + WINDOW as u32 * 64),
+                    &mut words,
+                ),
+            );
+        }
+    }
+
+    pub(crate) fn each_run(
+        &self,
+        matched: Matched,
+        chunk: Ref<Chunk>,
+        visit: &mut dyn FnMut(Rows),
+    ) {
+        if matched.bits.matter {
+            self.each_window(matched, chunk, 0..chunk.rows(), &mut |first, words| {
+                runs_of(chunk, first, words, visit)
+            });
+        } else {
+            visit(chunk.all_rows());
+        }
+    }
+
+    pub(crate) fn count_in(&self, matched: Matched, chunk: Ref<Chunk>, rows: Range<u32>) -> usize {
+        if !matched.bits.matter {
+            return rows.len();
+        }
+        let mut count = 0;
+        self.each_window(matched, chunk, rows, &mut |_, words| {
+            count += words.iter().map(|word| word.count_ones()).sum::<u32>()
+        });
+        count as usize
+    }
+
+    /// Whether the change filters let a chunk through.
+    #[inline]
+    pub(crate) fn has_changed(&self, matched: Matched, chunk: Ref<Chunk>, since: u64) -> bool {
+        let watched = self.terms.iter().enumerate().filter(|(_, term)| term.watches);
+        let mut columns = watched.filter_map(|(at, _)| matched.column(chunk, at));
+        since == 0
+            || columns.any(|column| {
+                chunk
+                    .arrived
+                    .get()
+                    .max(column.written.load(Relaxed))
+                    .max(column.toggled.load(Relaxed))
+                    > since
+            })
+    }
+}

@@ -1,0 +1,151 @@
+//! Terms: what a user says of each, checked and unpacked.
+
+use crate::component::{Component, ComponentId, Registry};
+use crate::diag::{Result, fault};
+use crate::memory::{Alloc, Grow, Ref, Vec};
+
+pub const MAX_TERMS: usize = 64;
+
+bitflags::bitflags! {
+    #[repr(transparent)]
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct TermFlags: u32 {
+        const READ = 0x100;
+        const WRITE = 0x200;
+        const ANY = 0x400;
+        const NONE = 0x800;
+        const DISABLED = 0x1000;
+        const PRESENT = 0x2000;
+        const ABSENT = 0x4000;
+        const OPTIONAL = 0x8000;
+        const LOOKUP = 0x10000;
+        const CHANGED = 0x20000;
+    }
+
+    #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+    pub struct QueryFlags: u32 {
+        const MASKED = 0x100000;
+        const INDEXED = 0x200000;
+    }
+}
+
+/// Laid out as `ingot_term`.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub struct Term {
+    pub component: ComponentId,
+    pub flags: TermFlags,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Rule {
+    All,
+    Any,
+    None,
+    Disabled,
+    Present,
+    Absent,
+    Optional,
+    Lookup,
+}
+
+pub struct TermInfo {
+    pub component: Ref<Component>,
+    pub id: ComponentId,
+    pub(super) stride: u32,
+    pub(super) rule: Rule,
+    /// It has INGOT_READ or INGOT_WRITE.
+    pub gives: bool,
+    pub writes: bool,
+    /// It reads values, bits or stamps, and so races with a writer.
+    pub reads: bool,
+    /// It has INGOT_CHANGED.
+    pub watches: bool,
+    /// Whether a row matches depends on its enabled bit.
+    pub tests_bits: bool,
+}
+
+impl TermInfo {
+    pub fn is_lookup(&self) -> bool {
+        self.rule == Rule::Lookup
+    }
+
+    /// Every match has the component.
+    pub fn is_required(&self) -> bool {
+        matches!(self.rule, Rule::All | Rule::Disabled | Rule::Present)
+    }
+
+    pub(super) fn check_all(
+        alloc: Alloc,
+        registry: &Registry,
+        terms: &[Term],
+    ) -> Result<Vec<Self>> {
+        if terms.len() > MAX_TERMS {
+            return Err(fault!(Limit, "a query has at most 64 terms; split it"));
+        }
+        let mut checked = Vec::new_in(alloc);
+        checked.room(terms.len())?;
+        for term in terms {
+            let component = registry.get(term.component)?;
+            checked.put(
+                Self::check(component, term.flags)
+                    .map_err(|error| error.component(term.component))?,
+            );
+        }
+        Ok(checked)
+    }
+
+    fn check(component: Ref<Component>, flags: TermFlags) -> Result<Self> {
+        if !TermFlags::all().contains(flags) {
+            return Err(fault!(
+                InvalidArgument,
+                "unknown flags on its term; use only those for terms"
+            ));
+        }
+        let rule = match flags - TermFlags::READ - TermFlags::WRITE - TermFlags::CHANGED {
+            rule if rule.is_empty() => Rule::All,
+            TermFlags::ANY => Rule::Any,
+            TermFlags::NONE => Rule::None,
+            TermFlags::DISABLED => Rule::Disabled,
+            TermFlags::PRESENT => Rule::Present,
+            TermFlags::ABSENT => Rule::Absent,
+            TermFlags::OPTIONAL => Rule::Optional,
+            TermFlags::LOOKUP => Rule::Lookup,
+            _ => {
+                return Err(fault!(
+                    InvalidArgument,
+                    "its term has several ways to match; give one, or add a term"
+                ));
+            }
+        };
+        let (writes, watches) =
+            (flags.contains(TermFlags::WRITE), flags.contains(TermFlags::CHANGED));
+        if writes && component.is_shared() {
+            return Err(fault!(
+                InvalidArgument,
+                "a shared value is read-only; use INGOT_READ, and set it to change it"
+            ));
+        }
+        if watches && rule == Rule::Lookup {
+            return Err(fault!(
+                InvalidArgument,
+                "a lookup filters nothing; put INGOT_CHANGED on another term"
+            ));
+        }
+        let gives = writes || flags.contains(TermFlags::READ);
+        let has_bits = component.is_enableable();
+        Ok(Self {
+            component,
+            id: component.id,
+            stride: component.stride() as u32,
+            rule,
+            gives,
+            writes,
+            // A view gives the bit of any term that has one.
+            reads: gives || watches || (has_bits && rule != Rule::Absent),
+            watches,
+            tests_bits: has_bits
+                && matches!(rule, Rule::All | Rule::Any | Rule::None | Rule::Disabled),
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! The blocks that a buffer's lanes write into. They are kept from reset to reset.
+
+use crate::diag::{Error, Result};
+use crate::memory::{Alloc, Grow, Vec};
+use core::alloc::Layout;
+use core::ptr::NonNull;
+
+const BLOCK_BYTES: usize = 16 << 10;
+/// No two lanes' blocks share a cache line, nor a pair that a processor fetches together.
+const ALIGN: usize = 128;
+
+#[derive(Clone, Copy)]
+pub struct Block {
+    pub base: NonNull<u8>,
+    pub bytes: usize,
+}
+
+/// Blocks, of which the first `used` are lent out.
+struct Shelf {
+    blocks: Vec<Block>,
+    used: usize,
+}
+
+impl Shelf {
+    fn stock(&mut self, bytes: usize) -> Result {
+        self.blocks.room(1)?;
+        let layout = Layout::from_size_align(bytes, ALIGN).map_err(|_| Error::OUT_OF_MEMORY)?;
+        let base = self.blocks.allocator().take(layout)?;
+        self.blocks.put(Block { base, bytes });
+        Ok(())
+    }
+
+    fn trim(&mut self) {
+        while self.blocks.len() > self.used
+            && let Some(Block { base, bytes }) = self.blocks.pop()
+        {
+            // SAFETY: no lane has the block, and `stock` made it with this layout.
+            unsafe {
+                self.blocks.allocator().give(base, Layout::from_size_align_unchecked(bytes, ALIGN))
+            };
+        }
+        self.blocks.trim();
+    }
+}
+
+pub struct Arena {
+    /// Blocks of the usual size, and those for single commands that need more.
+    shelves: [Shelf; 2],
+    /// Whether a usual block had to be allocated since the last reset.
+    grew: bool,
+}
+
+impl Arena {
+    pub fn new(alloc: Alloc) -> Self {
+        Self {
+            shelves: core::array::from_fn(|_| Shelf { blocks: Vec::new_in(alloc), used: 0 }),
+            grew: false,
+        }
+    }
+
+    /// Lends a block of at least this size.
+    pub fn take(&mut self, bytes: usize) -> Result<Block> {
+        let large = bytes > BLOCK_BYTES;
+        let bytes =
+            bytes.max(BLOCK_BYTES).checked_next_power_of_two().ok_or(Error::OUT_OF_MEMORY)?;
+        let shelf = &mut self.shelves[usize::from(large)];
+        let found = shelf.blocks[shelf.used..].iter().position(|block| block.bytes == bytes);
+        let at = found.map_or(shelf.blocks.len(), |at| shelf.used + at);
+        if found.is_none() {
+            shelf.stock(bytes)?;
+            self.grew |= !large;
+        }
+        shelf.blocks.swap(shelf.used, at);
+        shelf.used += 1;
+        Ok(shelf.blocks[shelf.used - 1])
+    }
+
+    /// Takes all blocks back. How many the same commands need depends on how the workers share them,
+    /// so after growing it stocks up for the worst case, if it can: timing must not make a steady
+    /// frame allocate.
+    pub fn reset(&mut self, worker_lanes: usize) {
+        let usual = &mut self.shelves[0];
+        if core::mem::take(&mut self.grew) && worker_lanes > 1 {
+            let wanted = usual.used + usual.used / 8 + worker_lanes;
+            while usual.blocks.len() < wanted && usual.stock(BLOCK_BYTES).is_ok() {}
+        }
+        self.shelves.iter_mut().for_each(|shelf| shelf.used = 0);
+    }
+
+    /// Gives back the blocks that are not lent out.
+    pub fn trim(&mut self) {
+        self.shelves.iter_mut().for_each(Shelf::trim);
+    }
+}
+
+impl Drop for Arena {
+    fn drop(&mut self) {
+        self.reset(0);
+        self.trim();
+    }
+}

@@ -1,0 +1,222 @@
+//! A command buffer: its own lane, the crews that it lends to jobs, and how far playback has come.
+
+use super::arena::Arena;
+use super::command::Segment;
+use super::{Batch, Command, Lane, Op, Reader, State};
+use crate::component::Registry;
+use crate::diag::{Error, Result};
+use crate::memory::{Alloc, Grow, Links, Part, Ref, Vec};
+use crate::storage::Entity;
+use core::alloc::Layout;
+use core::cell::Cell;
+use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use spin::mutex::SpinMutex;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// Made by a user, who plays, resets and frees it.
+    User,
+    /// The systems' commands, or the listeners'.
+    World,
+}
+
+/// A lane for each worker of one job. Workers are numbered for each job, so jobs that run at once
+/// need a crew each.
+pub struct Crew {
+    pub lanes: Vec<Lane>,
+    busy: Cell<bool>,
+}
+
+/// The lane comes first: a user's handle for a buffer is a pointer to it.
+#[repr(C)]
+pub struct Buffer {
+    pub lane: Lane,
+    pub role: Role,
+    /// The world, which this layer does not know.
+    pub owner: *const (),
+    pub links: Links<Buffer>,
+    /// Jobs and playbacks that use it now.
+    pub users: Cell<usize>,
+    /// A job's commands were dropped, and no playback has said so yet.
+    pub lost: AtomicBool,
+    pub reader: Cell<Reader>,
+    pub finished: Cell<bool>,
+    pub skipped: Cell<usize>,
+    /// What placeholders became: the buffer's own, and those of the callback's call being played.
+    resolved: [Part<Vec<Entity>>; 2],
+    pub(super) arena: SpinMutex<Arena>,
+    pub(super) scopes: Ref<AtomicU64>,
+    /// The first of the buffer's own placeholders, for workers to read.
+    pub(super) lent_scope: AtomicU64,
+    crews: Part<Vec<Ref<Crew>>>,
+    alloc: Alloc,
+}
+
+impl Buffer {
+    pub fn create(
+        alloc: Alloc,
+        registry: Ref<Registry>,
+        scopes: Ref<AtomicU64>,
+        role: Role,
+        owner: *const (),
+    ) -> Result<Ref<Self>> {
+        let block = alloc.take(Layout::new::<Self>())?.cast::<Self>();
+        // SAFETY: the block is fresh, and the lane does not follow its pointer until it is written.
+        unsafe {
+            let buffer = Ref::new(block);
+            block.write(Self {
+                lane: Lane::new(buffer, registry, State::Open),
+                role,
+                owner,
+                links: Links::default(),
+                users: Cell::new(0),
+                lost: AtomicBool::new(false),
+                reader: Cell::default(),
+                finished: Cell::new(false),
+                skipped: Cell::new(0),
+                resolved: core::array::from_fn(|_| Part::new(Vec::new_in(alloc))),
+                arena: SpinMutex::new(Arena::new(alloc)),
+                scopes,
+                lent_scope: AtomicU64::new(0),
+                crews: Part::new(Vec::new_in(alloc)),
+                alloc,
+            });
+            Ok(buffer)
+        }
+    }
+
+    /// Lends lanes for a job's workers, until [`Self::dismiss`].
+    pub fn hire(&self, workers: usize) -> Result<Ref<Crew>> {
+        let mut crews = self.crews.write();
+        let idle =
+            crews.iter().copied().find(|crew| !crew.busy.get() && crew.lanes.len() >= workers);
+        let crew = match idle {
+            Some(crew) => crew,
+            None => {
+                let mut lanes = Vec::new_in(self.alloc);
+                lanes.room(workers)?;
+                (0..workers).for_each(|_| {
+                    lanes.put(Lane::new(self.lane.buffer, self.lane.registry, State::Closed))
+                });
+                crews.room(1)?;
+                let crew = self.alloc.boxed(Crew { lanes, busy: Cell::new(false) })?;
+                crews.put(crew);
+                crew
+            }
+        };
+        crew.busy.set(true);
+        self.users.update(|users| users + 1);
+        Ok(crew)
+    }
+
+    pub fn dismiss(&self, crew: &Crew) {
+        crew.busy.set(false);
+        self.users.update(|users| users - 1);
+    }
+
+    /// Records the place of a job's commands.
+    pub fn begin_batch(&self, pieces: usize, system: u32) -> Result<Ref<Batch>> {
+        let size = size_of::<Command>() + size_of::<Batch>() + pieces * size_of::<Segment>();
+        let size = u32::try_from(size).map_err(|_| Error::OUT_OF_MEMORY)?;
+        let command = self.lane.claim(size as usize)?;
+        let inherited = self.lane.given() as u32;
+        if inherited > 0 {
+            self.lent_scope.store(self.lane.scope_start(), Relaxed);
+        }
+        // SAFETY: the room was claimed for the command, the batch and its segments.
+        unsafe {
+            command.write(Command {
+                op: Op::Batch,
+                has_placeholders: false,
+                value_count: 0,
+                size,
+                entity: Entity::NONE,
+                argument: 0,
+            });
+            let batch = command.add(1).cast::<Batch>();
+            batch.write(Batch {
+                pieces,
+                system,
+                inherited,
+                any: AtomicBool::new(false),
+                failed: AtomicBool::new(false),
+            });
+            (0..pieces).for_each(|piece| {
+                batch.add(1).cast::<Segment>().add(piece).write(Segment::default())
+            });
+            Ok(Ref::new(core::ptr::NonNull::new_unchecked(batch)))
+        }
+    }
+
+    /// Whether a command is left to play. No job may be using the buffer.
+    #[inline]
+    pub fn has_unplayed(&self) -> bool {
+        self.reader.get().peek(&self.lane).is_some()
+    }
+
+    /// Which of the tables holds a placeholder.
+    #[inline(always)]
+    fn table(&self, placeholder: Entity) -> &Part<Vec<Entity>> {
+        &self.resolved[usize::from(!self.lane.gave(placeholder))]
+    }
+
+    /// The places for what `count` placeholders from `first` on become; they are none until written.
+    #[inline]
+    pub fn outcomes(&self, first: Entity, count: usize) -> Result<*mut Entity> {
+        let (mut table, number) = (self.table(first).write(), Lane::number(first));
+        // A callback's call numbers its placeholders from 0, which drops those of the last call.
+        table.truncate(number);
+        table.room(count)?;
+        (0..count).for_each(|_| table.put(Entity::NONE));
+        Ok(table[number..].as_mut_ptr())
+    }
+
+    /// What a handle in the command being played stands for.
+    #[inline(always)]
+    pub fn resolve(&self, entity: Entity) -> Entity {
+        if !entity.is_placeholder() {
+            return entity;
+        }
+        self.table(entity).read().get(Lane::number(entity)).copied().unwrap_or_default()
+    }
+
+    /// Gives `dispose` each unplayed command, if any owns something. A reset or the end follows.
+    pub fn discard(&self, dispose: &dyn Fn(Ref<Command>)) {
+        let lanes_own =
+            self.crews.read().iter().any(|crew| crew.lanes.iter().any(|lane| lane.owning.get()));
+        if self.lane.owning.get() || lanes_own {
+            let mut reader = self.reader.get();
+            while let Some(command) = reader.peek(&self.lane) {
+                dispose(command);
+                reader.skip(command);
+            }
+        }
+    }
+
+    /// Forgets the commands, and keeps the memory.
+    pub fn reset(&self) {
+        let crews = self.crews.read();
+        let lanes = || crews.iter().flat_map(|crew| crew.lanes.iter());
+        lanes().filter(|lane| !lane.at.get().is_null()).for_each(|lane| lane.rewind(State::Closed));
+        self.lane.rewind(State::Open);
+        self.arena.lock().reset(lanes().count());
+        self.resolved.iter().for_each(|table| table.write().clear());
+        self.reader.take();
+        self.finished.set(false);
+        self.skipped.set(0);
+        self.lost.store(false, Relaxed);
+    }
+
+    /// Gives back the memory that holds no command.
+    pub fn trim(&self) {
+        self.arena.lock().trim();
+        self.resolved.iter().for_each(|table| table.write().trim());
+    }
+}
+
+impl Drop for Buffer {
+    fn drop(&mut self) {
+        // SAFETY: `hire` boxed each, and no job is left to use one.
+        self.crews.read().iter().for_each(|&crew| unsafe { self.alloc.unbox(crew) });
+    }
+}

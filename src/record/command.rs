@@ -1,0 +1,170 @@
+//! How commands lie in memory.
+
+use crate::component::{ComponentId, Registry, Value, ValueFlags};
+use crate::memory::Ref;
+use crate::storage::Entity;
+use core::cell::Cell;
+use core::ptr::null_mut;
+use core::slice::from_raw_parts;
+use core::sync::atomic::AtomicBool;
+
+/// What a command does, and what its `argument` is.
+#[repr(u8)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Op {
+    /// The placeholder.
+    Spawn,
+    /// The placeholder.
+    Instantiate,
+    Destroy,
+    Add,
+    /// The component.
+    Remove,
+    /// The number of components to remove, whose ids follow the values.
+    Edit,
+    Set,
+    /// The offset, and above it the size, of the one value's bytes.
+    Patch,
+    /// The component, and above it the bit.
+    Enable,
+    Send,
+    /// The component of the one value, if any. A query and its filters follow the values.
+    BulkDestroy,
+    BulkAdd,
+    BulkRemove,
+    /// A [`Batch`] follows.
+    Batch,
+    /// Not a command: [`Command::jump`] says where the list goes on.
+    Jump,
+}
+
+/// Followed by its values, then by what its [`Op`] says, then by the values' data.
+#[repr(C, align(8))]
+pub struct Command {
+    pub op: Op,
+    /// Whether some value holds a placeholder.
+    pub has_placeholders: bool,
+    pub value_count: u16,
+    /// Up to the next command.
+    pub size: u32,
+    pub entity: Entity,
+    pub argument: u64,
+}
+
+/// The start and the end of one piece's commands.
+pub(super) struct Segment {
+    pub head: Cell<*mut Command>,
+    pub tail: Cell<*mut Command>,
+}
+
+/// One job's commands. A [`Segment`] for each piece follows it.
+#[repr(C, align(8))]
+pub struct Batch {
+    pub pieces: usize,
+    /// The system that the job is, or 0.
+    pub system: u32,
+    /// How many placeholders the buffer itself had given when the job began.
+    pub(super) inherited: u32,
+    pub(super) any: AtomicBool,
+    /// A lane ran out of memory, so none of the commands is played.
+    pub failed: AtomicBool,
+}
+
+impl Ref<Batch> {
+    pub(super) fn segment<'a>(self, piece: usize) -> &'a Segment {
+        debug_assert!(piece < self.pieces);
+        // SAFETY: the batch was written with its segments behind it.
+        unsafe { &*self.as_ptr().add(1).cast::<Segment>().add(piece) }
+    }
+}
+
+impl Command {
+    /// Writes a jump to `to`, or with null the end of a list.
+    ///
+    /// # Safety
+    /// There is room for a command at `at`.
+    #[inline]
+    pub(super) unsafe fn write_jump(at: *mut Self, to: *mut Self) {
+        // SAFETY: the caller's promise; the target lies in place of the entity.
+        unsafe {
+            (&raw mut (*at).op).write(Op::Jump);
+            (&raw mut (*at).entity).cast::<*mut Self>().write(to);
+        }
+    }
+
+    /// Where a jump leads, or `None` for a command.
+    ///
+    /// # Safety
+    /// A command or a jump was written at `at`.
+    #[inline(always)]
+    pub(super) unsafe fn jump(at: *mut Self) -> Option<*mut Self> {
+        // SAFETY: the caller's promise.
+        unsafe {
+            ((&raw const (*at).op).read() == Op::Jump)
+                .then(|| (&raw const (*at).entity).cast::<*mut Self>().read())
+        }
+    }
+}
+
+impl Default for Segment {
+    fn default() -> Self {
+        Self { head: Cell::new(null_mut()), tail: Cell::new(null_mut()) }
+    }
+}
+
+impl Ref<Command> {
+    #[inline(always)]
+    pub fn values<'a>(self) -> &'a [Value] {
+        // SAFETY: the values were written behind the command.
+        unsafe { from_raw_parts(self.as_ptr().add(1).cast(), self.value_count.into()) }
+    }
+
+    /// What follows the values.
+    #[inline(always)]
+    pub(super) fn extra<T>(self) -> *mut T {
+        self.as_ptr().wrapping_add(1).cast::<Value>().wrapping_add(self.value_count.into()).cast()
+    }
+
+    pub fn component(self) -> ComponentId {
+        ComponentId(self.argument as u32)
+    }
+
+    pub fn removed<'a>(self) -> &'a [ComponentId] {
+        // SAFETY: an edit was written with this many ids.
+        if self.op == Op::Edit {
+            unsafe { from_raw_parts(self.extra(), self.argument as usize) }
+        } else {
+            &[]
+        }
+    }
+
+    /// The bytes of the component that a value's data stands for.
+    pub fn bytes(self, size: usize) -> core::ops::Range<usize> {
+        let (offset, len) = (self.argument as u32 as usize, (self.argument >> 32) as usize);
+        if self.op == Op::Patch { offset..offset + len } else { 0..size }
+    }
+
+    /// The query and filters of a bulk command.
+    pub fn selection(self) -> Option<[*const (); 2]> {
+        // SAFETY: bulk commands were written with the two pointers.
+        matches!(self.op, Op::BulkDestroy | Op::BulkAdd | Op::BulkRemove)
+            .then(|| unsafe { self.extra::<[*const (); 2]>().read() })
+    }
+
+    #[inline(always)]
+    pub(super) fn batch(self) -> Option<Ref<Batch>> {
+        // SAFETY: such a command was written with its batch, which stays until the buffer is reset.
+        (self.op == Op::Batch).then(|| unsafe { Ref::new(self.raw().add(1).cast()) })
+    }
+
+    /// Destroys the values that the command owns.
+    ///
+    /// # Safety
+    /// They were not moved out, and are not used again.
+    pub unsafe fn destroy_values(self, registry: &Registry) {
+        for value in self.values().iter().filter(|value| value.flags.contains(ValueFlags::MOVE)) {
+            // SAFETY: the caller's promise.
+            unsafe { registry.known(value.component).destroy(value.data.cast_mut(), 1) };
+        }
+    }
+}

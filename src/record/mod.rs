@@ -1,0 +1,20 @@
+//! Command buffers as data: recording, storing and walking commands. The world plays them.
+//!
+//! A buffer has a lane of its own, and lends a crew of lanes, one for each worker, to each job that
+//! is given it. A job stands in the buffer's own lane as a [`Batch`], which has a list of commands
+//! for each piece. So the order of playback does not depend on which worker took which piece.
+//!
+//! Commands never move once they are written, so values with hooks can lie in them.
+#![allow(unsafe_code)]
+
+mod arena;
+mod buffer;
+mod command;
+mod lane;
+mod reader;
+mod write;
+
+pub use buffer::{Buffer, Crew, Role};
+pub use command::{Batch, Command, Op};
+pub use lane::{Lane, State};
+pub use reader::Reader;

@@ -1,0 +1,202 @@
+//! Systems and groups, and the steps that running one comes to. The world runs the steps.
+//!
+//! Steps are built when a frame starts, and only if systems have changed; so a change made during
+//! a frame takes effect after it. A system that is removed then stays allocated until it ends.
+#![allow(unsafe_code)]
+
+mod order;
+mod steps;
+mod system;
+
+pub use steps::{Boundary, Step};
+pub use system::{Body, RunFn, System, SystemDesc, SystemId};
+
+use crate::diag::{Result, fault};
+use crate::memory::{Alloc, Grow, List, Part, Ref, Spread, Table, Vec, hash_bytes, mix};
+use core::cell::Cell;
+use core::ffi::CStr;
+
+pub const MAX_DEPTH: u32 = 64;
+
+#[derive(Clone, Copy)]
+struct ById(Ref<System>);
+
+impl Spread for ById {
+    fn spread(&self) -> u64 {
+        mix(self.0.id.0.into())
+    }
+}
+
+impl Spread for Ref<System> {
+    fn spread(&self) -> u64 {
+        hash_bytes(0, self.name.bytes())
+    }
+}
+
+pub struct Schedule {
+    /// The parent of the built-in groups.
+    pub root: Ref<System>,
+    by_id: Part<Table<ById>>,
+    by_name: Part<Table<Ref<System>>>,
+    last_id: Cell<u32>,
+    /// Counts changes to the systems.
+    revision: Cell<u64>,
+    /// Counts runs of a frame or of one system.
+    pub run: Cell<u64>,
+    removed: List<System>,
+    /// The text of the last error about a cycle.
+    listing: Part<Vec<u8>>,
+    edges: Part<Vec<(u32, u32)>>,
+    ready: Part<Vec<u32>>,
+    alloc: Alloc,
+}
+
+impl Schedule {
+    pub fn new(alloc: Alloc) -> Result<Self> {
+        let group = |name| SystemDesc { name: Some(name), ..SystemDesc::default() };
+        let schedule = Self {
+            root: alloc.boxed(System::new(alloc, SystemId(0), None, &group(c"frame"))?)?,
+            by_id: Part::new(Table::new_in(alloc)),
+            by_name: Part::new(Table::new_in(alloc)),
+            last_id: Cell::new(SystemId::FIRST_USER.0 - 1),
+            revision: Cell::new(1),
+            run: Cell::new(1),
+            removed: List::default(),
+            listing: Part::new(Vec::new_in(alloc)),
+            edges: Part::new(Vec::new_in(alloc)),
+            ready: Part::new(Vec::new_in(alloc)),
+            alloc,
+        };
+        for (id, name) in (1..).zip([c"ingot.pre_update", c"ingot.update", c"ingot.post_update"]) {
+            schedule.insert(SystemId(id), schedule.root, &group(name))?;
+        }
+        Ok(schedule)
+    }
+
+    pub fn try_get(&self, id: SystemId) -> Option<Ref<System>> {
+        self.by_id.read().find(mix(id.0.into()), |known| known.0.id == id).map(|known| known.0)
+    }
+
+    pub fn get(&self, id: SystemId) -> Result<Ref<System>> {
+        self.try_get(id).ok_or(fault!(
+            InvalidArgument,
+            "unknown or removed system; pass an id that ingot_system_add gave"
+        ))
+    }
+
+    fn find(&self, name: &[u8]) -> Option<Ref<System>> {
+        self.by_name.read().find(hash_bytes(0, name), |known| known.name.bytes() == name).copied()
+    }
+
+    /// On success the system owns its cleanup and holds its query.
+    pub fn add(&self, desc: &SystemDesc<'_>) -> Result<SystemId> {
+        desc.check()?;
+        let parent = self.get(if desc.group.0 == 0 { SystemId::UPDATE } else { desc.group })?;
+        if !parent.is_group() {
+            return Err(fault!(InvalidArgument, "{} is no group; add one with neither fn nor run")
+                .about(parent.name.as_ptr()));
+        }
+        if let Some(name) = desc.name.filter(|name| self.find(name.to_bytes()).is_some()) {
+            return Err(fault!(
+                InvalidArgument,
+                "a system is already named {}; choose another name"
+            )
+            .about(name.as_ptr()));
+        }
+        let Some(id) = self.last_id.get().checked_add(1).filter(|_| parent.depth <= MAX_DEPTH)
+        else {
+            return Err(fault!(
+                Limit,
+                "groups nest at most 64 deep, and ids end at 2^32; flatten the groups"
+            ));
+        };
+        self.insert(SystemId(id), parent, desc)?;
+        self.last_id.set(id);
+        if let Body::Job { query, .. } = desc.body {
+            query.retain();
+        }
+        Ok(SystemId(id))
+    }
+
+    fn insert(&self, id: SystemId, parent: Ref<System>, desc: &SystemDesc<'_>) -> Result {
+        self.by_id.write().room(1)?;
+        self.by_name.write().room(1)?;
+        let system = self.alloc.boxed(System::new(self.alloc, id, Some(parent), desc)?)?;
+        self.by_id.write().put(ById(system));
+        if desc.name.is_some_and(|name: &CStr| !name.is_empty()) {
+            self.by_name.write().put(system);
+        }
+        parent.children.push(system, |system| &system.links);
+        parent.ordered.set(false);
+        self.revision.update(|revision| revision + 1);
+        Ok(())
+    }
+
+    pub fn enable(&self, system: Ref<System>, enabled: bool) {
+        if system.enabled.replace(enabled) != enabled {
+            self.revision.update(|revision| revision + 1);
+        }
+        if !enabled {
+            system.each_below(&|system| system.stopped_in.set(self.run.get()));
+        }
+    }
+
+    /// Removes a system, or a group with all that is in it. They wait for [`Self::take_removed`].
+    pub fn remove(&self, system: Ref<System>) -> Result {
+        if system.id < SystemId::FIRST_USER {
+            return Err(fault!(
+                InvalidArgument,
+                "the built-in group {} cannot be removed; disable it"
+            )
+            .about(system.name.as_ptr()));
+        }
+        self.detach(system);
+        Ok(())
+    }
+
+    fn detach(&self, top: Ref<System>) {
+        self.enable(top, false);
+        self.revision.update(|revision| revision + 1);
+        top.each_below(&|system| {
+            if let Ok(entry) =
+                self.by_id.write().find_entry(ById(system).spread(), |known| known.0 == system)
+            {
+                entry.remove();
+            }
+            if let Ok(entry) =
+                self.by_name.write().find_entry(system.spread(), |&known| known == system)
+            {
+                entry.remove();
+            }
+            if let Some(parent) = system.parent {
+                parent.children.remove(system, |system| &system.links);
+                parent.ordered.set(false);
+            }
+            self.removed.push(system, |system| &system.links);
+        });
+    }
+
+    /// Removes every system, when the world ends.
+    pub fn remove_all(&self) {
+        self.root.children().for_each(|group| self.detach(group));
+    }
+
+    /// Frees one removed system, and gives what it held. No frame may be running.
+    pub fn take_removed(&self) -> Option<(Body, crate::jobs::Cleanup)> {
+        let system = self.removed.first()?;
+        self.removed.remove(system, |system| &system.links);
+        let held = (system.body, system.cleanup);
+        // SAFETY: it is in no table or list, and steps that name it are rebuilt before they are used.
+        unsafe { self.alloc.unbox(system) };
+        Some(held)
+    }
+}
+
+impl Drop for Schedule {
+    fn drop(&mut self) {
+        self.remove_all();
+        while self.take_removed().is_some() {}
+        // SAFETY: `new` boxed it, and it has no children left.
+        unsafe { self.alloc.unbox(self.root) };
+    }
+}

@@ -1,0 +1,295 @@
+//! The memory of chunks: making, resizing and freeing them, and handing blocks from one to another.
+
+use super::{Archetype, Chunk, Column, Entity, MAX_CHUNKS, Mask, Storage};
+use crate::diag::{Error, Result, fault};
+use crate::memory::{Classes, Grow, Links, Part, Ref, Slabs};
+use core::alloc::Layout;
+use core::cell::Cell;
+use core::ptr::{NonNull, null_mut};
+use core::sync::atomic::Ordering::Relaxed;
+
+/// Whose a chunk is. Snapshots have memory of their own, so that they leave no gaps between the
+/// blocks that a sweep reads.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Home {
+    World,
+    Snapshot,
+}
+
+/// Where one block of a chunk comes from.
+enum Source<'a> {
+    Full(&'a Part<Slabs>),
+    Class(&'a Classes, Layout),
+}
+
+impl Source<'_> {
+    fn take(self) -> Result<*mut u8> {
+        match self {
+            Self::Full(slabs) => slabs.write().take(),
+            Self::Class(classes, layout) => classes.take(layout),
+        }
+        .map(NonNull::as_ptr)
+    }
+
+    /// # Safety
+    /// `block` is null, or came from an equal source and is no longer used.
+    unsafe fn give(self, block: *mut u8) {
+        let Some(block) = NonNull::new(block) else { return };
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self {
+                Self::Full(slabs) => slabs.write().give(block),
+                Self::Class(classes, layout) => classes.give(block, layout),
+            }
+        }
+    }
+}
+
+fn header_layout(archetype: &Archetype) -> Layout {
+    let size = size_of::<Chunk>() + archetype.members.len() * size_of::<Column>();
+    // SAFETY: the alignment is a type's, and there are at most 65,534 columns.
+    unsafe { Layout::from_size_align_unchecked(size, align_of::<Chunk>()) }
+}
+
+impl Storage {
+    fn classes(&self, home: Home) -> [&Classes; 2] {
+        if home == Home::World { [&self.structure, &self.small_blocks] } else { [&self.copies; 2] }
+    }
+
+    /// For a column, or for the handles. `new_chunk` has checked that the size does not overflow.
+    fn source<'a>(&'a self, chunk: &'a Chunk, column: Option<u16>) -> Source<'a> {
+        let member = column.map(|column| &chunk.archetype.members[usize::from(column)]);
+        if chunk.home == Home::World && chunk.capacity() == self.capacity {
+            return Source::Full(member.map_or(&self.entity_blocks, |member| &member.store.blocks));
+        }
+        let value = member.map_or(Layout::new::<Entity>(), |member| member.component.layout());
+        let align = if chunk.capacity() >= 64 { value.align().max(64) } else { value.align() };
+        // SAFETY: the alignment is a power of two, and the size is in range as said above.
+        let layout = unsafe {
+            Layout::from_size_align_unchecked(value.size() * chunk.capacity() as usize, align)
+        };
+        Source::Class(self.classes(chunk.home)[1], layout)
+    }
+
+    fn mask_source(&self, chunk: &Chunk) -> Source<'_> {
+        let bytes = chunk.capacity().div_ceil(64) as usize * 8;
+        // SAFETY: a mask has 8 to 2048 bytes.
+        Source::Class(self.classes(chunk.home)[1], unsafe {
+            Layout::from_size_align_unchecked(bytes, 8)
+        })
+    }
+
+    /// Makes sure that `count` chunks can be given ids.
+    pub fn reserve_ids(&self, count: usize) -> Result {
+        if count > MAX_CHUNKS {
+            return Err(fault!(
+                Limit,
+                "a world has at most 67,108,862 chunks; raise chunk_capacity, or share fewer values"
+            ));
+        }
+        let (mut chunks, mut free_ids) = (self.chunks.write(), self.free_ids.write());
+        let (len, free) = (chunks.len(), free_ids.len());
+        chunks.room((count + 1).saturating_sub(len))?;
+        if len == 0 {
+            chunks.put(None);
+        }
+        free_ids.room(count.saturating_sub(free))
+    }
+
+    /// Makes an empty chunk that is in no partition. With a `donor` it lacks the blocks that
+    /// [`Self::adopt`] will take from that.
+    pub fn new_chunk(
+        &self,
+        archetype: Ref<Archetype>,
+        capacity: u32,
+        home: Home,
+        donor: Option<&Archetype>,
+    ) -> Result<Ref<Chunk>> {
+        if archetype
+            .row_bytes
+            .checked_mul(capacity as usize)
+            .is_none_or(|bytes| bytes > isize::MAX as usize / 2)
+        {
+            return Err(Error::OUT_OF_MEMORY);
+        }
+        if home == Home::World {
+            self.reserve_ids(self.chunk_count.get() + 1)?;
+        }
+        let header = self.classes(home)[0].take(header_layout(&archetype))?.cast::<Chunk>();
+        // SAFETY: the block has room for the header and the columns.
+        let chunk = unsafe {
+            header.write(Chunk {
+                archetype,
+                partition: Cell::new(None),
+                arrived: Cell::new(0),
+                moved: Cell::new(0),
+                id: Cell::new(0),
+                home,
+                lookup: archetype.lookup,
+                capacity: Cell::new(capacity),
+                len: Cell::new(0),
+                entities: Cell::new(null_mut()),
+                links: Links::default(),
+                columns: [],
+            });
+            let columns = (&raw mut (*header.as_ptr()).columns).cast::<Column>();
+            (0..archetype.members.len()).for_each(|at| columns.add(at).write(Column::default()));
+            Ref::new(header)
+        };
+        archetype.chunk_count.update(|count| count + 1);
+        self.chunk_count.update(|count| count + usize::from(home == Home::World));
+        // SAFETY: the chunk has no rows, and nothing has kept it.
+        self.give_blocks(chunk, donor).inspect_err(|_| unsafe { self.free_chunk(chunk) })?;
+        Ok(chunk)
+    }
+
+    fn give_blocks(&self, chunk: Ref<Chunk>, donor: Option<&Archetype>) -> Result {
+        let archetype = chunk.archetype;
+        let lacks = |column: &u16| {
+            donor.is_none_or(|donor| !donor.has(archetype.members[usize::from(*column)].id))
+        };
+        if donor.is_none() {
+            chunk.entities.set(self.source(&chunk, None).take()?.cast());
+        }
+        for column in archetype.stored.iter().map(|stored| stored.column).filter(lacks) {
+            chunk.column(column).data.set(self.source(&chunk, Some(column)).take()?);
+        }
+        for column in archetype.masked.iter().copied().filter(lacks) {
+            let block = self.mask_source(&chunk).take()?;
+            // SAFETY: the block has a word for each 64 rows.
+            unsafe { block.cast::<u64>().write_bytes(0, chunk.capacity().div_ceil(64) as usize) };
+            chunk.column(column).mask.set(NonNull::new(block.cast()).map(Mask));
+        }
+        Ok(())
+    }
+
+    /// Frees a chunk and the blocks that it still has, without destroying values.
+    ///
+    /// # Safety
+    /// Nothing refers to the chunk any more.
+    pub unsafe fn free_chunk(&self, chunk: Ref<Chunk>) {
+        let (archetype, home) = (chunk.archetype, chunk.home);
+        archetype.chunk_count.update(|count| count - 1);
+        self.chunk_count.update(|count| count - usize::from(home == Home::World));
+        let give = |column, block: *mut u8| {
+            if !block.is_null() {
+                // SAFETY: the block came from this source, since the capacity is what it was made for.
+                unsafe { self.source(&chunk, column).give(block) }
+            }
+        };
+        give(None, chunk.entities().cast());
+        archetype
+            .stored
+            .iter()
+            .for_each(|stored| give(Some(stored.column), chunk.column(stored.column).data()));
+        // SAFETY: as above, and the caller's promise.
+        unsafe {
+            for mask in archetype.masked.iter().filter_map(|&column| chunk.column(column).mask()) {
+                self.mask_source(&chunk).give(mask.0.as_ptr().cast());
+            }
+            self.classes(home)[0].give(chunk.raw().cast(), header_layout(&archetype));
+        }
+    }
+
+    /// Destroys a chunk's values and frees it.
+    ///
+    /// # Safety
+    /// As [`Self::free_chunk`].
+    pub unsafe fn drop_chunk(&self, chunk: Ref<Chunk>) {
+        // SAFETY: the rows hold live values, and the caller's promise.
+        unsafe {
+            chunk.all_rows().destroy_values();
+            self.free_chunk(chunk);
+        }
+    }
+
+    /// Moves a chunk's rows to blocks of another capacity. Nothing but pointers to them can tell.
+    pub fn resize(&self, chunk: Ref<Chunk>, capacity: u32) -> Result {
+        debug_assert!(capacity >= chunk.rows());
+        let other = self.new_chunk(chunk.archetype, capacity, chunk.home, None)?;
+        // SAFETY: the new blocks have room for the rows; the old ones are freed once they are raw.
+        unsafe {
+            other.entities().copy_from_nonoverlapping(chunk.entities(), chunk.rows() as usize);
+            chunk.entities.swap(&other.entities);
+            for stored in chunk.archetype.stored.iter() {
+                let (old, new) = (chunk.column(stored.column), other.column(stored.column));
+                if chunk.rows() > 0 {
+                    stored.relocate(new.data(), old.data(), chunk.rows() as usize);
+                }
+                old.data.swap(&new.data);
+            }
+            for &column in chunk.archetype.masked.iter() {
+                let (old, new) = (chunk.column(column), other.column(column));
+                old.mask()
+                    .zip(new.mask())
+                    .into_iter()
+                    .for_each(|(old, new)| new.copy(old, chunk.rows(), 0));
+                old.mask.swap(&new.mask);
+            }
+            chunk.capacity.swap(&other.capacity);
+            self.free_chunk(other);
+        }
+        Ok(())
+    }
+
+    /// Moves each block of a full chunk to a lower free one, if there is one, so that slabs empty.
+    pub(super) fn lower_blocks(&self, chunk: Ref<Chunk>) {
+        let lower = |column: Option<u16>, old: *mut u8, relocate: &dyn Fn(*mut u8)| {
+            let Source::Full(slabs) = self.source(&chunk, column) else { return old };
+            if slabs.write().peek().is_none_or(|free| free.as_ptr() > old) {
+                return old;
+            }
+            let Ok(new) = Source::Full(slabs).take() else { return old };
+            relocate(new);
+            // SAFETY: the values have left the old block.
+            unsafe { Source::Full(slabs).give(old) };
+            new
+        };
+        let (rows, handles) = (chunk.rows() as usize, chunk.entities());
+        // SAFETY: the new block is as large as the old.
+        let copy =
+            |new: *mut u8| unsafe { new.cast::<Entity>().copy_from_nonoverlapping(handles, rows) };
+        chunk.entities.set(lower(None, handles.cast(), &copy).cast());
+        for stored in chunk.archetype.stored.iter() {
+            let data = &chunk.column(stored.column).data;
+            // SAFETY: as above.
+            data.set(lower(Some(stored.column), data.get(), &|new| unsafe {
+                stored.relocate(new, data.get(), rows)
+            }));
+        }
+    }
+
+    /// Gives `heir` the rows, id and common columns of `donor`, destroys the donor's other values,
+    /// and frees it. The heir's other columns are raw, and count as written at `stamp`.
+    ///
+    /// # Safety
+    /// `heir` was made for this donor, with its capacity and home. The donor is in no list.
+    pub unsafe fn adopt(&self, heir: Ref<Chunk>, donor: Ref<Chunk>, stamp: u64) {
+        heir.entities.swap(&donor.entities);
+        heir.len.set(donor.rows());
+        heir.id.set(donor.id.get());
+        heir.moved.set(donor.moved.get());
+        heir.arrived.set(donor.arrived.get());
+        for (at, member) in heir.archetype.members.iter().enumerate() {
+            let (new, old) = (heir.column(at), donor.column_of(member.id));
+            new.written.store(old.map_or(stamp, |old| old.written.load(Relaxed)), Relaxed);
+            new.toggled.store(old.map_or(0, |old| old.toggled.load(Relaxed)), Relaxed);
+            if let Some(old) = old {
+                new.data.swap(&old.data);
+                new.mask.swap(&old.mask);
+            }
+        }
+        // SAFETY: a column that kept its block still holds live values; and the caller's promise.
+        unsafe {
+            for stored in donor
+                .archetype
+                .stored
+                .iter()
+                .filter(|stored| !donor.column(stored.column).data().is_null())
+            {
+                stored.destroy(donor.column(stored.column).data(), donor.rows() as usize);
+            }
+            self.free_chunk(donor);
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! A chunk: a header, followed in memory by a [`Column`] for each component of its archetype.
+
+use super::archetype::Lookup;
+use super::{Archetype, Entity, Entry, Home, Mask, Partition};
+use crate::component::ComponentId;
+use crate::memory::{Links, Ref, prefetch};
+use core::cell::Cell;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// One component in one chunk.
+#[repr(C)]
+#[derive(Default)]
+pub struct Column {
+    /// The rows' values, or the one shared value. Null for a tag.
+    pub(super) data: Cell<*mut u8>,
+    pub(super) mask: Cell<Option<Mask>>,
+    /// When a value, and when a bit, last changed in place.
+    pub written: AtomicU64,
+    pub toggled: AtomicU64,
+}
+
+impl Column {
+    #[inline(always)]
+    pub fn data(&self) -> *mut u8 {
+        self.data.get()
+    }
+
+    #[inline(always)]
+    pub fn at(&self, row: u32, stride: usize) -> *mut u8 {
+        self.data().wrapping_add(row as usize * stride)
+    }
+
+    /// `None` unless the component is enableable.
+    #[inline(always)]
+    pub fn mask(&self) -> Option<Mask> {
+        self.mask.get()
+    }
+
+    #[inline(always)]
+    pub fn is_enabled(&self, row: u32) -> bool {
+        self.mask().is_none_or(|mask| !mask.is_disabled(row))
+    }
+
+    /// Moves a stamp forward, from any thread. One that is new enough is not written, so workers do
+    /// not take the cache line from one another.
+    #[inline(always)]
+    pub fn raise(stamp: &AtomicU64, version: u64) {
+        if stamp.load(Relaxed) < version {
+            stamp.fetch_max(version, Relaxed);
+        }
+    }
+}
+
+/// What a sweep reads comes last, next to the columns.
+#[repr(C)]
+pub struct Chunk {
+    pub archetype: Ref<Archetype>,
+    pub(super) partition: Cell<Option<Ref<Partition>>>,
+    /// When a row last came from elsewhere. Change filters report that.
+    pub arrived: Cell<u64>,
+    /// When a row last came, went or changed places. Snapshots copy everything after that.
+    pub moved: Cell<u64>,
+    pub id: Cell<u32>,
+    pub(super) home: Home,
+    pub(super) lookup: Lookup,
+    pub(super) capacity: Cell<u32>,
+    pub(crate) len: Cell<u32>,
+    pub(super) entities: Cell<*mut Entity>,
+    pub links: Links<Chunk>,
+    pub(super) columns: [Column; 0],
+}
+
+impl Chunk {
+    #[inline(always)]
+    pub fn rows(&self) -> u32 {
+        self.len.get()
+    }
+
+    #[inline(always)]
+    pub fn capacity(&self) -> u32 {
+        self.capacity.get()
+    }
+
+    #[inline(always)]
+    pub fn entities(&self) -> *mut Entity {
+        self.entities.get()
+    }
+
+    /// The partition of a chunk that has rows in the world.
+    #[inline(always)]
+    pub fn partition(&self) -> Ref<Partition> {
+        debug_assert!(self.partition.get().is_some());
+        // SAFETY: linking a chunk sets its partition, and only linked chunks are asked.
+        unsafe { self.partition.get().unwrap_unchecked() }
+    }
+
+    #[inline(always)]
+    pub fn find(&self, id: ComponentId) -> Option<&Entry> {
+        self.lookup.find(id)
+    }
+
+    /// Fetches what a sweep reads of a chunk's header and first columns.
+    #[inline(always)]
+    pub fn prefetch(chunk: Ref<Self>) {
+        let hot = chunk.as_ptr().cast::<u8>().wrapping_add(core::mem::offset_of!(Self, len));
+        prefetch(hot);
+        prefetch(hot.wrapping_add(64));
+    }
+
+    /// Stamps the arrival of rows.
+    #[inline(always)]
+    pub(super) fn receive(&self, now: u64) {
+        self.arrived.set(now);
+        self.moved.set(now);
+    }
+}
+
+impl Ref<Chunk> {
+    /// `at` is the position of a component in the chunk's archetype.
+    #[inline(always)]
+    pub(crate) fn column<'a>(self, at: impl Into<usize>) -> &'a Column {
+        let at = at.into();
+        debug_assert!(at < self.archetype.members.len());
+        // SAFETY: the header was allocated with a column for each component behind it.
+        unsafe { &*(&raw const (*self.as_ptr()).columns).cast::<Column>().add(at) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn column_of<'a>(self, id: ComponentId) -> Option<&'a Column> {
+        self.find(id).map(|entry| self.column(entry.column))
+    }
+
+    #[inline(always)]
+    pub(crate) fn handles<'a>(self) -> &'a [Entity] {
+        // SAFETY: each row has a handle.
+        unsafe { core::slice::from_raw_parts(self.entities(), self.rows() as usize) }
+    }
+
+    pub fn all_rows(self) -> Rows {
+        Rows { chunk: self, first: 0, count: self.rows() }
+    }
+}
+
+/// Where an entity is, until the next structural change.
+#[derive(Clone, Copy, PartialEq)]
+pub struct Row {
+    pub chunk: Ref<Chunk>,
+    pub row: u32,
+}
+
+impl Row {
+    #[inline(always)]
+    pub fn entity(self) -> Entity {
+        // SAFETY: the row is one of the chunk's.
+        unsafe { *self.chunk.entities().add(self.row as usize) }
+    }
+
+    /// Null for a tag.
+    #[inline(always)]
+    pub fn value(self, entry: &Entry) -> *mut u8 {
+        self.chunk.column(entry.column).at(self.row, entry.stride as usize)
+    }
+
+    pub fn alone(self) -> Rows {
+        Rows { chunk: self.chunk, first: self.row, count: 1 }
+    }
+}
+
+/// Neighbouring rows of one chunk.
+#[derive(Clone, Copy)]
+pub struct Rows {
+    pub chunk: Ref<Chunk>,
+    pub first: u32,
+    pub count: u32,
+}

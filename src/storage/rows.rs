@@ -1,0 +1,357 @@
+//! Moving and removing rows: one, several of a chunk, or a whole chunk by relinking it.
+//!
+//! A hole takes its partition's last row. Nothing here fails: the caller has reserved room.
+
+use super::{Chunk, Partition, Row, Rows, Storage, Stored};
+use crate::memory::Ref;
+use core::mem::MaybeUninit;
+
+impl Rows {
+    /// # Safety
+    /// The rows hold live values, and are treated as raw afterwards.
+    pub unsafe fn destroy_values(self) {
+        for stored in self.chunk.archetype.stored.iter() {
+            let values = self.chunk.column(stored.column).at(self.first, stored.size as usize);
+            // SAFETY: the caller's promise.
+            unsafe { stored.destroy(values, self.count as usize) };
+        }
+    }
+}
+
+/// The most rows that [`Storage::remove_rows`] takes at once.
+pub const BATCH: usize = 256;
+
+/// Relocates the values at rows `from` to rows `to`. Both lists ascend.
+///
+/// # Safety
+/// The sources are live, and the destinations raw.
+unsafe fn gather(
+    stored: &Stored,
+    to_block: *mut u8,
+    to: &[u16],
+    from_block: *mut u8,
+    from: &[u16],
+) {
+    unsafe fn by<const SIZE: usize>(
+        to_block: *mut u8,
+        to: &[u16],
+        from_block: *mut u8,
+        from: &[u16],
+    ) {
+        let (to_block, from_block) = (
+            to_block.cast::<MaybeUninit<[u8; SIZE]>>(),
+            from_block.cast::<MaybeUninit<[u8; SIZE]>>(),
+        );
+        for (&to, &from) in to.iter().zip(from) {
+            // SAFETY: the rows lie within their blocks.
+            unsafe { to_block.add(to.into()).write(from_block.add(from.into()).read()) };
+        }
+    }
+    let size = stored.size as usize;
+    let is_run = |rows: &[u16]| usize::from(rows[rows.len() - 1] - rows[0]) == rows.len() - 1;
+    // SAFETY: the caller's promise.
+    unsafe {
+        let relocate = |to: u16, from: u16, count| {
+            stored.relocate(
+                to_block.add(usize::from(to) * size),
+                from_block.add(usize::from(from) * size),
+                count,
+            );
+        };
+        match (stored.hooks, size) {
+            _ if is_run(to) && is_run(from) => relocate(to[0], from[0], to.len()),
+            (None, 4) => by::<4>(to_block, to, from_block, from),
+            (None, 8) => by::<8>(to_block, to, from_block, from),
+            (None, 12) => by::<12>(to_block, to, from_block, from),
+            (None, 16) => by::<16>(to_block, to, from_block, from),
+            (None, 64) => by::<64>(to_block, to, from_block, from),
+            _ => to.iter().zip(from).for_each(|(&to, &from)| relocate(to, from, 1)),
+        }
+    }
+}
+
+/// The rows `first..first + count`, written into `list`.
+fn run(list: &mut [u16; BATCH], first: u32, count: usize) -> &[u16] {
+    list[..count].iter_mut().zip(first as u16..).for_each(|(slot, row)| *slot = row);
+    &list[..count]
+}
+
+impl Storage {
+    /// Takes one row out of its chunk. `value` gets each of its live values and `bit` each of its
+    /// cleared bits' columns. The caller then moves or releases the entity's slot.
+    ///
+    /// # Safety
+    /// `value` leaves each value raw.
+    #[inline(always)]
+    unsafe fn vacate(
+        &self,
+        Row { chunk, row }: Row,
+        value: impl Fn(&Stored, *mut u8),
+        bit: impl Fn(u16),
+    ) {
+        let (archetype, now) = (chunk.archetype, self.now());
+        // SAFETY: the row's own chunk is in the list.
+        let last = unsafe { chunk.partition().chunks.last().unwrap_unchecked() };
+        let filler = Row { chunk: last, row: last.rows() - 1 };
+        let fills = filler != Row { chunk, row };
+        for stored in archetype.stored.iter() {
+            let size = stored.size as usize;
+            let hole = chunk.column(stored.column).at(row, size);
+            value(stored, hole);
+            if fills {
+                // SAFETY: the hole is raw now, and the last row is live until the length drops.
+                unsafe {
+                    stored.relocate(hole, last.column(stored.column).at(filler.row, size), 1)
+                };
+            }
+        }
+        for &column in archetype.masked.iter() {
+            if let Some((own, other)) = chunk.column(column).mask().zip(last.column(column).mask())
+            {
+                if own.replace(row, other.is_disabled(filler.row)) {
+                    bit(column);
+                }
+                other.replace(filler.row, false);
+            }
+        }
+        let entity = filler.entity();
+        // SAFETY: the row is in the chunk, and the last row's entity is alive.
+        unsafe {
+            chunk.entities().add(row as usize).write(entity);
+            self.index.write().relocate(entity, chunk.id.get(), row, now);
+        }
+        if last != chunk {
+            chunk.receive(now);
+        }
+        last.moved.set(now);
+        last.len.set(filler.row);
+        self.count_changes(1);
+        if filler.row == 0 {
+            self.retire(last);
+        }
+    }
+
+    /// Destroys the entity in a row.
+    #[inline(always)]
+    pub(crate) fn destroy_row(&self, row: Row) {
+        let entity = row.entity();
+        // SAFETY: the values are live, and the entity is alive until its slot is released.
+        unsafe {
+            self.vacate(row, |stored, value| stored.destroy(value, 1), |_| ());
+            self.index.write().release(&[entity], self.now());
+        }
+    }
+
+    /// Moves a row to the chunk that [`Self::peek_room`] gave for another partition. `column_in`
+    /// gives the new column of an old one; a value without one is destroyed.
+    ///
+    /// # Safety
+    /// The caller fills the columns that the row did not have, before or after.
+    #[inline(always)]
+    pub unsafe fn move_row(
+        &self,
+        from: Row,
+        partition: Ref<Partition>,
+        chunk: Ref<Chunk>,
+        column_in: impl Fn(u16) -> Option<u16>,
+    ) -> Row {
+        let (entity, row) = (from.entity(), self.extend(partition, chunk, 1));
+        // SAFETY: the old values are live, the new row is raw, and the entity is alive.
+        unsafe {
+            let value = |stored: &Stored, value| match column_in(stored.column) {
+                Some(column) => {
+                    stored.relocate(chunk.column(column).at(row, stored.size as usize), value, 1)
+                }
+                None => stored.destroy(value, 1),
+            };
+            let bit = |column| {
+                if let Some(mask) = column_in(column).and_then(|column| chunk.column(column).mask())
+                {
+                    mask.replace(row, true);
+                }
+            };
+            self.vacate(from, value, bit);
+            chunk.entities().add(row as usize).write(entity);
+            self.index.write().relocate(entity, chunk.id.get(), row, self.now());
+        }
+        Row { chunk, row }
+    }
+
+    /// Moves entities from some rows to others, which may be in the same chunk or another archetype.
+    /// The sources are left raw and enabled.
+    ///
+    /// # Safety
+    /// The lists ascend, are of one length and not empty. The sources are live; the destinations are
+    /// raw and enabled.
+    unsafe fn transfer(&self, target: Ref<Chunk>, to: &[u16], source: Ref<Chunk>, from: &[u16]) {
+        let (archetype, now) = (source.archetype, self.now());
+        let counterpart = |column: u16| target.column_of(archetype.members[usize::from(column)].id);
+        // SAFETY: the caller's promise.
+        unsafe {
+            for stored in archetype.stored.iter() {
+                let values = source.column(stored.column);
+                match counterpart(stored.column) {
+                    Some(column) => gather(stored, column.data(), to, values.data(), from),
+                    None if stored.hooks.is_none() => (),
+                    None => from.iter().for_each(|&row| {
+                        stored.destroy(values.at(row.into(), stored.size as usize), 1)
+                    }),
+                }
+            }
+            for &column in archetype.masked.iter() {
+                let (Some(old), new) =
+                    (source.column(column).mask(), counterpart(column).and_then(|new| new.mask()))
+                else {
+                    continue;
+                };
+                for (&to, &from) in
+                    to.iter().zip(from).filter(|&(_, &from)| old.is_disabled(from.into()))
+                {
+                    old.replace(from.into(), false);
+                    new.map(|new| new.replace(to.into(), true));
+                }
+            }
+            let (mut index, id, handles, old_handles) =
+                (self.index.write(), target.id.get(), target.entities(), source.entities());
+            for (&to, &from) in to.iter().zip(from) {
+                let entity = old_handles.add(from.into()).read();
+                handles.add(to.into()).write(entity);
+                index.relocate(entity, id, to.into(), now);
+            }
+        }
+    }
+
+    /// Takes up to [`BATCH`] ascending rows out of a chunk: to the end of another partition, where
+    /// `arrive` fills their new columns, or with none out of the world. Lower rows stay put.
+    ///
+    /// # Safety
+    /// The rows are the chunk's, and the partition has room.
+    pub unsafe fn remove_rows(
+        &self,
+        chunk: Ref<Chunk>,
+        rows: &[u16],
+        to: Option<Ref<Partition>>,
+        arrive: &mut dyn FnMut(Rows),
+    ) {
+        let mut list = [0; BATCH];
+        self.count_changes(rows.len());
+        // SAFETY: the caller's promise; new rows are raw and enabled.
+        unsafe {
+            if let Some(partition) = to {
+                let mut rest = rows;
+                while !rest.is_empty() {
+                    let new = self.append(partition, rest.len());
+                    let moving;
+                    (moving, rest) = rest.split_at(new.count as usize);
+                    self.transfer(
+                        new.chunk,
+                        run(&mut list, new.first, moving.len()),
+                        chunk,
+                        moving,
+                    );
+                    arrive(new);
+                }
+            } else {
+                self.end_rows(chunk, rows);
+            }
+            self.close_holes(chunk, rows, &mut list);
+        }
+    }
+
+    /// Destroys the entities in some rows, and leaves those raw and enabled.
+    unsafe fn end_rows(&self, chunk: Ref<Chunk>, rows: &[u16]) {
+        let mut entities = [super::Entity::NONE; BATCH];
+        for (entity, &row) in entities.iter_mut().zip(rows) {
+            *entity = chunk.handles()[usize::from(row)];
+        }
+        for mask in chunk.archetype.masked.iter().filter_map(|&column| chunk.column(column).mask())
+        {
+            rows.iter().for_each(|&row| _ = mask.replace(row.into(), false));
+        }
+        // SAFETY: the rows hold live entities and values.
+        unsafe {
+            for stored in chunk.archetype.stored.iter().filter(|stored| stored.hooks.is_some()) {
+                rows.iter().for_each(|&row| {
+                    stored.destroy(
+                        chunk.column(stored.column).at(row.into(), stored.size as usize),
+                        1,
+                    )
+                });
+            }
+            self.index.write().release(&entities[..rows.len()], self.now());
+        }
+    }
+
+    unsafe fn close_holes(&self, chunk: Ref<Chunk>, mut holes: &[u16], list: &mut [u16; BATCH]) {
+        let (partition, now) = (chunk.partition(), self.now());
+        while !holes.is_empty() {
+            let last = partition.chunks.last().expect("the chunk is linked");
+            let count = holes.len().min(last.rows() as usize);
+            let kept = last.rows() - count as u32;
+            let mut fillers = run(list, kept, count).len();
+            if last == chunk {
+                // The holes among the last rows need no filling, and fill nothing.
+                let mut late = holes[holes.partition_point(|&hole| u32::from(hole) < kept)..]
+                    .iter()
+                    .peekable();
+                fillers = 0;
+                for row in
+                    (kept as u16..last.rows() as u16).filter(|row| late.next_if_eq(&row).is_none())
+                {
+                    list[fillers] = row;
+                    fillers += 1;
+                }
+            } else {
+                chunk.receive(now);
+            }
+            if fillers > 0 {
+                // SAFETY: the holes are raw and enabled, and the fillers are live.
+                unsafe { self.transfer(chunk, &holes[..fillers], last, &list[..fillers]) };
+            }
+            holes = &holes[count..];
+            last.moved.set(now);
+            last.len.set(kept);
+            if kept == 0 {
+                self.retire(last);
+            }
+        }
+    }
+
+    /// Destroys every entity in a chunk.
+    pub(crate) fn destroy_chunk(&self, chunk: Ref<Chunk>) {
+        // SAFETY: the rows hold live entities and values, and are gone afterwards.
+        unsafe {
+            chunk.all_rows().destroy_values();
+            self.index.write().release(chunk.handles(), self.now());
+        }
+        for mask in chunk.archetype.masked.iter().filter_map(|&column| chunk.column(column).mask())
+        {
+            mask.set_range(0, chunk.rows(), false);
+        }
+        self.count_changes(chunk.len.replace(0) as usize);
+        self.retire(chunk);
+    }
+
+    /// Moves a whole chunk to another partition, without touching a row or a slot. `heir` takes its
+    /// place: one made for it as a donor, or the chunk itself if the archetype stays.
+    ///
+    /// # Safety
+    /// The chunk is full, or the partition has no chunk that is not. The caller fills new columns.
+    pub unsafe fn relink(&self, chunk: Ref<Chunk>, heir: Ref<Chunk>, partition: Ref<Partition>) {
+        let (old, now) = (chunk.partition(), self.now());
+        old.chunks.remove(chunk, |chunk| &chunk.links);
+        if heir != chunk {
+            // SAFETY: the caller's promise.
+            unsafe { self.adopt(heir, chunk, now) };
+            self.chunks.write()[heir.id.get() as usize] = Some(heir);
+        }
+        heir.arrived.set(now);
+        self.count_changes(heir.rows() as usize);
+        self.link_chunk(partition, heir, self.open_chunk(&partition));
+        // Only now, so that the values that both partitions have stay in use throughout.
+        if old.chunks.is_empty() {
+            self.deaden(old);
+            self.settle(old);
+        }
+    }
+}

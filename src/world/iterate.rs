@@ -1,0 +1,144 @@
+//! Making queries, and going over them on the calling thread.
+
+use super::World;
+use crate::access::Hold;
+use crate::component::ComponentId;
+use crate::diag::Result;
+use crate::memory::Ref;
+use crate::query::{Iteration, Query, QueryFlags, Selection, Term, View, ViewFn};
+use crate::storage::Entity;
+use core::convert::Infallible;
+use core::ffi::c_void;
+use core::mem::MaybeUninit;
+
+impl World {
+    pub fn new_query(&self, terms: &[Term], flags: QueryFlags) -> Result<Ref<Query>> {
+        self.access.owner()?;
+        self.queries.create(&self.registry, &self.storage, self.as_owner(), terms, flags)
+    }
+
+    /// # Safety
+    /// The query is of this world, and on success the caller does not use it again.
+    pub unsafe fn free_query(&self, query: Ref<Query>) -> Result {
+        self.access.owner()?;
+        self.queries.release(&self.storage, query);
+        Ok(())
+    }
+
+    /// Null lifts the filter.
+    pub unsafe fn filter(&self, query: &Query, shared: ComponentId, data: *const u8) -> Result {
+        // SAFETY: as the folder says.
+        unsafe { query.filter(&self.storage, self.component(shared)?, data) }
+    }
+
+    /// Allows finding out which rows a query matches.
+    pub(super) fn check_matching(&self, query: &Query) -> Result {
+        self.access.owner()?;
+        query
+            .terms
+            .iter()
+            .filter(|term| term.tests_bits)
+            .try_for_each(|term| self.access.touch(&term.component, false))
+    }
+
+    pub fn count(&self, query: Ref<Query>) -> Result<usize> {
+        self.check_matching(&query)?;
+        let mut count = 0;
+        let Ok(()) =
+            Selection::of(query).each_chunk::<Infallible>(&self.storage, &mut |chunk, matched| {
+                count += query.count_in(matched, chunk, 0..chunk.rows());
+                Ok(())
+            });
+        Ok(count)
+    }
+
+    /// Writes as many matches as fit, and returns how many there are.
+    pub fn collect(&self, query: Ref<Query>, out: &mut [MaybeUninit<Entity>]) -> Result<usize> {
+        self.check_matching(&query)?;
+        let mut total = 0;
+        let Ok(()) =
+            Selection::of(query).each_chunk::<Infallible>(&self.storage, &mut |chunk, matched| {
+                query.each_run(matched, chunk, &mut |rows| {
+                    let handles = &chunk.handles()[rows.first as usize..][..rows.count as usize];
+                    out.get_mut(total..)
+                        .unwrap_or_default()
+                        .iter_mut()
+                        .zip(handles)
+                        .for_each(|(out, &entity)| _ = out.write(entity));
+                    total += handles.len();
+                });
+                Ok(())
+            });
+        Ok(total)
+    }
+
+    /// # Safety
+    /// `at` has room for an iteration, which stays there until [`Self::close`].
+    #[inline(always)]
+    unsafe fn open(&self, query: Ref<Query>, at: *mut Iteration, hold: Hold) -> Result {
+        if !self.access.is_free_of_jobs() {
+            self.check_uses(&query)?;
+        }
+        self.access.hold(hold);
+        // SAFETY: the caller's promise.
+        unsafe { at.write(Iteration::new(&self.storage, Selection::of(query).retain())) };
+        Ok(())
+    }
+
+    #[cold]
+    fn check_uses(&self, query: &Query) -> Result {
+        self.access.owner()?;
+        query.uses().try_for_each(|(component, writes)| self.access.touch(component, writes))
+    }
+
+    #[inline(always)]
+    fn close(&self, iteration: &mut Iteration, hold: Hold) {
+        iteration.catch_up();
+        self.queries.release_selection(&self.storage, iteration.selection);
+        self.access.release(hold);
+    }
+
+    /// # Safety
+    /// The callback may be called with `user`.
+    #[inline]
+    pub unsafe fn each(&self, query: Ref<Query>, callback: ViewFn, user: *mut c_void) -> Result {
+        let mut place = MaybeUninit::<Iteration>::uninit();
+        let iteration = place.as_mut_ptr();
+        // SAFETY: the caller's promise; no reference to the iteration lives across the callback.
+        unsafe {
+            self.open(query, iteration, Hold::Callback)?;
+            while (*iteration).advance() {
+                callback(user, iteration.cast());
+            }
+            self.close(&mut *iteration, Hold::Callback);
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// `at` has room for an iteration, which on success stays there until [`Self::end_loop`].
+    pub unsafe fn begin_loop(&self, query: Ref<Query>, at: *mut Iteration) -> Result {
+        // SAFETY: the caller's promise.
+        unsafe { self.open(query, at, Hold::Loop) }
+    }
+
+    /// Null at the end. The view is good until the next call.
+    ///
+    /// # Safety
+    /// The loop has begun, and not ended.
+    #[inline]
+    pub unsafe fn next_view(iteration: *mut Iteration) -> *const View {
+        // SAFETY: the caller's promise.
+        if unsafe { (*iteration).advance() } { iteration.cast() } else { core::ptr::null() }
+    }
+
+    /// # Safety
+    /// The loop has begun, and not ended.
+    pub unsafe fn end_loop(iteration: *mut Iteration) {
+        // SAFETY: the caller's promise; the loop holds its query, and so is of a live world.
+        unsafe {
+            let iteration = &mut *iteration;
+            Self::owning(iteration.selection.query.owner).close(iteration, Hold::Loop);
+        }
+    }
+}

@@ -1,0 +1,86 @@
+//! Jobs that a user starts, outside any system.
+
+use super::World;
+use crate::diag::trace::{Kind, Track};
+use crate::diag::{Result, fault};
+use crate::jobs::{Cleanup, JobFlags, Launch, Member};
+use crate::memory::Ref;
+use crate::query::{Query, ViewFn};
+use crate::record::Lane;
+use core::ffi::CStr;
+
+#[derive(Clone, Copy)]
+pub struct JobDesc<'a> {
+    pub name: Option<&'a CStr>,
+    pub flags: JobFlags,
+    pub query: Ref<Query>,
+    pub callback: ViewFn,
+    /// Its `user` is what the callback is called with.
+    pub cleanup: Cleanup,
+    pub commands: Option<&'a Lane>,
+    pub grain: usize,
+}
+
+impl World {
+    /// Starts a job of this world's query, and returns its id. A `blocking` one is finished by then.
+    ///
+    /// # Safety
+    /// The callback may be called with its user on any thread, until the cleanup runs.
+    pub unsafe fn start_job(&self, desc: &JobDesc<'_>, blocking: bool) -> Result<u64> {
+        let name = desc.name.unwrap_or(c"(unnamed)");
+        self.check_job(desc).map_err(|error| error.or_job(name.as_ptr()))?;
+        let span = self.trace.begin(Kind::Job, name, Track::OWNER);
+        // SAFETY: the job holds the query, and the caller's promise.
+        let started = unsafe {
+            let member = Member::new(
+                desc.query,
+                desc.callback,
+                desc.cleanup.user,
+                Ref::to(&desc.query.last_run),
+            );
+            let (serial, buffer) =
+                (desc.flags.is_serial(&desc.query), desc.commands.map(|lane| lane.buffer));
+            let launch = Launch {
+                name,
+                members: &[member],
+                grain: desc.grain,
+                serial,
+                dt: 0.0,
+                buffer,
+                cleanup: desc.cleanup,
+                blocking,
+            };
+            self.jobs.launch(self.parts(), &launch)
+        };
+        self.trace.end(
+            span,
+            started.map_or([0; 2], |started| [started.rows as u64, started.pieces as u64]),
+        );
+        started.map(|started| started.id).map_err(|error| error.or_job(name.as_ptr()))
+    }
+
+    fn check_job(&self, desc: &JobDesc<'_>) -> Result {
+        desc.flags.check(JobFlags::SERIAL | JobFlags::DISJOINT)?;
+        self.access.start()?;
+        let Some(lane) = desc.commands else { return Ok(()) };
+        self.check_owner(lane.buffer.owner)?;
+        if !lane.is_users() {
+            return Err(fault!(
+                InvalidArgument,
+                "commands is a lane; pass a buffer from ingot_commands_new"
+            ));
+        }
+        lane.check_open()
+    }
+
+    pub fn wait(&self, job: u64) -> Result {
+        self.access.owner()?;
+        self.jobs.wait(self.parts(), job)
+    }
+
+    pub fn sync(&self) -> Result {
+        self.access.owner()?;
+        self.jobs.sync(self.parts());
+        Ok(())
+    }
+}

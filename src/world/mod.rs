@@ -1,0 +1,296 @@
+//! The world: it owns the parts, applies the guards, and drives whatever calls back.
+//!
+//! Every method takes `&self`, since callbacks enter the world again. Values' data is null or holds
+//! live values of its component, as the C API asks.
+#![allow(clippy::missing_safety_doc, reason = "stated once above")]
+#![allow(unsafe_code)]
+
+mod buffers;
+mod components;
+mod entities;
+mod frame;
+mod iterate;
+mod jobs;
+mod listeners;
+mod playback;
+mod snapshots;
+mod structure;
+
+pub use frame::FrameStats;
+pub use jobs::JobDesc;
+pub use listeners::{Event, ListenerDesc, ListenerFn};
+
+use crate::access::Access;
+use crate::change::{Change, Scratch};
+use crate::component::{Component, ComponentId, Registry};
+use crate::diag::{Error, Message, Result, Status, Trace, fault};
+use crate::inspect::{checksum, validate};
+use crate::jobs::{Dispatch, Jobs, Parts};
+use crate::memory::{Heap, HostAllocator, List, Part, Purpose, Ref};
+use crate::query::Queries;
+use crate::record::{Buffer, Role, State};
+use crate::schedule::Schedule;
+use crate::snapshot::Snapshot;
+use crate::storage::{DEFAULT_CHUNK_CAPACITY, Entity, Storage};
+use core::cell::Cell;
+use core::ffi::{c_char, c_void};
+use core::sync::atomic::AtomicU64;
+use listeners::Listeners;
+
+/// Where messages go.
+#[derive(Clone, Copy, Default)]
+pub struct Reporter {
+    pub on_error: Option<unsafe extern "C" fn(*mut c_void, i32, *const c_char)>,
+    pub user: *mut c_void,
+}
+
+impl Reporter {
+    /// Tells `on_error`. The error's names must still be alive, so call it straight away.
+    #[cold]
+    #[inline(never)]
+    pub fn report(&self, call: &str, error: &Error, component: Option<&Component>) -> Status {
+        if let Some(on_error) = self.on_error {
+            // SAFETY: as said above; and the host gave the function for this user.
+            unsafe {
+                let message =
+                    Message::new(call, error, component.map(|component| component.name.bytes()));
+                on_error(self.user, error.status() as i32, message.as_ptr());
+            }
+        }
+        error.status()
+    }
+}
+
+#[derive(Clone, Copy)]
+pub struct WorldDesc {
+    /// 0 for the default.
+    pub chunk_capacity: u32,
+    /// 0 for no limit of the user's.
+    pub max_entities: usize,
+    pub allocator: HostAllocator,
+    pub reporter: Reporter,
+}
+
+/// The fields are dropped in order, so the storage goes before the registry that describes it.
+#[repr(C)]
+pub struct World {
+    pub(crate) access: Access,
+    pub(crate) storage: Storage,
+    pub(crate) queries: Queries,
+    pub(crate) jobs: Jobs,
+    pub(crate) schedule: Schedule,
+    pub(crate) frames: FrameStats,
+    listeners: Listeners,
+    scratch: Part<Scratch>,
+    /// Every buffer, these two among them: the systems' commands, and the listeners'.
+    buffers: List<Buffer>,
+    own_buffers: Cell<Option<[Ref<Buffer>; 2]>>,
+    snapshots: List<Snapshot>,
+    /// The placeholder scopes given out so far.
+    scopes: AtomicU64,
+    pub(crate) registry: Registry,
+    pub(crate) trace: Trace,
+    pub(crate) heap: Ref<Heap>,
+    reporter: Reporter,
+}
+
+impl World {
+    /// # Safety
+    /// The allocator and the reporter may be called on any thread, until the world is freed.
+    pub unsafe fn create(desc: &WorldDesc) -> Result<Ref<Self>> {
+        let capacity =
+            if desc.chunk_capacity == 0 { DEFAULT_CHUNK_CAPACITY } else { desc.chunk_capacity };
+        if !capacity.is_power_of_two() || !(64..=16384).contains(&capacity) {
+            return Err(fault!(
+                InvalidArgument,
+                "chunk_capacity must be 0 or a power of two from 64 to 16384"
+            ));
+        }
+        // SAFETY: the caller's promise; what fails has freed all that it took.
+        unsafe {
+            let heap = Heap::create(desc.allocator)?;
+            let world = Self::assemble(heap, capacity, desc.reporter)
+                .inspect_err(|_| Heap::destroy(heap))?;
+            world.populate(desc.max_entities).inspect_err(|_| Self::tear_down(world))?;
+            Ok(world)
+        }
+    }
+
+    fn assemble(heap: Ref<Heap>, capacity: u32, reporter: Reporter) -> Result<Ref<Self>> {
+        let (other, schedule) = (heap.account(Purpose::Other), heap.account(Purpose::Schedule));
+        other.boxed(Self {
+            access: Access::default(),
+            storage: Storage::new(heap, capacity),
+            queries: Queries::new(heap.account(Purpose::Queries)),
+            jobs: Jobs::new(schedule),
+            schedule: Schedule::new(schedule)?,
+            frames: FrameStats::default(),
+            listeners: Listeners::new(schedule),
+            scratch: Part::new(Scratch::new(other)),
+            buffers: List::default(),
+            own_buffers: Cell::new(None),
+            snapshots: List::default(),
+            scopes: AtomicU64::new(0),
+            registry: Registry::new(other)?,
+            trace: Trace::default(),
+            heap,
+            reporter,
+        })
+    }
+
+    fn populate(&self, max_entities: usize) -> Result {
+        if max_entities > 0 {
+            self.storage.index.write().limit_to(max_entities)?;
+        }
+        self.own_buffers
+            .set(Some([self.create_buffer(Role::World)?, self.create_buffer(Role::World)?]));
+        self.queue().lane.state.set(State::Closed);
+        let archetype =
+            self.storage.create_archetype(&self.registry, &[ComponentId::GLOBALS], &|_| Ok(()))?;
+        let partition = self.storage.open_partition(archetype, &|_| unreachable!())?;
+        self.storage.index.write().reserve(1)?;
+        self.storage.reserve_rows(&partition, 1)?;
+        let chunk = self.storage.append(partition, 1).chunk;
+        let globals = self.storage.index.write().take_one(chunk.id.get(), 0, self.storage.now());
+        debug_assert_eq!(globals, Entity::GLOBALS);
+        // SAFETY: the chunk has this one row.
+        unsafe { chunk.entities().write(globals) };
+        Ok(())
+    }
+
+    /// Finishes jobs, and frees the world with all that was made from it.
+    ///
+    /// # Safety
+    /// On success, nothing of the world is used again.
+    pub unsafe fn free(world: Ref<Self>) -> Result {
+        if world.access.is_in_callback() || world.frames.is_running() {
+            return Err(fault!(
+                Busy,
+                "a callback of this world is running; free the world after it returns"
+            ));
+        }
+        // SAFETY: the caller's promise.
+        unsafe { Self::tear_down(world) };
+        Ok(())
+    }
+
+    unsafe fn tear_down(world: Ref<Self>) {
+        // Users' cleanups run first, since they may free their queries and buffers.
+        world.jobs.sync(world.parts());
+        world.schedule.remove_all();
+        world.free_removed_systems();
+        world.clear_listeners();
+        while let Some(buffer) = world.buffers.first() {
+            world.destroy_buffer(buffer);
+        }
+        while let Some(snapshot) = world.snapshots.first() {
+            world.destroy_snapshot(snapshot);
+        }
+        world.queries.clear(&world.storage);
+        let heap = world.heap;
+        // SAFETY: `assemble` boxed the world, and dropping it frees the last of the heap's blocks.
+        unsafe {
+            heap.account(Purpose::Other).unbox(world);
+            Heap::destroy(heap);
+        }
+    }
+
+    /// The world that a query, buffer or snapshot belongs to.
+    ///
+    /// # Safety
+    /// `owner` is such an object's field of that name, and the world is alive.
+    #[inline(always)]
+    pub unsafe fn owning<'a>(owner: *const ()) -> &'a Self {
+        // SAFETY: the caller's promise.
+        unsafe { &*owner.cast() }
+    }
+
+    fn as_owner(&self) -> *const () {
+        core::ptr::from_ref(self).cast()
+    }
+
+    fn check_owner(&self, owner: *const ()) -> Result {
+        if owner == self.as_owner() {
+            Ok(())
+        } else {
+            Err(fault!(
+                Mismatch,
+                "the query or buffer is of another world; make one for this world"
+            ))
+        }
+    }
+
+    fn parts(&self) -> Parts<'_> {
+        Parts {
+            storage: &self.storage,
+            access: &self.access,
+            queries: &self.queries,
+            trace: &self.trace,
+        }
+    }
+
+    /// Runs a structural change, for which the caller has passed the guard.
+    #[inline]
+    fn change<T>(&self, run: impl FnOnce(&mut Change<'_>) -> T) -> T {
+        let (registry, storage, queries) = (&self.registry, &self.storage, &self.queries);
+        run(&mut Change {
+            registry,
+            storage,
+            queries,
+            listeners: self,
+            plan: &mut self.scratch.write(),
+        })
+    }
+
+    /// Tells `on_error`, on any thread. Call it before the next call of the world.
+    #[cold]
+    #[inline(never)]
+    pub fn report(&self, call: &str, error: &Error) -> Status {
+        self.reporter.report(
+            call,
+            error,
+            self.registry.try_get(ComponentId(error.component)).as_deref(),
+        )
+    }
+
+    /// Refuses a call from a job.
+    pub fn check_not_in_job(&self) -> Result {
+        self.access.owner()
+    }
+
+    pub fn set_dispatch(&self, dispatch: impl Dispatch + 'static) -> Result {
+        self.structural(|| self.jobs.set_dispatch(dispatch))
+    }
+
+    pub fn compact(&self) -> Result {
+        self.access.structural()?;
+        self.drain_or_report();
+        self.jobs.trim();
+        // Another thread may be recording into a user's buffer, so only the world's own are trimmed.
+        self.own_buffers.get().into_iter().flatten().for_each(|buffer| buffer.trim());
+        *self.scratch.write() = Scratch::new(self.heap.account(Purpose::Other));
+        self.storage.compact(|| self.queries.iter().for_each(|query| query.forget_unused()));
+        Ok(())
+    }
+
+    pub fn validate(&self) -> Result {
+        self.access.read_all()?;
+        validate::validate(&self.storage, &self.queries)
+    }
+
+    pub fn checksum(&self) -> Result<u64> {
+        self.access.read_all()?;
+        Ok(checksum::checksum(&self.storage))
+    }
+
+    /// The first entity that differs, and its first component that does.
+    pub fn diff(&self, other: &Self) -> Result<Option<(Entity, Option<Ref<Component>>)>> {
+        self.access.read_all()?;
+        other.access.read_all()?;
+        Ok(checksum::diff((&self.storage, &self.registry), (&other.storage, &other.registry)))
+    }
+
+    pub fn entity_count(&self) -> usize {
+        self.storage.index.read().live() - 1
+    }
+}

@@ -1,0 +1,314 @@
+//! Plays commands through the same changes as the calls that they stand for.
+//!
+//! Runs of like commands are played together, and leave rows exactly where single calls would. So
+//! nothing depends on where a job's pieces, or a lane's blocks, happened to end.
+
+use super::World;
+use super::buffers::selection_of;
+use crate::change::{Bulk, Spawn, quick};
+use crate::component::{Moment, Value, ValueFlags};
+use crate::diag::trace::{Kind, Track};
+use crate::diag::{Error, Result, Status, fault};
+use crate::memory::Ref;
+use crate::record::{Batch, Buffer, Command, Lane, Op, Reader, State};
+use crate::schedule::SystemId;
+use crate::storage::Entity;
+use core::sync::atomic::Ordering::Relaxed;
+
+/// A run of spawns is played in bulk from this length on. No run is longer than [`LONGEST_RUN`].
+const SHORTEST_RUN: usize = 8;
+const LONGEST_RUN: usize = 256;
+
+/// Whether two spawns have the same components, laid out alike.
+#[inline(always)]
+fn spawn_alike(first: Ref<Command>, next: Ref<Command>) -> bool {
+    let shape = |command: Ref<Command>, value: &Value| {
+        (
+            value.component,
+            value.flags,
+            if value.data.is_null() { 0 } else { value.data.addr() - command.as_ptr().addr() },
+        )
+    };
+    next.value_count == first.value_count
+        && first.values().iter().zip(next.values()).all(|(a, b)| shape(first, a) == shape(next, b))
+}
+
+/// One playback of one buffer.
+struct Player<'a> {
+    world: &'a World,
+    buffer: &'a Buffer,
+    reader: Reader,
+    call: &'a str,
+    played: u64,
+    /// Spawns to play singly before a run is looked for again.
+    singles: usize,
+}
+
+impl Player<'_> {
+    /// The commands from `first` on that lie back to back, do the same, and hold no placeholder.
+    #[inline(always)]
+    fn run(&self, first: Ref<Command>) -> impl Iterator<Item = Ref<Command>> {
+        self.reader
+            .following(first, &self.buffer.lane)
+            .take_while(move |next| {
+                next.op == first.op && next.size == first.size && !next.has_placeholders
+            })
+            .take(LONGEST_RUN)
+    }
+
+    /// Plays some commands from `first` on together, if it can, and tells how many.
+    #[inline(always)]
+    fn play_run(&mut self, first: Ref<Command>) -> usize {
+        let storage = &self.world.storage;
+        match first.op {
+            Op::Spawn if self.singles == 0 => self.spawn_run(first),
+            Op::Destroy => {
+                self.run(first).for_each(|command| storage.index.read().prefetch(command.entity));
+                self.run(first)
+                    .map_while(|command| {
+                        self.world.unobserved(command.entity).map(|at| storage.destroy_row(at))
+                    })
+                    .count()
+            }
+            Op::Add => {
+                let add = |command: Ref<Command>| {
+                    let value = command.values().first().filter(|value| value.flags.is_empty())?;
+                    // SAFETY: the command holds a value of the component.
+                    unsafe { quick::add(storage, command.entity, value.component, value.data) }
+                };
+                self.run(first).map_while(add).count()
+            }
+            Op::Remove => self
+                .run(first)
+                .map_while(|command| quick::remove(storage, command.entity, command.component()))
+                .count(),
+            _ => 0,
+        }
+    }
+
+    fn spawn_run(&mut self, first: Ref<Command>) -> usize {
+        let (world, values) = (self.world, first.values());
+        let follows = |&(at, next): &(u64, Ref<Command>)| {
+            next.argument == first.argument + at && spawn_alike(first, next)
+        };
+        let count = (0..).zip(self.run(first)).take_while(follows).count();
+        let quiet = |value: &Value| {
+            !value.flags.contains(ValueFlags::MOVE)
+                && !world.registry.known(value.component).observers.any(Moment::Add)
+        };
+        // Where this fails, the single spawns get as far as they can and say why.
+        self.singles = count;
+        if count < SHORTEST_RUN || !values.iter().all(quiet) {
+            return 0;
+        }
+        let spawned = self.buffer.outcomes(Entity(first.argument), count).and_then(|out| {
+            let spawn = Spawn { source: None, values, count, stride: first.size as usize, out };
+            // SAFETY: the commands are that far apart, and each holds plain values laid out alike.
+            world.change(|change| unsafe { change.spawn(&spawn) })
+        });
+        if spawned.is_ok() { core::mem::take(&mut self.singles) } else { 0 }
+    }
+
+    fn resolve_values(&self, command: Ref<Command>) {
+        for value in command.values().iter().filter(|value| !value.data.is_null()) {
+            let component = self.world.registry.known(value.component);
+            let resolve = |handle| self.buffer.resolve(Entity(handle)).0;
+            // SAFETY: the command owns these bytes of the value.
+            unsafe {
+                component.map_handles(value.data.cast_mut(), command.bytes(component.size), resolve)
+            };
+        }
+    }
+
+    /// On success the command owns nothing any more.
+    #[inline(never)]
+    fn play_one(&mut self, command: Ref<Command>) -> Result {
+        let (world, entity, values) =
+            (self.world, self.buffer.resolve(command.entity), command.values());
+        if command.has_placeholders {
+            self.resolve_values(command);
+        }
+        // SAFETY: recording checked the command, and it holds live values of its components.
+        unsafe {
+            match command.op {
+                Op::Spawn | Op::Instantiate => {
+                    self.singles = self.singles.saturating_sub(1);
+                    let out = self.buffer.outcomes(Entity(command.argument), 1)?;
+                    let source = (command.op == Op::Instantiate).then_some(entity);
+                    if let Some(spawned) =
+                        source.is_none().then(|| quick::spawn(&world.storage, values)).flatten()
+                    {
+                        out.write(spawned);
+                        return Ok(());
+                    }
+                    world.change(|change| {
+                        change.spawn(&Spawn { source, values, count: 1, stride: 0, out })
+                    })
+                }
+                Op::Destroy => {
+                    world.storage.require(entity).map(|_| world.apply_destroy(&[entity]))
+                }
+                Op::Add | Op::Edit => {
+                    world.change(|change| change.edit(entity, values, command.removed(), false))
+                }
+                Op::Remove => {
+                    world.change(|change| change.edit(entity, &[], &[command.component()], false))
+                }
+                Op::Set => world
+                    .try_set(entity, values[0].component, values[0].data)
+                    .map_or_else(|| world.apply_set(entity, values[0]), Ok),
+                Op::Enable => {
+                    world.enable(entity, command.component(), command.argument >> 32 != 0)
+                }
+                Op::Patch => {
+                    let (id, bytes) = (values[0].component, command.bytes(0));
+                    world
+                        .has(entity, id)
+                        .then_some(())
+                        .ok_or_else(|| world.storage.why_missing(entity, id))?;
+                    let value = world.get_mut(entity, id)?;
+                    if !bytes.is_empty() {
+                        value
+                            .add(bytes.start)
+                            .copy_from_nonoverlapping(values[0].data, bytes.len());
+                    }
+                    Ok(())
+                }
+                Op::Send => world.apply_send(values[0], false).map(|()| world.dispose(command)),
+                _ => self.play_bulk(command).map(|()| world.dispose(command)),
+            }
+        }
+    }
+
+    fn play_bulk(&self, command: Ref<Command>) -> Result {
+        let bulk = match command.op {
+            Op::BulkAdd => Bulk::Add(Value::new(command.component(), command.values()[0].data)),
+            Op::BulkRemove => Bulk::Remove(command.component()),
+            _ => Bulk::Destroy,
+        };
+        let selection = selection_of(command).expect("every other command was handled");
+        // SAFETY: the command holds a live value of the component.
+        self.world.change(|change| unsafe { change.bulk(selection, bulk) })
+    }
+
+    #[cold]
+    fn skip(&self, command: Ref<Command>, error: &Error) {
+        if !matches!(error.status(), Status::NoEntity | Status::NoComponent) {
+            self.world.report(self.call, error);
+        }
+        self.world.dispose(command);
+        self.buffer.skipped.update(|skipped| skipped + 1);
+    }
+
+    /// Adds the changes made since `since` to the system whose commands made them.
+    fn credit(&self, batch: Option<Ref<Batch>>, since: &mut u64) {
+        let changes = self
+            .world
+            .storage
+            .changes
+            .get()
+            .wrapping_sub(core::mem::replace(since, self.world.storage.changes.get()));
+        if let Some(system) =
+            batch.and_then(|batch| self.world.schedule.try_get(SystemId(batch.system)))
+        {
+            system.stats.changes.update(|sum| sum + changes);
+        }
+    }
+
+    /// With `drains`, plays the listeners' commands after each command.
+    fn play_all(&mut self, drains: bool) -> Result {
+        let (mut batch, mut since) = (self.reader.batch, self.world.storage.changes.get());
+        loop {
+            if drains && self.world.access.has_backlog() {
+                self.world.drain()?;
+            }
+            let next = self.reader.peek(&self.buffer.lane);
+            if self.reader.batch != batch {
+                self.credit(core::mem::replace(&mut batch, self.reader.batch), &mut since);
+            }
+            let Some(command) = next else { return Ok(()) };
+            let mut count = 0;
+            if batch.is_some_and(|batch| batch.failed.load(Relaxed)) {
+                self.world.dispose(command);
+            } else {
+                count = self.play_run(command);
+                match if count == 0 { self.play_one(command) } else { Ok(()) } {
+                    Ok(()) => (),
+                    Err(error) if error.status() == Status::OutOfMemory => return Err(error),
+                    Err(error) => self.skip(command, &error),
+                }
+            }
+            self.reader.skip_run(command, count.max(1));
+            self.played += count.max(1) as u64;
+        }
+    }
+}
+
+impl World {
+    /// Plays what is left in a buffer. The caller has passed the structural guard.
+    pub(super) fn play(&self, buffer: &Buffer, call: &str) -> Result {
+        if buffer.lost.load(Relaxed) {
+            buffer.lost.store(false, Relaxed);
+            return Err(fault!(
+                OutOfMemory,
+                "a job ran out of memory, so all of its commands were dropped; call again to play the rest"
+            ));
+        }
+        let is_queue = core::ptr::eq(buffer, &*self.queue());
+        if !is_queue {
+            buffer.lane.state.set(State::Played);
+        }
+        let span = self.trace.begin(
+            Kind::Playback,
+            if is_queue { c"listeners' commands" } else { c"playback" },
+            Track::OWNER,
+        );
+        let mut player = Player {
+            world: self,
+            buffer,
+            reader: buffer.reader.get(),
+            call,
+            played: 0,
+            singles: 0,
+        };
+        buffer.users.update(|users| users + 1);
+        let result = player.play_all(!is_queue);
+        buffer.users.update(|users| users - 1);
+        buffer.reader.set(player.reader);
+        self.trace.end(span, [player.played, buffer.skipped.get() as u64]);
+        result
+    }
+
+    /// Plays the listeners' commands, and those that they lead to, in one loop.
+    #[inline(never)]
+    pub(super) fn drain(&self) -> Result {
+        let queue = self.queue();
+        self.play(&queue, "a listener's command")?;
+        queue.reset();
+        queue.lane.state.set(State::Closed);
+        self.access.set_backlog(false);
+        Ok(())
+    }
+
+    /// After a call that has succeeded, whatever becomes of the listeners' commands.
+    #[inline]
+    pub(super) fn drain_or_report(&self) {
+        if self.access.has_backlog()
+            && let Err(error) = self.drain()
+        {
+            self.report("a listener's command", &error);
+        }
+    }
+
+    /// Returns how many commands were skipped, in this call and in those that ran out of memory.
+    pub fn playback(&self, lane: &Lane) -> Result<usize> {
+        let buffer = self.idle_buffer(lane)?;
+        self.access.structural()?;
+        if buffer.finished.get() {
+            lane.check_open()?;
+        }
+        self.play(&buffer, "ingot_commands_playback")?;
+        buffer.finished.set(true);
+        Ok(buffer.skipped.get())
+    }
+}

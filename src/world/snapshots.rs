@@ -1,0 +1,59 @@
+//! Making, capturing, restoring and freeing snapshots.
+
+use super::World;
+use crate::diag::{Result, Status, fault};
+use crate::memory::{Purpose, Ref};
+use crate::snapshot::Snapshot;
+
+impl World {
+    pub fn new_snapshot(&self) -> Result<Ref<Snapshot>> {
+        self.access.owner()?;
+        let alloc = self.heap.account(Purpose::Snapshots);
+        alloc
+            .boxed(Snapshot::new(alloc, self.as_owner()))
+            .inspect(|&snapshot| self.snapshots.push(snapshot, |snapshot| &snapshot.links))
+    }
+
+    /// # Safety
+    /// The snapshot is of this world, and on success the caller does not use it again.
+    pub unsafe fn free_snapshot(&self, snapshot: Ref<Snapshot>) -> Result {
+        self.access.owner()?;
+        self.destroy_snapshot(snapshot);
+        if self.snapshots.is_empty() {
+            self.storage.copies.trim();
+        }
+        Ok(())
+    }
+
+    pub(super) fn destroy_snapshot(&self, snapshot: Ref<Snapshot>) {
+        snapshot.content.write().clear(&self.storage);
+        self.snapshots.remove(snapshot, |snapshot| &snapshot.links);
+        // SAFETY: `new_snapshot` boxed it, and it has left the list.
+        unsafe { self.heap.account(Purpose::Snapshots).unbox(snapshot) };
+    }
+
+    fn trim_after(&self, result: Result) -> Result {
+        result.inspect_err(|error| {
+            _ = (error.status() == Status::OutOfMemory).then(|| self.storage.trim_pools())
+        })
+    }
+
+    /// The snapshot is of this world.
+    pub fn capture(&self, snapshot: &Snapshot) -> Result {
+        self.access.structural()?;
+        if self.access.has_backlog() {
+            self.drain()?;
+        }
+        self.trim_after(snapshot.content.write().capture(&self.storage))
+    }
+
+    /// The snapshot is of this world.
+    pub fn restore(&self, snapshot: &Snapshot) -> Result {
+        self.access.structural()?;
+        self.drain_or_report();
+        if self.buffers.iter(|buffer| &buffer.links).any(|buffer| buffer.has_unplayed()) {
+            return Err(fault!(Busy, "a buffer holds unplayed commands; play or reset it first"));
+        }
+        self.trim_after(snapshot.content.write().restore(&self.storage))
+    }
+}
