@@ -159,7 +159,8 @@ struct argument<Param, row_mask> : uniform<row_mask> {
 template <class Shape, class Argument>
 constexpr std::uint32_t term_for() noexcept {
     constexpr auto wanted = request_of(tag<typename Argument::needs>{});
-    static_assert((wanted.flags & ~Shape::planned.flags) == 0, "the callback takes match_index: list it in the query too");
+    static_assert((wanted.flags & ~Shape::planned.flags) == 0,
+                  "the callback takes match_index: list it in the query too");
     if constexpr (wanted.terms.size() == 0) {
         return 0;
     } else {

@@ -40,7 +40,7 @@ public:
     }
     template <class T, class... More>
     status add(entity e) const noexcept {
-        return edit<>(e, by_default<T>{}, by_default<More>{}...);
+        return edit<>(e, default_of<T>(), default_of<More>()...);
     }
     template <class T, class... More>
     status remove(entity e) const noexcept {

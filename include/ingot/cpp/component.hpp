@@ -92,8 +92,10 @@ struct info {
     /// The same in every module. It covers the layout, so that a namesake with another layout does
     /// not find this type's id, and is refused when it registers.
     static constexpr std::uint64_t key =
-        mix(mix(mix(hash_text(name_of<T>().text), size), alignof(T)), flags * 8u + plain * 4u + copyable * 2u + hashed);
+        mix(hash_text(name_of<T>().text), size, alignof(T), flags, plain, copyable, hashed);
 
+    static_assert(built_in != 0 || std::string_view(name_of<T>().text).substr(0, 7) != "ingot::",
+                  "this type of Ingot's has no meaning here, and is not a component");
     static_assert((flags & ~(INGOT_ENABLEABLE | INGOT_SHARED | INGOT_TRIVIALLY_RELOCATABLE)) == 0,
                   "component_traits::flags holds a flag that is not a component's");
     static_assert(!(shared && enableable), "a shared component cannot be enableable");
@@ -103,7 +105,8 @@ struct info {
 
 template <class T>
 struct check_enableable {
-    static_assert(info<T>::enableable, "the component has no enabled bit: give it INGOT_ENABLEABLE in component_traits");
+    static_assert(info<T>::enableable,
+                  "the component has no enabled bit: give it INGOT_ENABLEABLE in component_traits");
     using type = T;
 };
 template <class T>
@@ -189,7 +192,8 @@ union storage {
 template <class T, class Owner, class Member>
 std::size_t offset_of(Member Owner::*member) noexcept {
     storage<T> object;
-    return static_cast<std::size_t>(reinterpret_cast<const unsigned char*>(address(object.value.*member)) - object.bytes);
+    return static_cast<std::size_t>(reinterpret_cast<const unsigned char*>(address(object.value.*member)) -
+                                    object.bytes);
 }
 
 template <class Member>

@@ -28,7 +28,9 @@ struct match_index {
 struct row_mask {
     /// Row i matches if bit i % 64 of word i / 64 is set. NULL where all rows match.
     const std::uint64_t* words;
-    constexpr bool operator[](std::size_t row) const noexcept { return !words || (words[row / 64] >> row % 64 & 1) != 0; }
+    constexpr bool operator[](std::size_t row) const noexcept {
+        return !words || (words[row / 64] >> row % 64 & 1) != 0;
+    }
 };
 
 /// The component T of any entity; `lookup<const T>` only reads. It filters nothing.
@@ -44,7 +46,9 @@ public:
         else return static_cast<value*>(ingot_lookup_mut(view_, term_, detail::raw(e)));
     }
     /// Whether the entity has the component, and has it enabled.
-    [[nodiscard]] bool is_enabled(entity e) const noexcept { return ingot_lookup_is_enabled(view_, term_, detail::raw(e)); }
+    [[nodiscard]] bool is_enabled(entity e) const noexcept {
+        return ingot_lookup_is_enabled(view_, term_, detail::raw(e));
+    }
     status enable(entity e, bool enabled = true) const noexcept {
         static_assert(!std::is_const_v<T>, "a lookup of a const component only reads");
         static_assert(sizeof(detail::enableable<component>) > 0);

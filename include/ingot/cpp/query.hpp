@@ -86,7 +86,8 @@ private:
 
     template <class T, class Function, class... Args>
     status apply(Function function, Args... args) const noexcept {
-        return detail::with_id<ids, T>(query_.home(), [&](ingot_component id) { return function(handle(), id, args...); });
+        return detail::with_id<ids, T>(query_.home(),
+                                       [&](ingot_component id) { return function(handle(), id, args...); });
     }
 
     detail::owned<ingot_query> query_;

@@ -157,8 +157,11 @@ private:
                                            const char* component = nullptr) noexcept {
         if (on_error) {
             char message[512];
-            if (component) std::snprintf(message, sizeof message, "ingot.hpp: component \"%.256s\": %s", component, reason);
-            else std::snprintf(message, sizeof message, "ingot.hpp: %s", reason);
+            if (component) {
+                std::snprintf(message, sizeof message, "ingot.hpp: component \"%.256s\": %s", component, reason);
+            } else {
+                std::snprintf(message, sizeof message, "ingot.hpp: %s", reason);
+            }
             on_error(user, code, message);
         }
         return status{code, reason};
@@ -241,7 +244,8 @@ INGOT_DETAIL_COLD ingot_component id_by_name(const state* home) noexcept {
     auto known = descriptor<ingot_component_desc>();
     if (!id || ingot_component_info(home->world, id, &known) != INGOT_OK) return 0;
     const bool owning = known.hooks && known.hooks->destroy;
-    if (known.size == info<T>::size && (info<T>::tag || known.align >= alignof(T)) && owning != info<T>::plain) return id;
+    const bool fits = known.size == info<T>::size && (info<T>::tag || known.align >= alignof(T));
+    if (fits && owning != info<T>::plain) return id;
     (void)refuse_component<T>(home, INGOT_MISMATCH, "the world knows this name with another layout");
     return 0;
 }

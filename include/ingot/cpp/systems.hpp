@@ -65,8 +65,8 @@ struct scheduler {
 
     /// Adds a job system, given `query` and `visit`, or a run system, given `run`.
     template <class F>
-    static result<system_id> add(state* home, const system_options& options, F& fn, ingot_query* query, ingot_view_fn visit,
-                                 decltype(ingot_system_desc::run) run) noexcept {
+    static result<system_id> add(state* home, const system_options& options, F& fn, ingot_query* query,
+                                 ingot_view_fn visit, decltype(ingot_system_desc::run) run) noexcept {
         return with_system(home, options, [&](ingot_system_desc& desc, ingot_system* out) {
             desc.query = query;
             desc.fn = visit;

@@ -91,7 +91,7 @@ struct plan {
 
     constexpr std::uint64_t key() const noexcept {
         std::uint64_t hash = mix(hash_text("ingot.query"), flags);
-        for (std::uint32_t i = 0; i < count; ++i) hash = mix(mix(hash, terms[i].key), terms[i].access | terms[i].match);
+        for (std::uint32_t i = 0; i < count; ++i) hash = mix(hash, terms[i].key, terms[i].access | terms[i].match);
         return hash;
     }
 };
@@ -106,9 +106,9 @@ struct request {
 template <class T>
 struct tag {};
 
-template <std::uint32_t Access, std::uint32_t Match, claim Firmness, class... Ts>
-constexpr request<sizeof...(Ts)> filter_request() noexcept {
-    return {{make_term<Ts>(Access, Match, Firmness)...}};
+template <class... Ts>
+constexpr request<sizeof...(Ts)> filter_on([[maybe_unused]] std::uint32_t match) noexcept {
+    return {{make_term<Ts>(0, match, claim::filter)...}};
 }
 
 template <class T>
@@ -123,22 +123,20 @@ constexpr request<0> request_of(tag<match_index>) noexcept { return {{}, INGOT_I
 constexpr request<0> request_of(tag<void>) noexcept { return {}; }
 
 template <class... Ts>
-constexpr auto request_of(tag<with<Ts...>>) noexcept { return filter_request<0, INGOT_ALL, claim::filter, Ts...>(); }
+constexpr auto request_of(tag<with<Ts...>>) noexcept { return filter_on<Ts...>(INGOT_ALL); }
 template <class... Ts>
-constexpr auto request_of(tag<without<Ts...>>) noexcept { return filter_request<0, INGOT_NONE, claim::filter, Ts...>(); }
+constexpr auto request_of(tag<without<Ts...>>) noexcept { return filter_on<Ts...>(INGOT_NONE); }
 template <class... Ts>
-constexpr auto request_of(tag<any_of<Ts...>>) noexcept { return filter_request<0, INGOT_ANY, claim::filter, Ts...>(); }
+constexpr auto request_of(tag<any_of<Ts...>>) noexcept { return filter_on<Ts...>(INGOT_ANY); }
 template <class... Ts>
-constexpr auto request_of(tag<disabled<Ts...>>) noexcept {
-    return filter_request<0, INGOT_DISABLED, claim::filter, enableable<Ts>...>();
-}
+constexpr auto request_of(tag<disabled<Ts...>>) noexcept { return filter_on<enableable<Ts>...>(INGOT_DISABLED); }
 template <class... Ts>
-constexpr auto request_of(tag<present<Ts...>>) noexcept { return filter_request<0, INGOT_PRESENT, claim::filter, Ts...>(); }
+constexpr auto request_of(tag<present<Ts...>>) noexcept { return filter_on<Ts...>(INGOT_PRESENT); }
 template <class... Ts>
-constexpr auto request_of(tag<absent<Ts...>>) noexcept { return filter_request<0, INGOT_ABSENT, claim::filter, Ts...>(); }
+constexpr auto request_of(tag<absent<Ts...>>) noexcept { return filter_on<Ts...>(INGOT_ABSENT); }
 template <class... Ts>
-constexpr auto request_of(tag<changed<Ts...>>) noexcept {
-    return filter_request<INGOT_READ | INGOT_CHANGED, INGOT_ALL, claim::implied, Ts...>();
+constexpr request<sizeof...(Ts)> request_of(tag<changed<Ts...>>) noexcept {
+    return {{make_term<Ts>(INGOT_READ | INGOT_CHANGED, INGOT_ALL, claim::implied)...}};
 }
 
 template <std::size_t... Counts>
@@ -190,12 +188,13 @@ struct shape {
                       "changed<T> must remember its own last run: use it in make_query or add_system");
         constexpr std::uint64_t key = planned.key();
         if (!world_of(home)) return no_world();
+        const auto fill = [&](state::entry& entry) {
+            const status made = entry.query ? status{} : create(home, &entry.query);
+            *out = entry.query;
+            return made;
+        };
         state::entry* known = home->find(key);
-        status outcome;
-        if (!known) outcome = home->insert(key, [&](state::entry& fresh) { return create(home, &(known = &fresh)->query); });
-        else if (!known->query) outcome = create(home, &known->query);
-        if (outcome) *out = known->query;
-        return outcome;
+        return known ? fill(*known) : home->insert(key, fill);
     }
 };
 

@@ -11,6 +11,9 @@
 
 namespace ingot::detail {
 
+// GCC leaves the function's own namespace out of the names in a signature, so no type lives in this one.
+namespace compiler {
+
 template <class T>
 constexpr const char* signature() noexcept {
 #if defined(_MSC_VER) && !defined(__clang__)
@@ -20,10 +23,12 @@ constexpr const char* signature() noexcept {
 #endif
 }
 
+} // namespace compiler
+
 /// The name in this compiler's own spelling. A known type shows where it stands in the signature.
 template <class T>
 constexpr std::string_view spelling() noexcept {
-    constexpr std::string_view known = "double", probe = signature<double>(), text = signature<T>();
+    constexpr std::string_view known = "double", probe = compiler::signature<double>(), text = compiler::signature<T>();
     return text.substr(probe.rfind(known), text.size() - probe.size() + known.size());
 }
 
@@ -78,9 +83,10 @@ constexpr auto type_name() noexcept {
     return normalize<spelling<T>().size()>(spelling<T>());
 }
 
-constexpr std::uint64_t mix(std::uint64_t hash, std::uint64_t value) noexcept {
-    hash = (hash ^ value) * 0x9e3779b97f4a7c15u;
-    return hash ^ (hash >> 29);
+template <class... Values>
+constexpr std::uint64_t mix(std::uint64_t hash, Values... values) noexcept {
+    ((hash = (hash ^ static_cast<std::uint64_t>(values)) * 0x9e3779b97f4a7c15u, hash ^= hash >> 29), ...);
+    return hash;
 }
 
 constexpr std::uint64_t hash_text(std::string_view text) noexcept {

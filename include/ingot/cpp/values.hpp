@@ -25,6 +25,18 @@ struct per_entity {
 template <class T>
 struct by_default {};
 
+template <class T>
+by_default<defaulted<T>> default_of() noexcept {
+    return {};
+}
+
+/// A value, as far as it decides where its entity is stored.
+template <class T>
+decltype(auto) placement_of([[maybe_unused]] const T& value) noexcept {
+    if constexpr (info<T>::shared) return (value);
+    else return by_default<T>{};
+}
+
 /// The address of a value that the library is to copy.
 template <class T>
 const void* copy_source(const T& value) noexcept {
@@ -48,7 +60,9 @@ struct staged<T, true, std::enable_if_t<!info<T>::plain>> {
     using component = T;
     explicit staged(T& value) noexcept : source(value) {}
     // INGOT_MOVE ends the life of what it is given, and the caller's object has a destructor to come.
-    ingot_value value() noexcept { return {0, INGOT_MOVE, ::new (static_cast<void*>(moved.bytes)) T(std::move(source))}; }
+    ingot_value value() noexcept {
+        return {0, INGOT_MOVE, ::new (static_cast<void*>(moved.bytes)) T(std::move(source))};
+    }
     void settle(bool taken) noexcept {
         if (taken) return;
         if constexpr (std::is_move_assignable_v<T>) source = std::move(moved.value);
@@ -82,7 +96,7 @@ struct stager<starts_disabled<T>, Movable> {
 template <class T, bool Movable>
 struct stager<by_default<T>, Movable> {
     struct type {
-        using component = defaulted<T>;
+        using component = T;
         explicit type(by_default<T>) noexcept {}
         ingot_value value() noexcept { return {0, 0, nullptr}; }
         void settle(bool) noexcept {}
@@ -114,10 +128,11 @@ struct stager<per_entity<T>, Movable> {
 template <class Arg>
 using stage = typename stager<bare<Arg>, std::is_same_v<Arg, bare<Arg>>>::type;
 
-template <class Ids, class... Components, std::size_t... I>
-status resolve_each([[maybe_unused]] state* home, [[maybe_unused]] ingot_component* ids, std::index_sequence<I...>) noexcept {
+template <class Ids, class... Components, std::size_t... Index>
+status resolve_each([[maybe_unused]] state* home, [[maybe_unused]] ingot_component* ids,
+                    std::index_sequence<Index...>) noexcept {
     status outcome;
-    (void)(... && (outcome = Ids::template resolve<Components>(home, ids[I])));
+    (void)(... && (outcome = Ids::template resolve<Components>(home, ids[Index])));
     return outcome;
 }
 
@@ -158,7 +173,9 @@ status change(state* home, Target* target, entity e, Args&&... added) noexcept {
     return with_ids<Ids, Removed...>(home, [&](const ingot_component* ids, std::size_t id_count) {
         return with_values<Ids>(home, [&](const ingot_value* values, std::size_t count) {
             // A single change follows a cached edge between archetypes.
-            if (count == 1 && id_count == 0 && values->flags == 0) return Add(target, raw(e), values->component, values->data);
+            if (count == 1 && id_count == 0 && values->flags == 0) {
+                return Add(target, raw(e), values->component, values->data);
+            }
             if (count == 0 && id_count == 1) return Remove(target, raw(e), *ids);
             return Edit(target, raw(e), values, count, ids, id_count);
         }, std::forward<Args>(added)...);

@@ -109,7 +109,9 @@ struct walker<Job, Shape, F, list<Params...>> {
             call_matching_runs(fn, split ? view->mask : nullptr, view->count, bind<Params>(callback->home, view)...);
         } else {
             if constexpr (masked) {
-                if (view->mask) return call_matching_rows(fn, view->mask, view->count, bind<Params>(callback->home, view)...);
+                if (view->mask) {
+                    return call_matching_rows(fn, view->mask, view->count, bind<Params>(callback->home, view)...);
+                }
             }
             call_each_row(fn, {0, view->count, 0}, bind<Params>(callback->home, view)...);
         }
@@ -120,7 +122,8 @@ private:
     static auto bind(state* home, const ingot_view* view) noexcept {
         using plain = argument<Param>;
         constexpr std::uint32_t index = term_for<Shape, plain>();
-        constexpr bool is_column = plain::one_row && std::is_same_v<Param, std::add_lvalue_reference_t<typename plain::needs>>;
+        constexpr bool is_column =
+            plain::one_row && std::is_same_v<Param, std::add_lvalue_reference_t<typename plain::needs>>;
         constexpr bool named_once = (0 + ... + (component_key<Params>() == component_key<Param>())) == 1;
         const plain bound(source{home, view, index});
         if constexpr (Job && is_column && named_once) return exclusive_column<typename plain::needs>{bound.column};

@@ -118,7 +118,7 @@ public:
     status reserve(std::size_t count, const Values&... values) noexcept {
         return detail::with_values<ids>(home_, [&](const ingot_value* array, std::size_t value_count) {
             return ingot_reserve(handle(), array, value_count, count);
-        }, values...);
+        }, detail::placement_of(values)...);
     }
     status destroy(entity e) noexcept { return status{ingot_destroy(handle(), detail::raw(e))}; }
     /// Passes over handles that are dead or repeated.
@@ -134,7 +134,7 @@ public:
     /// Adds the default of each that is missing.
     template <class T, class... More>
     status add(entity e) noexcept {
-        return edit<>(e, detail::by_default<T>{}, detail::by_default<More>{}...);
+        return edit<>(e, detail::default_of<T>(), detail::default_of<More>()...);
     }
     /// Succeeds where the entity lacks them.
     template <class T, class... More>
@@ -188,7 +188,8 @@ public:
         if (!handle()) return detail::no_world();
         if (entities.size() != out.size()) return detail::refuse(home_, "get_many needs one output for each entity");
         if (const ingot_component component = id<detail::valued<T>>()) {
-            return status{ingot_get_many(handle(), detail::raw_array(entities.data()), entities.size(), component, untyped(out))};
+            const ingot_entity* handles = detail::raw_array(entities.data());
+            return status{ingot_get_many(handle(), handles, entities.size(), component, untyped(out))};
         }
         for (const T*& value : out) value = nullptr;
         return {};
@@ -253,7 +254,8 @@ public:
             using shape = detail::shape_of<F, Filters...>;
             ingot_query* own = nullptr;
             if (const status made = shape::create(home_, &own); !made) return made;
-            const auto added = detail::scheduler::add(home_, options, fn, own, detail::parallel_visitor<shape, F>(), nullptr);
+            const auto added =
+                detail::scheduler::add(home_, options, fn, own, detail::parallel_visitor<shape, F>(), nullptr);
             ingot_query_free(own);
             return added;
         }
@@ -267,7 +269,9 @@ public:
     result<system_id> add_group(const system_options& options) noexcept {
         return detail::scheduler::add_group(home_, options);
     }
-    status remove_system(system_id system) noexcept { return status{ingot_system_remove(handle(), detail::raw(system))}; }
+    status remove_system(system_id system) noexcept {
+        return status{ingot_system_remove(handle(), detail::raw(system))};
+    }
     status enable_system(system_id system, bool enabled = true) noexcept {
         return status{ingot_system_enable(handle(), detail::raw(system), enabled)};
     }
@@ -313,12 +317,14 @@ public:
     /// Of handles, components, values and enabled bits. See component_traits for padding, and for
     /// values that own something.
     result<std::uint64_t> checksum() const noexcept {
-        return detail::with_output<std::uint64_t>([&](std::uint64_t* out) { return ingot_world_checksum(handle(), out); });
+        return detail::with_output<std::uint64_t>(
+            [&](std::uint64_t* out) { return ingot_world_checksum(handle(), out); });
     }
     /// Where to look when two checksums differ.
     result<difference> diff(const world& other) const noexcept {
         difference found;
-        const status compared{ingot_world_diff(handle(), other.handle(), detail::raw_array(&found.entity), &found.component)};
+        const status compared{
+            ingot_world_diff(handle(), other.handle(), detail::raw_array(&found.entity), &found.component)};
         return {compared, found};
     }
 

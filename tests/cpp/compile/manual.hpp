@@ -1,0 +1,24 @@
+// What the examples in docs/cpp.md take for granted.
+#include <ingot/executors/threads.h>
+#include <ingot/ingot.hpp>
+
+#include <vector>
+
+struct Position { float x, y; };
+struct Velocity { float x, y; };
+struct Frozen {};
+struct Material { int texture; };
+struct Team { int id; };
+struct Turret { ingot::entity target, last_shot; };
+struct Hit { ingot::entity victim; };
+
+template <> struct ingot::component_traits<Material> { static constexpr uint32_t flags = INGOT_SHARED; };
+template <> struct ingot::component_traits<Team> { static constexpr uint32_t flags = INGOT_SHARED; };
+
+extern ingot::world world, other;
+extern ingot::entity e;
+extern ingot_threads* pool;
+extern std::vector<Position> positions;
+
+void draw(const Material& material, const Position* points, size_t count);
+void explode(ingot::entity victim, const Position& where);

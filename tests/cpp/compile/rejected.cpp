@@ -1,0 +1,75 @@
+// Misuse that must not compile. Each line with an `error:` comment must draw that message, and the
+// compiler must point at the line. Each case has types of its own, since a template fails only once.
+#include <ingot/ingot.hpp>
+
+#include <memory>
+#include <string>
+
+using namespace ingot;
+
+template <int> struct Plain { int value; };
+template <int> struct Tag {};
+template <int> struct Shared { int value; };
+template <int> struct Switch { int value; };
+template <int> struct Unique { std::unique_ptr<int> value; };
+struct Text { std::string value; };
+struct SharedText { std::string value; };
+struct NoDefault { explicit NoDefault(int); int value; };
+struct NotEntity { float value; };
+struct WrongFlag { int value; };
+
+template <int N> struct ingot::component_traits<Shared<N>> { static constexpr uint32_t flags = INGOT_SHARED; };
+template <int N> struct ingot::component_traits<Switch<N>> { static constexpr uint32_t flags = INGOT_ENABLEABLE; };
+template <> struct ingot::component_traits<SharedText> { static constexpr uint32_t flags = INGOT_SHARED; };
+template <> struct ingot::component_traits<WrongFlag> { static constexpr uint32_t flags = INGOT_WRITE; };
+template <> struct ingot::component_traits<NotEntity> { using entity_fields = fields<&NotEntity::value>; };
+
+void dropped_errors(world& w, entity e) {
+    w.destroy(e); // error: nodiscard
+    w.spawn(); // error: nodiscard
+    w.batch(1); // error: nodiscard
+}
+
+void components(world& w, entity e, commands c, Unique<0>& unique, Unique<1> (&array)[1]) {
+    (void)w.spawn(1.5f); // error: a component is a struct
+    (void)w.spawn(unique); // error: the component cannot be copied
+    (void)w.batch(1).with_each(array).spawn(); // error: use with_each_moved
+    (void)w.spawn(SharedText{}); // error: needs component_traits::hash
+    (void)w.spawn(NotEntity{}); // error: neither an entity nor an array
+    (void)w.spawn(WrongFlag{}); // error: a flag that is not a component
+    (void)w.add<NoDefault>(e); // error: has no default
+    (void)w.get<Tag<0>>(e); // error: a tag has no value
+    (void)w.get_mut<Shared<0>>(e); // error: a shared component is read-only
+    (void)w.enable<Plain<0>>(e); // error: has no enabled bit
+    (void)w.spawn(start_disabled(Plain<1>{})); // error: has no enabled bit
+    (void)w.set(e, start_disabled(Switch<1>{})); // error: is not a component
+    (void)c.patch(e, &Text::value, "text"); // error: patch writes bytes
+}
+
+void callbacks(world& w) {
+    (void)w.each([](auto&) {}); // error: no auto
+    (void)w.each([](Plain<2>) {}); // error: take a component as
+    (void)w.each([](const Tag<1>&) {}); // error: a tag has no value
+    (void)w.each([](Shared<1>&) {}); // error: a shared component is read-only
+    (void)w.each([](span<const Shared<2>>) {}); // error: one shared value
+    (void)w.each([](Plain<3>&, span<Plain<4>>) {}); // error: not both
+    (void)w.each([](command_buffer&) {}); // error: is not a component
+    (void)w.each([](commands) {}); // error: each has no lane
+    (void)w.each_parallel([](delta_time) {}); // error: only a system has a delta_time
+    (void)w.each_parallel([sum = 0](Plain<5>&) mutable { ++sum; }); // error: cannot be mutable
+    (void)w.each([](enabled_ref<const Switch<0>> bit) { bit.set(true); }); // error: const component only reads
+    (void)w.on_send<Plain<6>>([](entity) {}); // error: an event has no entity
+    (void)w.on_add<Plain<7>>([](const Plain<8>&) {}); // error: a listener takes any of
+}
+
+void queries(world& w, query<const Plain<9>>& reader) {
+    (void)reader.each([](Plain<9>&) {}); // error: lists only as const
+    (void)reader.each([](const Plain<10>&) {}); // error: does not list
+    (void)reader.each([](match_index) {}); // error: list it in the query
+    (void)reader.filter(Plain<9>{}); // error: is not shared
+    (void)w.each<without<Plain<11>>>([](Plain<11>&) {}); // error: take a pointer
+    (void)w.each<any_of<Plain<12>, Tag<2>>>([](Plain<12>&) {}); // error: take a pointer
+    (void)w.each<with<Tag<3>>, without<Tag<3>>>([] {}); // error: two filters ask different things
+    (void)w.each<any_of<Tag<4>>, any_of<Tag<5>>>([] {}); // error: one any_of
+    (void)w.each<changed<Plain<13>>>([] {}); // error: remember its own last run
+}

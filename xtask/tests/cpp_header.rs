@@ -1,0 +1,120 @@
+//! The tests of `ingot.hpp` that are not one program each: misuse that must not compile, loops that
+//! must be vectorised, the examples in the manual, and several shared objects on one world.
+#![cfg(target_os = "linux")]
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use xtask::cc::Toolchain;
+use xtask::{Result, process, root, write_if_changed};
+
+/// The C++ compiler of the host, and Clang too where it is installed.
+fn toolchains() -> Result<Vec<Toolchain>> {
+    let host = Toolchain::from_env()?;
+    let clang = Toolchain { cxx: vec!["clang++".into()], ..host.clone() };
+    let installed = process::output(Command::new("clang++").arg("--version")).is_ok();
+    Ok(if installed && clang.cxx != host.cxx { vec![host, clang] } else { vec![host] })
+}
+
+fn source(name: &str) -> PathBuf {
+    root().join("tests/cpp").join(name)
+}
+
+fn compile(toolchain: &Toolchain, source: &Path) -> Command {
+    let mut compiler = toolchain.compiler(source);
+    compiler.args(["-fno-exceptions", "-fno-rtti", "-I"]).arg(&toolchain.dist.include).arg(source);
+    compiler
+}
+
+/// The number of each line that ends in the comment `// KEY: TEXT`, with its text.
+fn expectations(source: &Path, key: &str) -> Result<Vec<(usize, String)>> {
+    let marker = format!("; // {key}: ");
+    let text = std::fs::read_to_string(source)?;
+    let marked = |(line, number): (&str, _)| Some((number, line.split_once(&marker)?.1.to_owned()));
+    let found: Vec<_> = text.lines().zip(1..).filter_map(marked).collect();
+    assert!(!found.is_empty(), "{} expects nothing", source.display());
+    Ok(found)
+}
+
+#[test]
+fn misuse_does_not_compile_and_the_message_says_why() -> Result {
+    let source = source("compile/rejected.cpp");
+    let expected = expectations(&source, "error")?;
+    for toolchain in toolchains()? {
+        let mut compiler = compile(&toolchain, &source);
+        let version = process::output(process::command(&toolchain.cxx).arg("--version"))?;
+        compiler.args(["-fsyntax-only", "-ftemplate-backtrace-limit=0"]).env("LC_ALL", "C");
+        // Quoted source lines would hold the very comments that say what to look for.
+        compiler.args(if version.contains("clang") {
+            ["-ferror-limit=0", "-fno-caret-diagnostics"]
+        } else {
+            ["-fmax-errors=0", "-fno-diagnostics-show-caret"]
+        });
+        let output = String::from_utf8(compiler.output()?.stderr)?;
+        for (line, message) in &expected {
+            let errors = output.lines().filter(|l| l.contains("error: ") && l.contains(message));
+            let wanted = expected.iter().filter(|(_, other)| other == message).count();
+            assert!(
+                errors.count() >= wanted && output.contains(&format!("rejected.cpp:{line}:")),
+                "{:?}: line {line} should fail with `{message}`",
+                toolchain.cxx
+            );
+        }
+    }
+    Ok(())
+}
+
+#[test]
+#[cfg(target_arch = "x86_64")]
+fn loops_over_entities_are_vectorised() -> Result {
+    let source = source("compile/vectorized.cpp");
+    for toolchain in toolchains()? {
+        for level in ["-O2", "-O3"] {
+            let assembly =
+                process::output(compile(&toolchain, &source).args([level, "-S", "-o-"]))?;
+            for (line, instruction) in expectations(&source, "instruction")? {
+                let compiler = &toolchain.cxx;
+                assert!(assembly.contains(&instruction), "{compiler:?} {level}: line {line}");
+            }
+        }
+    }
+    Ok(())
+}
+
+#[test]
+fn the_examples_in_the_manual_compile() -> Result {
+    let manual = std::fs::read_to_string(root().join("docs/cpp.md"))?;
+    let mut program = format!("#include \"{}\"\n", source("compile/manual.hpp").display());
+    for (number, rest) in manual.split("```cpp\n").skip(1).enumerate() {
+        let (code, _) = rest.split_once("```").ok_or("a code block has no end")?;
+        // A specialisation cannot stand in a function.
+        program += &if code.contains("template <>") {
+            code.to_owned()
+        } else {
+            format!("void example_{number}() {{\n{code}}}\n")
+        };
+    }
+    assert!(program.contains("void example_"));
+    let toolchain = Toolchain::from_env()?;
+    let path = toolchain.out.join("cpp-manual.cpp");
+    write_if_changed(&path, program.as_bytes())?;
+    process::output(compile(&toolchain, &path).args(["-fsyntax-only", "-Wno-unused"])).map(drop)
+}
+
+/// Where there are two compilers, the module that stays comes from the other one.
+#[test]
+fn shared_objects_agree_on_ids_and_can_be_unloaded() -> Result {
+    let toolchains = toolchains()?;
+    let (host, other) = (&toolchains[0], &toolchains[toolchains.len() - 1]);
+    let flags = ["-fno-exceptions", "-fno-rtti", "-rdynamic", "-ldl"];
+    let program = host.build("cpp-modules", &[source("modules/host.cpp")], &flags)?;
+    let module = |name: &str| host.out.join(format!("cpp-module-{name}.so"));
+    for (toolchain, name, order) in
+        [(host, "first", "-DREVERSED=0"), (other, "reversed", "-DREVERSED=1")]
+    {
+        let mut compiler = compile(toolchain, &source("modules/module.cpp"));
+        process::output(compiler.args([order, "-shared", "-fPIC", "-o"]).arg(module(name)))?;
+    }
+    std::fs::copy(module("first"), module("next"))?;
+    process::output(host.start(&program).args(["first", "reversed", "next"].map(module))).map(drop)
+}
