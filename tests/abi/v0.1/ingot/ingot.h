@@ -1,0 +1,1181 @@
+/* Ingot: an entity component system that borrows its host's threads and allocator.
+ *
+ * Generated from ffi/ by `cargo xtask header`. Do not edit.
+ *
+ * FAILURE
+ * A call that fails changes nothing, writes no output, and tells the world's on_error why. Playback
+ * and running systems are sequences of such calls, and their comments say what a failure leaves.
+ * Handles, ids, flags and NULL pointers are checked in every build: any call that returns a status
+ * may return INGOT_INVALID_ARGUMENT, and its comment lists the others. Each family of flags has bits
+ * of its own, so a flag in the wrong place is refused. An entity or a component id of another world
+ * cannot be told from one of this world. No exception or longjmp may leave a callback.
+ *
+ * ARGUMENTS
+ * - Names, descriptors and arrays are copied, so the caller's own may go when the call returns.
+ * - An array may be NULL where its count is 0. Every function named _free accepts NULL.
+ * - A descriptor's struct_size must be set; in its other fields zero means the default. A descriptor
+ *   from an older header works as if the newer fields were zero. One from a newer header works as
+ *   long as the fields that this library does not know are zero.
+ * - A value that a call takes may point into the world, unless it is moved, and is read as it was
+ *   when the call began. Outputs and arrays of handles may not point into the world.
+ * - Ids below 64, and names that begin with "ingot.", are reserved.
+ *
+ * WHO MAY CALL
+ * One thread at a time calls a world: its owner, which may be another thread from one call to the
+ * next. The last paragraph of a function's comment puts it in a class:
+ *
+ *   Owner       Only the owner may call it.
+ *   Read-only   Several threads may make such calls at once, while no other call is made.
+ *   Structural  Only the owner may call it, and it may move rows.
+ *   Recording   Whoever holds the buffer or lane may call it. It fails with INGOT_PLAYED_BACK,
+ *               INGOT_NO_ENTITY, INGOT_NOT_COPYABLE, INGOT_LIMIT, INGOT_BUSY or INGOT_OUT_OF_MEMORY.
+ *
+ *   From                            these are allowed                   and the others give
+ *   the owner                       all calls
+ *   a `run` system                  all calls but ingot_update and      INGOT_BUSY
+ *                                   ingot_system_run
+ *   the owner, with jobs in flight  calls that are not structural and   INGOT_BUSY: call ingot_sync
+ *                                   do not race with those jobs         first
+ *   an iteration or a listener      the same, except starting a job     INGOT_BUSY: record a command
+ *   a job                           calls that take its view or its     INGOT_BUSY, though an async
+ *                                   lane, ingot_is_alive and ingot_has  job cannot always be caught
+ *   a hook, an allocator, on_error  none                                undefined behaviour
+ *
+ * POINTERS TO COMPONENTS
+ * Such a pointer is good until the next call that is structural or starts a job. Write through it
+ * before the next iteration starts, or that iteration's INGOT_CHANGED may miss the write.
+ *
+ * VERSIONS
+ * The API only grows. Handles, the order of iteration and checksums may differ from one version of
+ * the library to the next.
+ */
+
+#ifndef INGOT_H
+#define INGOT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/// A pointer to a descriptor with `struct_size` and the given fields set, and the others zero. It
+/// lives until the end of the enclosing block. C only:
+/// `INGOT_DESC(ingot_world_desc, .chunk_capacity = 512)`.
+#define INGOT_DESC(type, ...) (&(type){.struct_size = sizeof(type), __VA_ARGS__})
+
+/// How many jobs one world keeps in flight. Starting one more first finishes the oldest.
+#define INGOT_MAX_JOBS 64u
+
+/// Field kind: plain bytes, as are all the bytes that no field covers.
+#define INGOT_FIELD_BYTES 0u
+
+/// Field kind: one or more entity handles. Playback resolves the placeholders among them.
+#define INGOT_FIELD_ENTITY 1u
+
+/// Field kind: bytes that are neither compared nor hashed.
+#define INGOT_FIELD_PADDING 2u
+
+/// Component flag: each entity has a bit for it, set at first, that queries respect.
+#define INGOT_ENABLEABLE (1u << 0)
+
+/// Component flag: values are interned and read-only, and a chunk holds one for all its rows. Not
+/// with `INGOT_ENABLEABLE`.
+#define INGOT_SHARED (1u << 1)
+
+/// Component flag: `memcpy` may move a value although it has a destroy hook.
+#define INGOT_TRIVIALLY_RELOCATABLE (1u << 2)
+
+/// Component flag: where the name is known, use these hooks from now on. For a module that was
+/// loaded again.
+#define INGOT_REPLACE_HOOKS (1u << 3)
+
+/// Value flag: `data` is an array with one value for each entity.
+#define INGOT_PER_ENTITY (1u << 4)
+
+/// Value flag: relocate `data` in place of copying it. After a call that succeeds it is raw memory,
+/// which the caller must not destroy. Moving into several entities needs `INGOT_PER_ENTITY`.
+#define INGOT_MOVE (1u << 5)
+
+/// Value flag: clear the enabled bit of an enableable component.
+#define INGOT_START_DISABLED (1u << 6)
+
+/// Term access: the column may be read. A term with neither this nor `INGOT_WRITE` only filters,
+/// and its column is NULL.
+#define INGOT_READ (1u << 8)
+
+/// Term access: the column may be read and written.
+#define INGOT_WRITE (1u << 9)
+
+/// Term match, the default: the component is there and enabled.
+#define INGOT_ALL 0u
+
+/// Term match: of all the terms with this flag, at least one's component is there and enabled.
+#define INGOT_ANY (1u << 10)
+
+/// Term match: the component is missing or disabled.
+#define INGOT_NONE (1u << 11)
+
+/// Term match: the component is there and disabled.
+#define INGOT_DISABLED (1u << 12)
+
+/// Term match: the component is there, enabled or not.
+#define INGOT_PRESENT (1u << 13)
+
+/// Term match: the component is missing.
+#define INGOT_ABSENT (1u << 14)
+
+/// Term match: every entity passes. The column is NULL where the component is missing.
+#define INGOT_OPTIONAL (1u << 15)
+
+/// Term match: every entity passes. The term declares access to this component of any entity,
+/// through `ingot_lookup` and its kin.
+#define INGOT_LOOKUP (1u << 16)
+
+/// Term flag: visit only the chunks where the column of some term with this flag was written, added
+/// or toggled since the last run. A run's own writes do not count.
+///
+/// A run is a job, or an iteration that reached its end; each system keeps track of its own. No
+/// change is ever missed. Every chunk is visited on the first run, after a new filter and after a
+/// restore. At other times a chunk is visited only if a writer or a new row came to it. Counting,
+/// collecting and bulk calls ignore this flag, and are not runs.
+#define INGOT_CHANGED (1u << 17)
+
+/// Query flag: views may hold rows that do not match, and come with a mask. Without it, a view is a
+/// run of rows that all match.
+#define INGOT_MASKED (1u << 20)
+
+/// Query flag: fill in `ingot_view.index`. It costs a count before each run.
+#define INGOT_INDEXED (1u << 21)
+
+/// Job flag: take the views one at a time, in order. A job that writes through a lookup, or looks
+/// up a component that it writes, does so without being told.
+#define INGOT_SERIAL (1u << 24)
+
+/// Job flag: spread even such a job over the workers. The caller promises that no call of the
+/// callback touches a value that another call writes.
+#define INGOT_DISJOINT (1u << 25)
+
+/// System flag: the system promises to share nothing with other systems but what its terms declare,
+/// and may run interleaved with neighbours that promise the same. Without the flag a system runs
+/// alone, spread over the workers.
+///
+/// Where callbacks work row by row, neither this flag nor `grain` changes the results or the order
+/// of iteration.
+#define INGOT_FUSE (1u << 26)
+
+/// Event kind: a value was sent with `ingot_send` or `ingot_cmd_send`.
+#define INGOT_ON_SEND 1u
+
+/// Event kind: entities got the component. They already have it, and all else that the call gives
+/// them.
+#define INGOT_ON_ADD 2u
+
+/// Event kind: entities are about to lose the component, in whatever way. They still have it.
+#define INGOT_ON_REMOVE 3u
+
+/// A buffer of changes to make later; or a lane, which Ingot lends to one call of a callback.
+///
+/// One thread at a time records into a buffer or a lane, and different ones may record at once.
+/// Values are copied or moved when they are recorded. If a lane runs out of memory, all the
+/// commands of its job are dropped, and the next playback of that buffer returns
+/// `INGOT_OUT_OF_MEMORY` once.
+///
+/// A recorded spawn gives a placeholder. It is good in the later commands of the same buffer, or of
+/// the same call of a job's callback, as a target or inside an `INGOT_FIELD_ENTITY`. Never write
+/// one into the world.
+typedef struct ingot_commands ingot_commands;
+
+/// A set of terms, with a cache of what matches them. It belongs to one world.
+typedef struct ingot_query ingot_query;
+
+/// A copy of the entities of one world, in that world's memory.
+typedef struct ingot_snapshot ingot_snapshot;
+
+/// Entities, their components, and all that is made from them. Worlds share nothing.
+typedef struct ingot_world ingot_world;
+
+/// The result of a call: `INGOT_OK`, or why the call changed nothing.
+typedef int32_t ingot_status;
+
+/// The host's allocator, from which all of a world's memory comes.
+///
+/// Its functions run on any thread that works for the world, but on one at a time, and never for 0
+/// bytes. They must not yield a fiber. `user` must outlive the world.
+typedef struct ingot_allocator {
+    /// `sizeof` this struct.
+    uint32_t struct_size;
+    /// Passed to both functions.
+    void *user;
+    /// Returns `size` bytes at a multiple of `align`, a power of two; or NULL for out of memory.
+    void *(*alloc)(void *user, size_t size, size_t align);
+    /// Takes a block back, with the size and alignment that it was asked for with.
+    void (*free)(void *user, void *block, size_t size, size_t align);
+} ingot_allocator;
+
+/// A request for help with a job. Ingot owns it. It lives until its ticket has been waited for, or
+/// until `start` returns 0. Later versions may add fields at the end.
+typedef struct ingot_task {
+    /// What a helper calls, as `task->work(task->job)`.
+    void (*work)(void *job);
+    /// The argument of `work`.
+    void *job;
+    /// The job's name, for profilers.
+    const char *name;
+    /// The most calls of `work` that may be made.
+    uint32_t count;
+    /// Below `INGOT_MAX_JOBS`, and different for each of the world's open tickets: an executor can
+    /// keep its state in a fixed array.
+    uint32_t slot;
+} ingot_task;
+
+/// The host's thread pool. Only the owner calls its functions. `user` must stay good until the
+/// world is freed or gets another executor.
+typedef struct ingot_executor {
+    /// `sizeof` this struct.
+    uint32_t struct_size;
+    /// The largest `count` of a task. The owner works too, so there is one more worker than this.
+    uint32_t helpers;
+    /// Passed to both functions.
+    void *user;
+    /// Arranges at most `task->count` calls of `task->work(task->job)`. They may run on any
+    /// threads, in any order, inside `start`, or never. Returns a ticket, or 0 where no call is
+    /// outstanding.
+    uint64_t (*start)(void *user, const struct ingot_task *task);
+    /// Called once for each ticket. Returns when none of its calls is running or will begin.
+    void (*wait)(void *user, uint64_t ticket);
+} ingot_executor;
+
+/// How to make a world.
+typedef struct ingot_world_desc {
+    /// `sizeof` this struct.
+    uint32_t struct_size;
+    /// The rows in a full chunk: a power of two from 64 to 16384. The default is 2048.
+    uint32_t chunk_capacity;
+    /// Allocates the entity index for this many entities at once, and refuses more with
+    /// `INGOT_LIMIT`. By default the index grows as needed.
+    size_t max_entities;
+    /// NULL for the C runtime's, in a library that was built with it.
+    const struct ingot_allocator *allocator;
+    /// NULL to run all work on the owner.
+    const struct ingot_executor *executor;
+    /// Hears of each failure, on the thread where it happened. The message names the call, the
+    /// entity, the component and the job, and lives until the function returns.
+    void (*on_error)(void *user, ingot_status status, const char *message);
+    /// Passed to `on_error`.
+    void *user;
+} ingot_world_desc;
+
+/// A handle of an entity. 0 is none. Nothing but `ingot_snapshot_restore` makes the handle of a
+/// destroyed entity good again.
+typedef uint64_t ingot_entity;
+
+/// How to handle the values of a type that is not plain bytes.
+///
+/// Hooks cannot fail, and may run on several threads at once. `dst` is always raw memory. A
+/// component with `destroy` also needs:
+///
+/// - `relocate`, or the flag `INGOT_TRIVIALLY_RELOCATABLE`;
+/// - `copy`, unless its values are only ever passed with `INGOT_MOVE`;
+/// - `equals` and `hash`, if it is shared.
+typedef struct ingot_hooks {
+    /// `sizeof` this struct.
+    uint32_t struct_size;
+    /// Passed to every hook. It must stay good until the world is freed or the hooks are replaced.
+    void *user;
+    /// Makes `count` default values.
+    void (*construct)(void *user, void *dst, size_t count);
+    /// Makes copies of `count` values.
+    void (*copy)(void *user, void *dst, const void *src, size_t count);
+    /// Moves `count` values, and leaves `src` as raw memory, which will not be destroyed.
+    void (*relocate)(void *user, void *dst, void *src, size_t count);
+    /// Ends the lives of `count` values.
+    void (*destroy)(void *user, void *values, size_t count);
+    /// Whether two values are the same.
+    bool (*equals)(void *user, const void *a, const void *b);
+    /// A hash that is the same for equal values.
+    uint64_t (*hash)(void *user, const void *value);
+} ingot_hooks;
+
+/// A range of a component's bytes, and what they hold.
+typedef struct ingot_field {
+    /// May be NULL.
+    const char *name;
+    /// One of `INGOT_FIELD_*`.
+    uint32_t kind;
+    /// In bytes, from the start of the value.
+    uint32_t offset;
+    /// In bytes.
+    uint32_t size;
+} ingot_field;
+
+/// A component type.
+typedef struct ingot_component_desc {
+    /// `sizeof` this struct.
+    uint32_t struct_size;
+    /// Component flags.
+    uint32_t flags;
+    /// The type's identity. Names that begin with "ingot." are reserved.
+    const char *name;
+    /// Of one value, in bytes. 0 makes a tag, which has no value.
+    size_t size;
+    /// A power of two up to 4096. The default is the largest one, up to 16, that divides `size`.
+    size_t align;
+    /// What a value starts as where none is given. With NULL the construct hook makes it, or else
+    /// it is zero bytes.
+    const void *default_value;
+    /// NULL for plain bytes.
+    const struct ingot_hooks *hooks;
+    /// The ranges that hold handles or padding, and any others that should have names.
+    const struct ingot_field *fields;
+    /// The length of `fields`.
+    size_t field_count;
+} ingot_component_desc;
+
+/// A component type's id in one world. 0 is none, and ids below 64 are reserved.
+typedef uint32_t ingot_component;
+
+/// A component to give to an entity. The order of such values in an array does not matter, and an
+/// array that names a component twice is refused.
+typedef struct ingot_value {
+    /// Which component.
+    ingot_component component;
+    /// Value flags.
+    uint32_t flags;
+    /// The value, or NULL for the default.
+    const void *data;
+} ingot_value;
+
+/// What a query asks of one component.
+typedef struct ingot_term {
+    /// Which component.
+    ingot_component component;
+    /// A term access, at most one term match, and perhaps `INGOT_CHANGED`.
+    uint32_t flags;
+} ingot_term;
+
+/// How to make a query.
+typedef struct ingot_query_desc {
+    /// `sizeof` this struct.
+    uint32_t struct_size;
+    /// Query flags.
+    uint32_t flags;
+    /// A view's columns come in this order.
+    const struct ingot_term *terms;
+    /// Up to 64. With no term, every entity matches.
+    size_t term_count;
+} ingot_query_desc;
+
+/// One or more rows of one chunk. Which rows they are is fixed when the view is handed out.
+///
+/// Only Ingot makes views, so pass on the pointer and never a copy. A view and all that it points
+/// to live until the callback returns, or until the next `ingot_iter_next`. Later versions may add
+/// fields at the end.
+typedef struct ingot_view {
+    /// How many rows.
+    uint32_t count;
+    /// From 0 to the executor's `helpers`. No two running calls of one job have the same number,
+    /// but calls of different jobs may.
+    uint32_t worker;
+    /// The handle of each row.
+    const ingot_entity *entities;
+    /// For each term, `count` values, or the one value of a shared component. NULL for a tag, a
+    /// missing component, or a term without access.
+    void *const *columns;
+    /// With `INGOT_MASKED`, row `i` matches if bit `i % 64` of word `i / 64` is set, and the bits
+    /// past `count` are clear. NULL where every row matches.
+    const uint64_t *mask;
+    /// This call's lane for recording commands. A system always has one, and a job has one if it
+    /// was given a buffer.
+    struct ingot_commands *commands;
+    /// With `INGOT_INDEXED`, how many matching entities come before this view.
+    size_t index;
+    /// In a system, the time step.
+    float dt;
+} ingot_view;
+
+/// What an iteration, a job or a system calls for each view.
+typedef void (*ingot_view_fn)(void *user, const struct ingot_view *view);
+
+/// The state of a loop over a query, usually on the stack. Its contents are private.
+typedef struct ingot_iter {
+    uint64_t opaque[160];
+} ingot_iter;
+
+/// Work to do for each view of a query. The query's terms declare all that it touches in the world.
+typedef struct ingot_job_desc {
+    /// `sizeof` this struct.
+    uint32_t struct_size;
+    /// Job flags.
+    uint32_t flags;
+    /// For messages and profilers. May be NULL.
+    const char *name;
+    /// What to iterate. The job keeps the query until it is done.
+    struct ingot_query *query;
+    /// Called for each view, on several threads at once.
+    ingot_view_fn fn;
+    /// Passed to `fn`. It must stay good until the job is finished.
+    void *user;
+    /// If given, called once on the owner when `user` is no longer needed; but not where the
+    /// descriptor was refused.
+    void (*free_user)(void *user);
+    /// If given, each view has a lane that records into this buffer.
+    struct ingot_commands *commands;
+    /// The rows in one piece of work, rounded up to a multiple of 64. The default follows from the
+    /// number of rows.
+    size_t grain;
+} ingot_job_desc;
+
+/// A job that was started in a world. The number needs no freeing.
+typedef uint64_t ingot_job;
+
+/// The id of a system or a group in one world.
+typedef uint32_t ingot_system;
+
+/// A system. Give `query` and `fn` for a job; or `run`, for code that needs the whole world; or
+/// neither, for a group.
+///
+/// Siblings run in the order in which they were added, which changes only as far as `after` and
+/// `before` ask.
+typedef struct ingot_system_desc {
+    /// `sizeof` this struct.
+    uint32_t struct_size;
+    /// Any of `INGOT_SERIAL`, `INGOT_DISJOINT` and `INGOT_FUSE`.
+    uint32_t flags;
+    /// Unique in the world.
+    const char *name;
+    /// The group that it runs in. The default is `INGOT_UPDATE`.
+    ingot_system group;
+    /// What the job iterates. The system keeps the query until it is removed.
+    struct ingot_query *query;
+    /// Called for each view, on several threads at once.
+    ingot_view_fn fn;
+    /// Called on the owner after a sync point, with the world to itself.
+    void (*run)(void *user, struct ingot_world *world, float dt);
+    /// Passed to `fn` or `run`. It must stay good until the system is removed.
+    void *user;
+    /// If given, called once on the owner when `user` is no longer needed; but not where the
+    /// descriptor was refused.
+    void (*free_user)(void *user);
+    /// The names of the siblings that must run earlier, ending in NULL. They are checked when the
+    /// group runs. One that is written "?name" need not exist.
+    const char *const *after;
+    /// The same for the siblings that must run later.
+    const char *const *before;
+    /// As in `ingot_job_desc`.
+    size_t grain;
+} ingot_system_desc;
+
+/// What a listener hears. Ingot owns it, and it and all that it points to live until the listener
+/// returns. Later versions may add fields at the end.
+typedef struct ingot_event {
+    /// One of `INGOT_ON_*`.
+    uint32_t kind;
+    /// The component, or the type of the event that was sent.
+    ingot_component component;
+    /// How many entities or sent values.
+    size_t count;
+    /// NULL for `INGOT_ON_SEND`.
+    const ingot_entity *entities;
+    /// `count` values, or the one value of a shared component.
+    const void *values;
+    /// Where the listener records changes. The commands of all listeners join one queue, which is
+    /// played first in, first out: after each single call or played command, and once after a whole
+    /// bulk call, before that call returns.
+    ///
+    /// If memory runs out there, the call still succeeds, `on_error` hears of it, and the queue
+    /// waits for the next structural call.
+    struct ingot_commands *commands;
+} ingot_event;
+
+/// What to listen for.
+typedef struct ingot_listener_desc {
+    /// `sizeof` this struct.
+    uint32_t struct_size;
+    /// One of `INGOT_ON_*`.
+    uint32_t kind;
+    /// The component to observe, or the type of the event, which is a registered component too.
+    ingot_component component;
+    /// Called on the owner.
+    void (*fn)(void *user, const struct ingot_event *event);
+    /// Passed to `fn`. It must stay good until the listener is removed.
+    void *user;
+    /// If given, called once on the owner when `user` is no longer needed; but not where the
+    /// descriptor was refused.
+    void (*free_user)(void *user);
+} ingot_listener_desc;
+
+/// The id of a listener in one world.
+typedef uint64_t ingot_listener;
+
+/// The call succeeded.
+#define INGOT_OK 0
+
+/// A pointer, id, flag, size or descriptor was wrong. The message says which.
+#define INGOT_INVALID_ARGUMENT 1
+
+/// The world's allocator returned NULL.
+#define INGOT_OUT_OF_MEMORY 2
+
+/// A documented limit was reached.
+#define INGOT_LIMIT 3
+
+/// The handle is 0, names a destroyed entity, or is a placeholder that is not good here.
+#define INGOT_NO_ENTITY 4
+
+/// The entity does not have the component.
+#define INGOT_NO_COMPONENT 5
+
+/// The call is not allowed from here or at this time: see the table at the top of the header.
+#define INGOT_BUSY 6
+
+/// The query's term does not give the access that the call needs.
+#define INGOT_UNDECLARED_ACCESS 7
+
+/// A component's name is known with another layout, or a query or buffer is another world's.
+#define INGOT_MISMATCH 8
+
+/// The buffer was played back, and needs `ingot_commands_reset`.
+#define INGOT_PLAYED_BACK 9
+
+/// A value would have to be copied, and its component has a destroy hook but no copy hook.
+#define INGOT_NOT_COPYABLE 10
+
+/// Systems are ordered in a cycle, or against a name that no sibling has.
+#define INGOT_BAD_ORDER 11
+
+/// `ingot_world_validate` found a broken invariant.
+#define INGOT_CORRUPT 12
+
+/// Built-in tag for templates that `ingot_instantiate` copies. A query passes over entities with
+/// this tag unless it has a term for it.
+#define INGOT_TAG_PREFAB 1u
+
+/// Built-in tag for entities that are switched off. A query passes over entities with this tag
+/// unless it has a term for it.
+#define INGOT_TAG_INACTIVE 2u
+
+/// The built-in entity whose components are the world's singletons. It is alive, and is part of
+/// checksums and snapshots, but no query matches it and no count includes it. Destroying or
+/// instantiating it is refused.
+#define INGOT_GLOBALS 1ull
+
+/// The built-in group that a frame runs first. Every group ends in a sync point, where the commands
+/// of its systems are played.
+#define INGOT_PRE_UPDATE 1u
+
+/// The built-in group that a frame runs second, and the default.
+#define INGOT_UPDATE 2u
+
+/// The built-in group that a frame runs last.
+#define INGOT_POST_UPDATE 3u
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+extern void free(void *block);
+
+/// The name of a status, for logs. The string is static, and never NULL, even for an unknown
+/// status.
+///
+/// Any thread, at any time.
+const char *ingot_status_name(ingot_status status);
+
+/// The version of the linked library, as `major << 16 | minor << 8 | patch`.
+///
+/// Any thread, at any time.
+uint32_t ingot_version(void);
+
+/// Makes an empty world, which the caller frees with `ingot_world_free`. `desc` may be NULL for all
+/// the defaults.
+///
+/// Any thread. Fails with `INGOT_OUT_OF_MEMORY` or `INGOT_LIMIT`.
+ingot_status ingot_world_new(const struct ingot_world_desc *desc, struct ingot_world **out);
+
+/// Finishes the jobs in flight, then frees the world and every query, buffer and snapshot that was
+/// made from it. Destroy hooks run; listeners do not. Accepts NULL.
+///
+/// Owner, and never from a callback.
+void ingot_world_free(struct ingot_world *world);
+
+/// Gives the world another executor, or none for NULL.
+///
+/// Structural. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_world_set_executor(struct ingot_world *world, const struct ingot_executor *executor);
+
+/// Gives back to the allocator all memory that no live entity needs, with that of empty archetypes
+/// and of `ingot_reserve`. The order of iteration and the handles to come do not change.
+///
+/// Structural. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_world_compact(struct ingot_world *world);
+
+/// Checks every internal invariant. It is slow, and meant for tests and for hunting stray writes.
+///
+/// Owner. Fails with `INGOT_CORRUPT` or `INGOT_BUSY`.
+ingot_status ingot_world_validate(const struct ingot_world *world);
+
+/// Writes a hash of the live entities' handles, components, values and enabled bits. Their order
+/// and their layout in memory do not count. A value whose component has a destroy hook counts only
+/// through its hash hook.
+///
+/// Owner. Fails with `INGOT_BUSY`.
+ingot_status ingot_world_checksum(const struct ingot_world *world, uint64_t *out);
+
+/// Finds where two worlds with different checksums differ. Components are matched by name, as in
+/// the checksum.
+///
+/// `entity` gets the differing entity with the lowest slot, or 0 where there is none. `component`
+/// gets the name of its first differing component, which lives as long as both worlds do; or NULL
+/// where the entity is alive in only one of them, or nothing differs.
+///
+/// Owner of both. Fails with `INGOT_BUSY`.
+ingot_status ingot_world_diff(const struct ingot_world *a,
+                              const struct ingot_world *b,
+                              ingot_entity *entity,
+                              const char **component);
+
+/// How many entities are alive, without `INGOT_GLOBALS`.
+///
+/// Read-only.
+uint64_t ingot_entity_count(const struct ingot_world *world);
+
+/// Registers a component type for the life of the world, and writes its id.
+///
+/// The name is the identity, so that modules agree. Registering a known name again with the same
+/// flags, size, alignment, fields and kinds of hook gives the same id, and keeps the first hooks
+/// unless `INGOT_REPLACE_HOOKS` is given.
+///
+/// Owner; structural only with `INGOT_REPLACE_HOOKS`. Fails with `INGOT_MISMATCH` where the name is
+/// known with another layout, `INGOT_NOT_COPYABLE`, `INGOT_LIMIT`, `INGOT_BUSY` or
+/// `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_component_register(struct ingot_world *world,
+                                      const struct ingot_component_desc *desc,
+                                      ingot_component *out);
+
+/// The id of the component with this name, or 0.
+///
+/// Read-only.
+ingot_component ingot_component_find(const struct ingot_world *world, const char *name);
+
+/// Describes a registered component. Set `out->struct_size` before the call. The world owns what
+/// the pointers in `out` lead to, and they live as long as it does.
+///
+/// Read-only.
+ingot_status ingot_component_info(const struct ingot_world *world,
+                                  ingot_component component,
+                                  struct ingot_component_desc *out);
+
+/// Makes an entity with these components. `out` may be NULL.
+///
+/// Structural. Fails with `INGOT_NOT_COPYABLE`, `INGOT_LIMIT`, `INGOT_BUSY` or
+/// `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_spawn(struct ingot_world *world,
+                         const struct ingot_value *values,
+                         size_t value_count,
+                         ingot_entity *out);
+
+/// Makes `count` entities with these components, or none. `out` is NULL or has room for `count`
+/// handles.
+///
+/// Structural. Fails as `ingot_spawn` does.
+ingot_status ingot_spawn_many(struct ingot_world *world,
+                              const struct ingot_value *values,
+                              size_t value_count,
+                              size_t count,
+                              ingot_entity *out);
+
+/// Makes `count` copies of an entity, with its values and enabled bits but without
+/// `INGOT_TAG_PREFAB`. Where a copied `INGOT_FIELD_ENTITY` held `source`, it holds the copy's own
+/// handle. `values` are then added as `ingot_add` adds them. `out` is NULL or has room for `count`
+/// handles.
+///
+/// Structural. Fails with `INGOT_NO_ENTITY`, or as `ingot_spawn` does.
+ingot_status ingot_instantiate(struct ingot_world *world,
+                               ingot_entity source,
+                               const struct ingot_value *values,
+                               size_t value_count,
+                               size_t count,
+                               ingot_entity *out);
+
+/// Sets memory aside, so that spawning `count` more entities with these components allocates
+/// nothing. `ingot_world_compact` gives it back.
+///
+/// Structural. Fails with `INGOT_LIMIT`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_reserve(struct ingot_world *world,
+                           const struct ingot_value *values,
+                           size_t value_count,
+                           size_t count);
+
+/// Destroys an entity and its values.
+///
+/// Structural. Fails with `INGOT_NO_ENTITY`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_destroy(struct ingot_world *world, ingot_entity entity);
+
+/// Destroys several entities, and passes over the handles that are dead or repeated.
+///
+/// Structural. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_destroy_many(struct ingot_world *world, const ingot_entity *entities, size_t count);
+
+/// Gives an entity a component, with a copy of `value`, or with the default for NULL.
+///
+/// Where the entity has the component already, a value overwrites the old one, NULL keeps it, and
+/// the enabled bit stays as it is. `ingot_edit`, `ingot_instantiate` and the bulk and recorded
+/// forms do the same, but clear the bit if they are given `INGOT_START_DISABLED`.
+///
+/// Structural. Fails with `INGOT_NO_ENTITY`, `INGOT_NOT_COPYABLE`, `INGOT_LIMIT`, `INGOT_BUSY` or
+/// `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_add(struct ingot_world *world, ingot_entity entity, ingot_component component, const void *value);
+
+/// Takes a component from an entity and destroys its value. It succeeds where the entity lacks the
+/// component.
+///
+/// Structural. Fails with `INGOT_NO_ENTITY`, `INGOT_LIMIT`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_remove(struct ingot_world *world, ingot_entity entity, ingot_component component);
+
+/// Adds and removes several components, and moves the entity's row only once.
+///
+/// Structural. Fails as `ingot_add` does.
+ingot_status ingot_edit(struct ingot_world *world,
+                        ingot_entity entity,
+                        const struct ingot_value *add,
+                        size_t add_count,
+                        const ingot_component *remove,
+                        size_t remove_count);
+
+/// Whether the handle names a live entity.
+///
+/// Read-only, and never refused, even in a job.
+bool ingot_is_alive(const struct ingot_world *world, ingot_entity entity);
+
+/// Whether the entity is alive and has the component, enabled or not.
+///
+/// Read-only, and never refused, even in a job.
+bool ingot_has(const struct ingot_world *world, ingot_entity entity, ingot_component component);
+
+/// Returns how many components an entity has, and writes the ids of up to `capacity` of them in
+/// ascending order.
+///
+/// Read-only, and never refused.
+size_t ingot_components_of(const struct ingot_world *world, ingot_entity entity, ingot_component *out, size_t capacity);
+
+/// Whether the entity has the component and it is enabled, as one that is not enableable always is.
+/// A dead entity or a missing component gives false and is no error. A refusal gives false too, and
+/// `on_error` hears of it.
+///
+/// Read-only.
+bool ingot_is_enabled(const struct ingot_world *world, ingot_entity entity, ingot_component component);
+
+/// An entity's value, which the world owns. The pointer is good until the next call that is
+/// structural or starts a job.
+///
+/// A dead entity, a missing component or a tag gives NULL and is no error. A refusal gives NULL
+/// too, and `on_error` hears of it.
+///
+/// Read-only.
+const void *ingot_get(const struct ingot_world *world, ingot_entity entity, ingot_component component);
+
+/// `ingot_get` for writing. It marks the column as changed, so write before the next iteration
+/// starts. It is refused for a shared component: use `ingot_set`.
+///
+/// Owner.
+void *ingot_get_mut(struct ingot_world *world, ingot_entity entity, ingot_component component);
+
+/// Writes what `ingot_get` gives for each of `count` entities. It is faster than a loop, because
+/// its cache misses overlap.
+///
+/// Read-only. Fails with `INGOT_BUSY`.
+ingot_status ingot_get_many(const struct ingot_world *world,
+                            const ingot_entity *entities,
+                            size_t count,
+                            ingot_component component,
+                            const void **out);
+
+/// Overwrites a value that the entity has with a copy of `value`. NULL writes the default, here and
+/// in the bulk and recorded forms.
+///
+/// Owner; structural for a shared component. Fails with `INGOT_NO_COMPONENT`, or as `ingot_add`
+/// does.
+ingot_status ingot_set(struct ingot_world *world, ingot_entity entity, ingot_component component, const void *value);
+
+/// Sets or clears the bit of an enableable component. No row moves. Where the bit changes, the
+/// column is marked as changed.
+///
+/// Owner. Fails with `INGOT_NO_ENTITY`, `INGOT_NO_COMPONENT` or `INGOT_BUSY`.
+ingot_status ingot_enable(struct ingot_world *world, ingot_entity entity, ingot_component component, bool enabled);
+
+/// Lists the distinct values of a shared component that some entity has. Writes pointers to up to
+/// `capacity` of them, which live as those from `ingot_get` do, and their full number to `total`.
+///
+/// Read-only. Fails with `INGOT_BUSY`.
+ingot_status ingot_shared_values(const struct ingot_world *world,
+                                 ingot_component component,
+                                 const void **values,
+                                 size_t capacity,
+                                 size_t *total);
+
+/// Makes a query, which lives until `ingot_query_free` or until its world is freed.
+///
+/// Owner. Fails with `INGOT_LIMIT`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_query_new(struct ingot_world *world, const struct ingot_query_desc *desc, struct ingot_query **out);
+
+/// Gives up the caller's hold on a query. The jobs, systems, iterations and commands that use it
+/// keep it until they are done. Accepts NULL.
+///
+/// Owner.
+void ingot_query_free(struct ingot_query *query);
+
+/// Narrows a query to the entities that have this value of a shared component, which the query must
+/// require. The value is copied; NULL lifts that component's filter. Filters on several components
+/// all apply. Jobs, iterations and commands keep the filters that they began with.
+///
+/// Owner. Fails with `INGOT_NOT_COPYABLE`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_query_filter(struct ingot_query *query, ingot_component shared, const void *value);
+
+/// Writes how many entities match.
+///
+/// Read-only. Fails with `INGOT_BUSY`.
+ingot_status ingot_query_count(const struct ingot_query *query, size_t *out);
+
+/// Writes up to `capacity` matching entities in the order of iteration, and their full number to
+/// `total`.
+///
+/// Read-only. Fails with `INGOT_BUSY`.
+ingot_status ingot_query_entities(const struct ingot_query *query,
+                                  ingot_entity *entities,
+                                  size_t capacity,
+                                  size_t *total);
+
+/// Destroys the entities that match. Like every bulk call, it changes exactly those, and works on a
+/// whole chunk at a time where it can.
+///
+/// Structural. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_bulk_destroy(struct ingot_query *query);
+
+/// `ingot_add` for each entity that matches.
+///
+/// Structural. Fails with `INGOT_NOT_COPYABLE`, `INGOT_LIMIT`, `INGOT_BUSY` or
+/// `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_bulk_add(struct ingot_query *query, ingot_component component, const void *value);
+
+/// `ingot_remove` for each entity that matches.
+///
+/// Structural. Fails with `INGOT_LIMIT`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_bulk_remove(struct ingot_query *query, ingot_component component);
+
+/// `ingot_set` for each entity that matches and has the component.
+///
+/// Owner; structural for a shared component. Fails as `ingot_bulk_add` does.
+ingot_status ingot_bulk_set(struct ingot_query *query, ingot_component component, const void *value);
+
+/// `ingot_enable` for each entity that matches and has the component.
+///
+/// Owner. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_bulk_enable(struct ingot_query *query, ingot_component component, bool enabled);
+
+/// Whether a term's component is enabled in one of the view's rows. `term` is an index into the
+/// query's terms. A refusal gives false, and `on_error` hears of it.
+///
+/// Whoever holds the view.
+bool ingot_view_is_enabled(const struct ingot_view *view, uint32_t term, uint32_t row);
+
+/// Sets or clears the bit of a term's component in one of the view's rows. The term needs
+/// `INGOT_WRITE`.
+///
+/// Whoever holds the view. Fails with `INGOT_UNDECLARED_ACCESS` or `INGOT_NO_COMPONENT`.
+ingot_status ingot_view_enable(const struct ingot_view *view, uint32_t term, uint32_t row, bool enabled);
+
+/// `ingot_get` for any entity, through the index of an `INGOT_LOOKUP` term. The pointer lives as
+/// long as the view.
+///
+/// Whoever holds the view.
+const void *ingot_lookup(const struct ingot_view *view, uint32_t term, ingot_entity entity);
+
+/// `ingot_get_mut` for any entity, through the index of an `INGOT_LOOKUP` term with `INGOT_WRITE`.
+/// The pointer lives as long as the view.
+///
+/// Whoever holds the view.
+void *ingot_lookup_mut(const struct ingot_view *view, uint32_t term, ingot_entity entity);
+
+/// `ingot_is_enabled` for any entity, through the index of an `INGOT_LOOKUP` term.
+///
+/// Whoever holds the view.
+bool ingot_lookup_is_enabled(const struct ingot_view *view, uint32_t term, ingot_entity entity);
+
+/// `ingot_enable` for any entity, through the index of an `INGOT_LOOKUP` term with `INGOT_WRITE`.
+///
+/// Whoever holds the view. Fails with `INGOT_UNDECLARED_ACCESS`, `INGOT_NO_ENTITY` or
+/// `INGOT_NO_COMPONENT`.
+ingot_status ingot_lookup_enable(const struct ingot_view *view, uint32_t term, ingot_entity entity, bool enabled);
+
+/// Calls `fn` for each view of a query, in order, on the calling thread. The callback may read and
+/// write any entity through the world, and may start another iteration.
+///
+/// Owner; read-only for a query with neither `INGOT_WRITE` nor `INGOT_CHANGED`. Fails with
+/// `INGOT_BUSY`.
+ingot_status ingot_each(struct ingot_query *query, ingot_view_fn fn, void *user);
+
+/// Begins what `ingot_each` does, as a loop. After a success, neither move nor copy the iterator,
+/// and call `ingot_iter_end`, also on leaving the loop early.
+///
+/// Its callers and statuses are those of `ingot_each`.
+ingot_status ingot_iter_begin(struct ingot_iter *iter, struct ingot_query *query);
+
+/// The next view, or NULL at the end. It lives until the next call with this iterator.
+///
+/// Whoever began the iteration.
+const struct ingot_view *ingot_iter_next(struct ingot_iter *iter);
+
+/// Ends an iteration. Structural calls are refused until every iteration has ended.
+///
+/// Whoever began the iteration.
+void ingot_iter_end(struct ingot_iter *iter);
+
+/// Runs a job on the owner and the executor's helpers, and returns when it is done. It first
+/// finishes the jobs in flight that this one conflicts with.
+///
+/// Owner, and not in an iteration or a listener. Fails with `INGOT_MISMATCH` for another world's
+/// buffer, `INGOT_PLAYED_BACK`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_each_parallel(const struct ingot_job_desc *desc);
+
+/// Starts a job, and returns while the helpers work. It first finishes the jobs in flight that this
+/// one conflicts with. The new job is in flight until `ingot_job_wait`, `ingot_sync` or a
+/// conflicting job finishes it. `out` may be NULL.
+///
+/// Its callers and statuses are those of `ingot_each_parallel`.
+ingot_status ingot_each_async(const struct ingot_job_desc *desc, ingot_job *out);
+
+/// Finishes one job; the owner helps with what is left of it. It succeeds for a job that is already
+/// finished.
+///
+/// Owner. Fails with `INGOT_BUSY`.
+ingot_status ingot_job_wait(struct ingot_world *world, ingot_job job);
+
+/// Finishes every job in flight; the owner helps with what is left of them.
+///
+/// Owner. Fails with `INGOT_BUSY`.
+ingot_status ingot_sync(struct ingot_world *world);
+
+/// Makes an empty buffer, which lives until `ingot_commands_free` or until its world is freed.
+///
+/// Owner. Fails with `INGOT_LIMIT`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_commands_new(struct ingot_world *world, struct ingot_commands **out);
+
+/// Frees a buffer, and destroys the values that were not played. Accepts NULL, and refuses a lane.
+///
+/// Owner. Fails with `INGOT_BUSY` while a job or a playback uses the buffer.
+ingot_status ingot_commands_free(struct ingot_commands *commands);
+
+/// Empties a buffer so that it can record again, and destroys the values that were not played. The
+/// buffer keeps its memory. It refuses a lane.
+///
+/// Owner. Fails with `INGOT_BUSY` while a job or a playback uses the buffer.
+ingot_status ingot_commands_reset(struct ingot_commands *commands);
+
+/// Whether a handle is a placeholder from a recorded spawn.
+///
+/// Any thread, at any time.
+bool ingot_is_placeholder(ingot_entity entity);
+
+/// Records `ingot_spawn`, and writes a placeholder for the entity. `out` may be NULL.
+///
+/// Recording.
+ingot_status ingot_cmd_spawn(struct ingot_commands *commands,
+                             const struct ingot_value *values,
+                             size_t value_count,
+                             ingot_entity *out);
+
+/// Records `ingot_instantiate` for one copy, and writes a placeholder for it. `out` may be NULL.
+///
+/// Recording.
+ingot_status ingot_cmd_instantiate(struct ingot_commands *commands,
+                                   ingot_entity source,
+                                   const struct ingot_value *values,
+                                   size_t value_count,
+                                   ingot_entity *out);
+
+/// Records `ingot_destroy`.
+///
+/// Recording.
+ingot_status ingot_cmd_destroy(struct ingot_commands *commands, ingot_entity entity);
+
+/// Records `ingot_add`.
+///
+/// Recording.
+ingot_status ingot_cmd_add(struct ingot_commands *commands,
+                           ingot_entity entity,
+                           ingot_component component,
+                           const void *value);
+
+/// Records `ingot_remove`.
+///
+/// Recording.
+ingot_status ingot_cmd_remove(struct ingot_commands *commands, ingot_entity entity, ingot_component component);
+
+/// Records `ingot_edit`.
+///
+/// Recording.
+ingot_status ingot_cmd_edit(struct ingot_commands *commands,
+                            ingot_entity entity,
+                            const struct ingot_value *add,
+                            size_t add_count,
+                            const ingot_component *remove,
+                            size_t remove_count);
+
+/// Records `ingot_set`.
+///
+/// Recording.
+ingot_status ingot_cmd_set(struct ingot_commands *commands,
+                           ingot_entity entity,
+                           ingot_component component,
+                           const void *value);
+
+/// Records a write of `size` bytes at `offset` in a component that is not shared; its other bytes
+/// stay. With it an entity can keep the handle of another that the same buffer spawns.
+///
+/// Recording.
+ingot_status ingot_cmd_patch(struct ingot_commands *commands,
+                             ingot_entity entity,
+                             ingot_component component,
+                             size_t offset,
+                             size_t size,
+                             const void *bytes);
+
+/// Records `ingot_enable`.
+///
+/// Recording.
+ingot_status ingot_cmd_enable(struct ingot_commands *commands,
+                              ingot_entity entity,
+                              ingot_component component,
+                              bool enabled);
+
+/// Records `ingot_send`.
+///
+/// Recording.
+ingot_status ingot_cmd_send(struct ingot_commands *commands, ingot_component event, const void *value);
+
+/// Records `ingot_bulk_destroy`. The command keeps the query and its present filters, and finds the
+/// matches at playback.
+///
+/// Recording, but not on a job's lane. Also fails with `INGOT_MISMATCH` for another world's query.
+ingot_status ingot_cmd_bulk_destroy(struct ingot_commands *commands, struct ingot_query *query);
+
+/// Records `ingot_bulk_add`. What `ingot_cmd_bulk_destroy` says of the query, the callers and the
+/// statuses holds here too.
+ingot_status ingot_cmd_bulk_add(struct ingot_commands *commands,
+                                struct ingot_query *query,
+                                ingot_component component,
+                                const void *value);
+
+/// Records `ingot_bulk_remove`. What `ingot_cmd_bulk_destroy` says of the query, the callers and
+/// the statuses holds here too.
+ingot_status ingot_cmd_bulk_remove(struct ingot_commands *commands,
+                                   struct ingot_query *query,
+                                   ingot_component component);
+
+/// Makes the recorded changes, with the result that the same calls would have if they were made at
+/// once in the order of recording. A job's commands stand where the job was started, in the order
+/// of iteration.
+///
+/// A command that fails is skipped, and counted in `skipped`, which may be NULL. `on_error` hears
+/// of it, unless its entity was gone or lacked the component. After `INGOT_OUT_OF_MEMORY` the
+/// remaining commands are kept, and another call goes on from there.
+///
+/// Structural. Fails with `INGOT_PLAYED_BACK`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_commands_playback(struct ingot_commands *commands, size_t *skipped);
+
+/// The entity that a placeholder became, from playback until the buffer is reset. It is 0 at other
+/// times, and for a placeholder that was not recorded on the buffer itself, such as a lane's.
+///
+/// Owner.
+ingot_entity ingot_commands_resolve(const struct ingot_commands *commands, ingot_entity placeholder);
+
+/// Adds a system or a group, which lives until it is removed or the world is freed. `out` may be
+/// NULL. Called from a `run` system, it takes effect when the frame ends.
+///
+/// Owner. Fails with `INGOT_MISMATCH` for another world's query, `INGOT_LIMIT`, `INGOT_BUSY` or
+/// `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_system_add(struct ingot_world *world, const struct ingot_system_desc *desc, ingot_system *out);
+
+/// Removes a system or a group. Called from a `run` system, it takes effect when the frame ends,
+/// but what was removed is not called again.
+///
+/// Owner. Fails with `INGOT_BUSY`.
+ingot_status ingot_system_remove(struct ingot_world *world, ingot_system system);
+
+/// Sets whether frames run a system or a group. Called from a `run` system, it takes effect when
+/// the frame ends, but what was disabled is not called again.
+///
+/// Owner. Fails with `INGOT_BUSY`.
+ingot_status ingot_system_enable(struct ingot_world *world, ingot_system system, bool enabled);
+
+/// Runs one frame: the three built-in groups, in order. Out of memory, it stops where it is, and
+/// the next call first plays the commands that were left.
+///
+/// Structural, and not in a system. Fails with `INGOT_BAD_ORDER`, `INGOT_BUSY` or
+/// `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_update(struct ingot_world *world, float dt);
+
+/// Runs one system or group, even a disabled one, and then plays its commands. It serves a host's
+/// fixed-step loop, and simulating again after a restore.
+///
+/// Structural, and not in a system. Fails as `ingot_update` does.
+ingot_status ingot_system_run(struct ingot_world *world, ingot_system system, float dt);
+
+/// Adds a listener, which lives until `ingot_unlisten` or until the world is freed. Listeners run
+/// in the order in which they were added. One that a listener adds first hears the next event.
+/// `out` may be NULL.
+///
+/// Owner. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_listen(struct ingot_world *world, const struct ingot_listener_desc *desc, ingot_listener *out);
+
+/// Removes a listener. It is not called again, even where it removes itself.
+///
+/// Owner. Fails with `INGOT_BUSY`.
+ingot_status ingot_unlisten(struct ingot_world *world, ingot_listener listener);
+
+/// Calls the listeners of an event at once. The caller keeps the value. A callback uses
+/// `ingot_cmd_send` in its place.
+///
+/// Structural. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_send(struct ingot_world *world, ingot_component event, const void *value);
+
+/// Makes a snapshot that holds nothing yet. It lives until `ingot_snapshot_free` or until its world
+/// is freed.
+///
+/// Owner. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_snapshot_new(struct ingot_world *world, struct ingot_snapshot **out);
+
+/// Frees a snapshot, and destroys the values that it holds. Accepts NULL.
+///
+/// Owner.
+void ingot_snapshot_free(struct ingot_snapshot *snapshot);
+
+/// Makes the snapshot hold the world as it is now. It copies only what differs from what the
+/// snapshot held.
+///
+/// Structural. Fails with `INGOT_NOT_COPYABLE` where an entity has a component that cannot be
+/// copied, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_snapshot_capture(struct ingot_snapshot *snapshot);
+
+/// Puts back the captured entities, values, enabled bits, order of iteration and handles to come.
+/// So the handles that were made since the capture will be given out again. Components, queries,
+/// filters, systems, listeners and other snapshots stay as they are, and no listener runs. A
+/// snapshot can be restored any number of times.
+///
+/// Structural. Fails with `INGOT_BUSY`, also while a buffer holds commands that were not played, or
+/// with `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_snapshot_restore(struct ingot_snapshot *snapshot);
+
+/// Sets the function that hears of a bug in Ingot just before the process aborts, or none for NULL.
+/// Bad input and a lack of memory are statuses, and never come here.
+///
+/// There is one handler for all worlds. It runs on the thread that met the bug, and gets a message
+/// and a place in Ingot's source, which live until it returns. It must not call Ingot.
+///
+/// Any thread, at any time.
+void ingot_set_fatal_handler(void (*handler)(const char *message, const char *file, uint32_t line));
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
+
+#endif  /* INGOT_H */
