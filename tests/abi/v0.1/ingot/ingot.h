@@ -572,8 +572,6 @@ typedef uint64_t ingot_listener;
 extern "C" {
 #endif // __cplusplus
 
-extern void free(void *block);
-
 /// The name of a status, for logs. The string is static, and never NULL, even for an unknown
 /// status.
 ///
