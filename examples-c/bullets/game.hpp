@@ -44,7 +44,7 @@ private:
     ingot::world world_;
     ingot::query<const Position, ingot::with<Material>, ingot::match_index> bullets_;
     std::vector<Batch> batches_;
-    Position player_{640, 670};
+    Position player_{640, 575};
     int frame_ = 0, hits_ = 0;
 };
 
