@@ -39,7 +39,7 @@ pub mod raw {
         Component, ComponentDesc, ComponentFlags, ComponentId, FIELD_BYTES, FIELD_ENTITY,
         FIELD_PADDING, Field, Hooks, Moment, Value, ValueFlags,
     };
-    pub use crate::diag::{Error, Fault, Message, Result, Status, Trace, trace};
+    pub use crate::diag::{Error, Fault, Message, Result, Status, Trace, c_str, trace};
     pub use crate::jobs::{Cleanup, JobFlags};
     pub use crate::memory::{HostAllocator, Ref};
     pub use crate::query::{Cursor, Iteration, Query, QueryFlags, Term, TermFlags, View, ViewFn};

@@ -2,8 +2,8 @@
 #![allow(unsafe_code)]
 
 use loom::cell::UnsafeCell;
-use loom::sync::atomic::{self, AtomicUsize, Ordering};
 use loom::sync::Arc;
+use loom::sync::atomic::{self, AtomicUsize, Ordering};
 use loom::thread;
 
 #[path = "../src/jobs/claims.rs"]
@@ -29,7 +29,9 @@ impl Job {
 
     fn work(&self, worker: usize) {
         // SAFETY: loom checks that no other thread has the cell.
-        drain(&self.shares, worker, |piece| self.runs[piece].with_mut(|runs| unsafe { *runs += 1 }));
+        drain(&self.shares, worker, |piece| {
+            self.runs[piece].with_mut(|runs| unsafe { *runs += 1 })
+        });
     }
 
     fn help(&self) {
@@ -79,7 +81,9 @@ fn a_pool_that_cancels_in_wait_leaves_no_piece_undone() {
     const CANCELLED: usize = 2;
     loom::model(|| {
         let (job, call) = (Job::new(2, 2), Arc::new(AtomicUsize::new(QUEUED)));
-        let begin = |call: &AtomicUsize, state| call.compare_exchange(QUEUED, state, Ordering::Relaxed, Ordering::Relaxed).is_ok();
+        let begin = |call: &AtomicUsize, state| {
+            call.compare_exchange(QUEUED, state, Ordering::Relaxed, Ordering::Relaxed).is_ok()
+        };
         let helper = thread::spawn({
             let (job, call) = (job.clone(), call.clone());
             move || begin(&call, RUNNING).then(|| job.help())

@@ -170,7 +170,7 @@ pub(crate) unsafe fn offer<T>(out: *mut T, value: T) {
 
 pub(crate) unsafe fn name<'a>(name: *const c_char) -> Option<&'a CStr> {
     // SAFETY: as the crate says.
-    (!name.is_null()).then(|| unsafe { CStr::from_ptr(name) })
+    (!name.is_null()).then(|| unsafe { raw::c_str(name) })
 }
 
 /// A list that ends in NULL, or is NULL.

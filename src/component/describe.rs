@@ -1,7 +1,7 @@
 //! What a user says of a component, checked and turned into a [`Component`] and back.
 
 use super::{Component, ComponentId};
-use crate::diag::{Error, Result, fault};
+use crate::diag::{Error, Result, c_str, fault};
 use crate::memory::{Alloc, Grow, Name, Vec, hash_bytes, sort};
 use core::cell::Cell;
 use core::ffi::{CStr, c_char, c_void};
@@ -231,7 +231,7 @@ impl Component {
             let mut name = null();
             if !field.name.is_null() {
                 // SAFETY: the caller's promise.
-                let copy = Name::new(self.alloc, unsafe { CStr::from_ptr(field.name) })?;
+                let copy = Name::new(self.alloc, unsafe { c_str(field.name) })?;
                 name = copy.as_ptr();
                 self.field_names.add(copy)?;
             }

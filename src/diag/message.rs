@@ -9,6 +9,19 @@ const CAPACITY: usize = 1024;
 /// Longer names are cut, so that the cure at the end of a message survives.
 const NAME_LIMIT: usize = 200;
 
+/// `CStr::from_ptr` without `strlen`, which a build without a C runtime lacks.
+///
+/// # Safety
+/// `text` is a C string that outlives the result.
+#[inline(never)]
+pub unsafe fn c_str<'a>(text: *const c_char) -> &'a CStr {
+    // SAFETY: the caller's promise. The reads are volatile, or the loop would become `strlen` again.
+    unsafe {
+        let len = (0..).take_while(|&at| text.add(at).read_volatile() != 0).count();
+        CStr::from_bytes_with_nul_unchecked(core::slice::from_raw_parts(text.cast(), len + 1))
+    }
+}
+
 /// A name from a user, shown in quotes and escaped so that it stays one line of UTF-8.
 pub struct Quoted<'a>(pub &'a [u8]);
 
@@ -66,8 +79,7 @@ impl Message {
     #[cold]
     pub unsafe fn new(call: &str, error: &Error, component: Option<&[u8]>) -> Self {
         // SAFETY: the caller's promise.
-        let name =
-            |at: *const c_char| (!at.is_null()).then(|| unsafe { CStr::from_ptr(at) }.to_bytes());
+        let name = |at: *const c_char| (!at.is_null()).then(|| unsafe { c_str(at) }.to_bytes());
         let mut message = Self::default();
         // An error here only means that the text was cut.
         let _ = message.compose(call, error, component, name(error.job), name(error.subject));

@@ -1,7 +1,7 @@
 //! One system or group: what a user says of it, and what the schedule keeps for it.
 
 use super::{Boundary, Step};
-use crate::diag::{Result, fault};
+use crate::diag::{Result, c_str, fault};
 use crate::jobs::{Cleanup, JobFlags, Tally};
 use crate::memory::{Alloc, Grow, Links, List, Name, Part, Ref, Vec};
 use crate::query::{Query, ViewFn};
@@ -125,7 +125,7 @@ impl System {
         for (names, after) in [(desc.after, true), (desc.before, false)] {
             // SAFETY: the description's lists hold C strings.
             names.iter().try_for_each(|&name| {
-                constraints.add((Name::new(alloc, unsafe { CStr::from_ptr(name) })?, after))
+                constraints.add((Name::new(alloc, unsafe { c_str(name) })?, after))
             })?;
         }
         Ok(Self {
