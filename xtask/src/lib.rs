@@ -4,6 +4,7 @@
 //! commands and the tests share [`dist`], which builds the library, and [`cc`], which links
 //! programs to it.
 
+pub mod bench;
 pub mod cc;
 pub mod demo;
 pub mod dist;

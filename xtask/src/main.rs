@@ -24,6 +24,12 @@ const TASKS: &[Task] = &[
         run: xtask::demo::command,
     },
     Task {
+        name: "bench",
+        options: "[ROW...] [--list | --check | --write | --help]",
+        about: "Measure Ingot beside flat arrays, flecs, EnTT, hecs and bevy_ecs",
+        run: xtask::bench::command,
+    },
+    Task {
         name: "header",
         options: "[--check]",
         about: "Generate include/ingot/ingot.h from ffi/, or fail if it is stale",

@@ -1,0 +1,37 @@
+/* The values that every contestant's entities begin with. */
+#ifndef BENCH_INPUTS_H
+#define BENCH_INPUTS_H
+
+#include "bench.h"
+#include "kernels.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Entities with only a Position, which a scene that destroys must leave alone. */
+#define BENCH_BYSTANDERS 100
+/* The scenes with many archetypes give entity i the tags that are the bits of i % archetypes. */
+#define BENCH_TAGS 12
+/* The snapshot scene has this many columns of Positions. */
+#define BENCH_COLUMNS 8
+
+Position bench_position(size_t i);
+Velocity bench_velocity(size_t i);
+Health bench_health(size_t i);
+
+/* The values of all bench_count() entities, and their numbers in a shuffled order. */
+typedef struct bench_inputs {
+    Position *positions;
+    Velocity *velocities;
+    Health *healths;
+    uint32_t *shuffled;
+} bench_inputs;
+
+bench_inputs bench_inputs_new(void);
+void bench_inputs_free(bench_inputs *inputs);
+
+#ifdef __cplusplus
+}
+#endif
+#endif

@@ -1,0 +1,7 @@
+//! Compiles the harness and the kernels that the C contestants use, with the same options.
+
+fn main() {
+    println!("cargo::rerun-if-changed=../harness");
+    let files = ["bench.c", "data.c", "kernels.c"].map(|file| format!("../harness/{file}"));
+    cc::Build::new().files(files).std("c11").flag("-ffp-contract=off").compile("harness");
+}

@@ -1,0 +1,235 @@
+// The scenes in EnTT, each by the fastest way that we know: an owning group for sweeps, and for
+// changes no group, which would slow them, and storages that are looked up once.
+#include <algorithm>
+#include <entt/entity/registry.hpp>
+#include <vector>
+
+#include "inputs.h"
+
+namespace {
+
+struct Tag {};
+
+constexpr Health FULL = {100, 100};
+
+// How many of Position, Velocity, Health and Transform an entity has.
+enum Kind { BYSTANDER, MOVER, FIGHTER, FULLY_LOADED };
+
+struct Stage {
+    entt::registry world;
+    entt::storage_for_t<Position> &positions = world.storage<Position>();
+    entt::storage_for_t<Velocity> &velocities = world.storage<Velocity>();
+    entt::storage_for_t<Health> &healths = world.storage<Health>();
+    entt::storage_for_t<Tag> &tags = world.storage<Tag>();
+    std::vector<entt::entity> entities = std::vector<entt::entity>(bench_count());
+
+    entt::entity spawn(size_t i, Kind kind) {
+        entt::entity entity = world.create();
+        positions.emplace(entity, bench_position(i));
+        if (kind >= MOVER) velocities.emplace(entity, bench_velocity(i));
+        if (kind >= FIGHTER) healths.emplace(entity, bench_health(i));
+        if (kind >= FULLY_LOADED) world.emplace<Transform>(entity);
+        return entity;
+    }
+
+    void fill(Kind kind) {
+        for (size_t i = 0; i < entities.size(); i++) entities[i] = spawn(i, kind);
+    }
+
+    void shuffle(const bench_inputs &inputs) {
+        std::vector<entt::entity> ordered = entities;
+        for (size_t i = 0; i < entities.size(); i++) entities[i] = ordered[inputs.shuffled[i]];
+    }
+
+    template <class Storage> static void fold(const Storage &storage) {
+        for (const auto &value : storage) bench_fold(&value, 1, sizeof value);
+    }
+
+    void fold_all() const {
+        fold(positions);
+        fold(velocities);
+        fold(healths);
+    }
+};
+
+struct Inputs : bench_inputs {
+    Inputs() : bench_inputs(bench_inputs_new()) {}
+    Inputs(const Inputs &) = delete;
+    ~Inputs() { bench_inputs_free(this); }
+};
+
+template <class Work> void lap(const char *name, Work work) {
+    bench_start();
+    work();
+    bench_stop(name);
+}
+
+template <class Work> void time_spawning(Work spawn) {
+    Inputs inputs;
+    while (bench_round()) {
+        Stage s;
+        lap("spawn", [&] { spawn(s, inputs); });
+        s.fold_all();
+    }
+}
+
+template <class Work> void time_destroying(Work destroy) {
+    Inputs inputs;
+    while (bench_round()) {
+        Stage s;
+        for (size_t i = 0; i < BENCH_BYSTANDERS; i++) s.spawn(i, BYSTANDER);
+        s.fill(FIGHTER);
+        s.shuffle(inputs);
+        lap("destroy", [&] { destroy(s); });
+        s.fold(s.positions);
+    }
+}
+
+template <class Add, class Remove> void time_adding_and_removing(Add add, Remove remove) {
+    Stage s;
+    s.fill(MOVER);
+    while (bench_round()) {
+        lap("add", [&] { add(s); });
+        s.fold(s.healths);
+        lap("remove", [&] { remove(s); });
+    }
+    s.fold_all();
+}
+
+} // namespace
+
+// An owning group keeps its entities first in both storages, whose pages are then slices.
+BENCH_SCENE(sweep) {
+    Stage s;
+    size_t archetypes = bench_option("archetypes", 1);
+    auto group = s.world.group<Position, Velocity>();
+    s.fill(bench_option("cold", 0) ? FULLY_LOADED : MOVER);
+    for (size_t i = 0; i < s.entities.size(); i++) {
+        for (size_t set = i % archetypes; set; set &= set - 1) {
+            s.world.storage<Tag>(static_cast<entt::id_type>(__builtin_ctzll(set))).emplace(s.entities[i]);
+        }
+    }
+    constexpr size_t PAGE = entt::component_traits<Position>::page_size;
+    while (bench_round()) {
+        lap("sweep", [&] {
+            for (size_t first = 0, count = group.size(); first < count; first += PAGE) {
+                kernel_move(s.positions.raw()[first / PAGE], s.velocities.raw()[first / PAGE],
+                            std::min(PAGE, count - first), BENCH_DT);
+            }
+        });
+    }
+    s.fold(s.positions);
+}
+
+BENCH_SCENE(get) {
+    Stage s;
+    s.fill(FIGHTER);
+    s.shuffle(Inputs());
+    while (bench_round()) {
+        uint64_t sum = 0;
+        lap("get", [&] {
+            for (entt::entity entity : s.entities) sum += bench_bits(&s.positions.get(entity));
+        });
+        bench_fold_number(sum);
+    }
+}
+
+BENCH_SCENE(spawn) {
+    time_spawning([](Stage &s, const Inputs &in) {
+        for (size_t i = 0; i < s.entities.size(); i++) {
+            entt::entity entity = s.entities[i] = s.world.create();
+            s.positions.emplace(entity, in.positions[i]);
+            s.velocities.emplace(entity, in.velocities[i]);
+            s.healths.emplace(entity, in.healths[i]);
+        }
+    });
+}
+
+BENCH_SCENE(spawn_many) {
+    time_spawning([](Stage &s, const Inputs &in) {
+        s.world.create(s.entities.begin(), s.entities.end());
+        s.positions.insert(s.entities.begin(), s.entities.end(), in.positions);
+        s.velocities.insert(s.entities.begin(), s.entities.end(), in.velocities);
+        s.healths.insert(s.entities.begin(), s.entities.end(), in.healths);
+    });
+}
+
+BENCH_SCENE(destroy) {
+    time_destroying([](Stage &s) {
+        for (entt::entity entity : s.entities) s.world.destroy(entity);
+    });
+}
+
+BENCH_SCENE(destroy_query) {
+    time_destroying([](Stage &s) {
+        auto view = s.world.view<Health>();
+        s.world.destroy(view.begin(), view.end());
+    });
+}
+
+BENCH_SCENE(add_remove) {
+    time_adding_and_removing(
+        [](Stage &s) {
+            for (entt::entity entity : s.entities) s.healths.emplace(entity, FULL);
+        },
+        [](Stage &s) {
+            for (entt::entity entity : s.entities) s.healths.erase(entity);
+        });
+}
+
+BENCH_SCENE(add_query) {
+    time_adding_and_removing(
+        [](Stage &s) {
+            auto view = s.world.view<Velocity>();
+            s.healths.insert(view.begin(), view.end(), FULL);
+        },
+        [](Stage &s) { s.healths.clear(); });
+}
+
+BENCH_SCENE(tag_query) {
+    Stage s;
+    s.fill(MOVER);
+    auto view = s.world.view<Velocity>();
+    while (bench_round()) {
+        lap("add", [&] { s.tags.insert(view.begin(), view.end()); });
+        bench_fold_number(s.tags.size());
+        lap("remove", [&] { s.tags.clear(); });
+        bench_fold_number(s.tags.size());
+    }
+    s.fold_all();
+}
+
+// EnTT has no enabled bits: a tag comes and goes.
+BENCH_SCENE(toggle) {
+    Stage s;
+    s.fill(MOVER);
+    s.tags.insert(s.entities.begin(), s.entities.end());
+    while (bench_round()) {
+        lap("toggle", [&] {
+            for (entt::entity entity : s.entities) s.tags.erase(entity);
+        });
+        bench_fold_number(s.tags.size());
+        lap("toggle", [&] {
+            for (entt::entity entity : s.entities) s.tags.emplace(entity);
+        });
+        bench_fold_number(s.tags.size());
+    }
+}
+
+BENCH_SCENE(resident) {
+    while (bench_round()) {
+        Stage s;
+        double before = bench_resident_bytes();
+        s.fill(MOVER);
+        bench_report("bytes", bench_resident_bytes() - before);
+        s.fold(s.positions);
+    }
+}
+
+BENCH_SCENE(empty) {
+    while (bench_round()) {
+        double before = bench_allocated_bytes();
+        auto world = std::make_unique<entt::registry>();
+        bench_report("bytes", bench_allocated_bytes() - before);
+    }
+}
