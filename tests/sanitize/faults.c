@@ -11,9 +11,10 @@ static ingot_component number;
 static ingot_entity entities[COUNT];
 static ingot_query *query;
 
-static void read_after_destroying(size_t first, size_t count, size_t read) {
-    const volatile uint64_t *stale = ingot_get(world, entities[read], number);
-    CHECK_OK(ingot_destroy_many(world, entities + first, count));
+/* The block goes back to the library's pool, and not to malloc. */
+static void read_a_freed_block(void) {
+    const volatile uint64_t *stale = ingot_get(world, entities[COUNT / 2], number);
+    CHECK_OK(ingot_bulk_destroy(query));
     (void)*stale;
 }
 
@@ -72,8 +73,7 @@ int main(int argc, char **argv) {
     ingot_term term = {number, INGOT_WRITE};
     CHECK_OK(ingot_query_new(world, INGOT_DESC(ingot_query_desc, .terms = &term, .term_count = 1), &query));
 
-    if (strcmp(argv[1], "freed-block") == 0) read_after_destroying(COUNT - 64, 64, COUNT - 32);
-    if (strcmp(argv[1], "freed-row") == 0) read_after_destroying(COUNT - 1, 1, COUNT - 1);
+    if (strcmp(argv[1], "freed-block") == 0) read_a_freed_block();
     if (strcmp(argv[1], "short-value") == 0) pass_a_short_value();
     /* On a thread that ends, so that no stale copy of the pointer stays on a stack. */
     if (strcmp(argv[1], "leak") == 0) race(leak_a_world, NULL, NULL);

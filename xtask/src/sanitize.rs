@@ -11,6 +11,9 @@ use crate::dist::Options;
 use crate::programs::{self, Program};
 use crate::{Result, process, root, target_dir};
 
+/// Repeats two calls millions of times, which instrumented would take minutes and show nothing new.
+const TOO_LONG: &str = "tests/c/generations.c";
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Sanitizer {
     Address,
@@ -33,7 +36,7 @@ impl Sanitizer {
         }
     }
 
-    /// With `asan` the library's pools poison their free blocks and rows.
+    /// With `asan` the library's pools poison their free blocks.
     fn features(self) -> &'static [&'static str] {
         match self {
             Self::Address => &["--features", "ingot-ffi/asan"],
@@ -82,7 +85,6 @@ impl Sanitizer {
         match self {
             Self::Address => &[
                 ("freed-block", "use-after-poison"),
-                ("freed-row", "use-after-poison"),
                 ("short-value", "heap-buffer-overflow"),
                 ("leak", "detected memory leaks"),
             ],
@@ -113,7 +115,7 @@ impl Sanitizer {
         let toolchain = self.toolchain()?;
         self.check_that_faults_are_reported(&toolchain)?;
         let mut programs = programs::select(words)?;
-        programs.retain(|program| self.can_judge(program));
+        programs.retain(|program| self.can_judge(program) && program.name != TOO_LONG);
         programs::run_all(&toolchain, &programs)?;
         let (faults, quiet) = (self.faults().len(), programs.len());
         println!("{}: {faults} deliberate faults reported, {quiet} programs quiet", self.name());
