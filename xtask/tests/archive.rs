@@ -1,7 +1,6 @@
 //! What the archive holds, exports and needs.
 //!
-//! For another platform, name its archive in `INGOT_ARCHIVE`, and tools that read it in `NM` and
-//! `SIZE`.
+//! For another platform, name its archive in `INGOT_ARCHIVE`, and an `nm` that reads it in `NM`.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -63,7 +62,9 @@ fn exports_exactly_the_listed_functions() {
     let list = std::fs::read_to_string(root().join("ffi/exports.txt")).unwrap();
     let listed: BTreeSet<String> = list.lines().map(String::from).collect();
     assert!(listed.iter().all(|name| name.starts_with("ingot_")));
-    let (defined, _) = symbols();
+    let (mut defined, _) = symbols();
+    // MSVC's convention for constants: they are named by their bytes, and the linker merges them.
+    defined.retain(|name| !["__real@", "__xmm@"].iter().any(|start| name.starts_with(start)));
     let differing: Vec<_> = defined.symmetric_difference(&listed).collect();
     assert!(differing.is_empty(), "in only one of ffi/exports.txt and the archive: {differing:?}");
 }
@@ -79,9 +80,9 @@ fn needs_only_memory_functions_and_abort() {
 
 #[test]
 fn code_and_data_fit_in_400_kib() {
-    // The last line gives the sizes of code, data and zeroed data, and then their sum.
-    let table = inspect("SIZE", "size", &["-B"]);
-    let sum = table.lines().last().and_then(|line| line.split_whitespace().nth(3));
-    let bytes: usize = sum.unwrap().parse().unwrap();
+    let table = inspect("SIZE", "size", &[]);
+    let (headings, sizes) = table.split_once('\n').unwrap();
+    let mut columns = headings.split_whitespace().zip(sizes.split_whitespace());
+    let bytes: usize = columns.find(|(heading, _)| *heading == "dec").unwrap().1.parse().unwrap();
     assert!((1..=400 * 1024).contains(&bytes), "code and data take {bytes} bytes");
 }
