@@ -47,6 +47,12 @@ const TASKS: &[Task] = &[
         about: "Run all tests, or the programs whose paths contain a word, under sanitizers",
         run: xtask::sanitize::command,
     },
+    Task {
+        name: "soak",
+        options: "[model [SCALE] | fuzz [MINUTES]]",
+        about: "Run the property tests at length, and the fuzzer",
+        run: xtask::soak::command,
+    },
 ];
 
 fn usage() -> String {

@@ -1,0 +1,22 @@
+//! Property tests of the C API. `sim` plays scripts of random calls against a naive model; the
+//! other modules each state properties of such scripts.
+//!
+//! All runs are seeded. `INGOT_SEED` picks another seed, and `INGOT_SCALE` multiplies the number of
+//! cases. A failing script is shrunk and its calls are printed; if it crashes the process, set
+//! `PROPTEST_FORK=true` to shrink it all the same.
+
+#![allow(unsafe_code)]
+
+#[macro_use]
+mod sim;
+#[path = "../support/mod.rs"]
+mod support;
+
+mod churn;
+mod determinism;
+mod memory;
+mod misuse;
+mod paths;
+mod schedules;
+mod script;
+mod wild;

@@ -1,0 +1,209 @@
+//! Allocations fail, once and from then on. Each time the call must say so, leave a valid world
+//! with the right contents, work when it is made again, and leak nothing.
+
+use std::cell::RefCell;
+use std::collections::BTreeSet;
+use std::ffi::{CString, c_void};
+use std::ptr;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+
+use ingot_ffi::*;
+
+use crate::script::{assert_same_trace, for_scripts};
+use crate::sim::client::Client;
+use crate::sim::dice::Dice;
+use crate::sim::kinds::Kind;
+use crate::sim::{Conditions, Sim};
+use crate::support::{Failure, Host, PoolKind, desc, user};
+
+const MODES: [fn(u64) -> Failure; 2] = [Failure::Once, Failure::From];
+
+#[test]
+fn every_allocation_of_a_script_fails_in_turn() {
+    for_scripts(4, 24, |script| {
+        let plain =
+            Conditions { pool: Some(PoolKind::InWait), hasty: true, ..Conditions::default() };
+        let (sim, wanted) = script.play(plain);
+        let requests = sim.tally.requests;
+        drop(sim);
+        for failure in (0..requests).flat_map(|at| MODES.map(|mode| mode(at))) {
+            let (sim, trace) = script.play(Conditions { failure, ..plain });
+            if !sim.tally.lost_commands {
+                assert_same_trace(&trace, &wanted);
+            }
+        }
+    });
+}
+
+#[test]
+fn long_scripts_come_through_a_failure_in_every_step() {
+    let starved = RefCell::new(BTreeSet::new());
+    for_scripts(60, 100, |script| {
+        let conditions = Conditions { hasty: true, ..Conditions::default() };
+        let (_, wanted) = script.play(conditions);
+        let mut sim = Sim::new(&script.setup, conditions);
+        for (step, wanted) in script.steps.iter().zip(wanted) {
+            let dice = &mut Dice::seeded(u64::from_le_bytes(*step));
+            // With no memory in hand, the next call has to ask for all that it needs.
+            if dice.one_in(2) {
+                sim.compact(dice);
+            }
+            let among = dice.pick(&[1, 3, 8, 30]);
+            sim.plan_failure(dice.pick(&MODES)(dice.below(among) as u64));
+            let seen = sim.step(step);
+            assert!(seen == wanted || sim.tally.lost_commands, "a failed call left a trace");
+        }
+        sim.verify();
+        starved.borrow_mut().extend(&sim.tally.starved);
+    });
+    let wanted = "spawn spawn_many instantiate reserve add remove edit set bulk_add bulk_remove \
+                  query_new each_async each_parallel cmd_spawn cmd_add commands_playback listen \
+                  snapshot_new snapshot_capture snapshot_restore";
+    let starved: BTreeSet<&str> = starved.take();
+    println!("ran out of memory: {starved:?}");
+    for name in wanted.split_whitespace().map(|name| format!("ingot_{name}")) {
+        assert!(starved.contains(&*name), "no script made {name} run out of memory");
+    }
+}
+
+/// Runs `scene` with each of its allocations failing in turn; it says whether one did.
+fn for_each_failure(scene: impl Fn(Failure) -> bool) {
+    for mode in MODES {
+        let failures = (0..).take_while(|&at| scene(mode(at))).count();
+        assert!(failures > 0, "the scene allocates nothing");
+    }
+}
+
+/// Makes a call; if memory runs out, ends the shortage, runs `between` and calls again.
+/// Returns whether memory ran out.
+fn persist(host: &Host, mut call: impl FnMut() -> ingot_status, between: impl FnOnce()) -> bool {
+    let status = call();
+    if status == INGOT_OK {
+        return false;
+    }
+    assert_eq!(status, INGOT_OUT_OF_MEMORY, "{:?}", host.errors.take());
+    assert!(host.allocator.fail(Failure::Never) > 0, "no allocation was refused");
+    assert!(host.errors.heard(INGOT_OUT_OF_MEMORY), "on_error was not told");
+    host.validate();
+    between();
+    assert_eq!(call(), INGOT_OK, "{:?}", host.errors.take());
+    true
+}
+
+#[test]
+fn a_world_that_cannot_be_made_leaves_nothing_behind() {
+    for max_entities in [0, 5000] {
+        for_each_failure(|failure| {
+            let mut host = Host::without_world(PoolKind::InWait);
+            let settings = || ingot_world_desc { max_entities, ..desc() };
+            host.allocator.fail(failure);
+            let status = host.open(settings());
+            let struck = host.allocator.fail(Failure::Never) > 0;
+            if status != INGOT_OK {
+                host.errors.take_one(INGOT_OUT_OF_MEMORY);
+                assert_eq!((status, struck), (INGOT_OUT_OF_MEMORY, true));
+                assert_eq!((host.world, host.allocator.live_blocks()), (ptr::null_mut(), 0));
+                assert_eq!(host.open(settings()), INGOT_OK);
+            }
+            host.validate();
+            struck
+        });
+    }
+}
+
+#[test]
+fn a_failed_registration_uses_up_no_name_and_no_id() {
+    let wanted = Client::new(desc(), PoolKind::Absent, Kind::ALL);
+    for_each_failure(|failure| {
+        let host = Host::new(64, PoolKind::Absent);
+        host.allocator.fail(failure);
+        let mut struck = false;
+        for kind in Kind::ALL.into_iter().filter(|kind| kind.built_in().is_none()) {
+            let (mut id, name) = (0, kind.spec().name.as_ptr());
+            let unknown = || assert_eq!(c!(ingot_component_find(host.world, name)), 0);
+            struck |= persist(&host, || wanted.register(host.world, kind, &mut id), unknown);
+            assert_eq!(id, wanted.id(kind));
+        }
+        struck || host.allocator.refusals() > 0
+    });
+}
+
+/// A system that records a spawn for each row.
+#[derive(Default)]
+struct Spawner {
+    spawns: ingot_component,
+    recorded: AtomicU64,
+    starved: AtomicBool,
+}
+
+impl Spawner {
+    unsafe extern "C" fn callback(user: *mut c_void, view: *const ingot_view) {
+        // SAFETY: the spawner outlives the world, and the world passes a view.
+        let (spawner, view) = unsafe { (&*user.cast::<Self>(), &*view) };
+        let value = ingot_value { component: spawner.spawns, flags: 0, data: ptr::null() };
+        for _ in 0..view.count {
+            match c!(ingot_cmd_spawn(view.commands, &value, 1, ptr::null_mut())) {
+                INGOT_OK => _ = spawner.recorded.fetch_add(1, SeqCst),
+                _ => spawner.starved.store(true, SeqCst),
+            }
+        }
+    }
+
+    /// How many spawns must come of the run since the last call: all, or none.
+    fn take_promised(&self) -> u64 {
+        let recorded = self.recorded.swap(0, SeqCst);
+        if self.starved.swap(false, SeqCst) { 0 } else { recorded }
+    }
+}
+
+#[test]
+fn a_frame_that_runs_out_of_memory_leaves_its_commands_to_the_next() {
+    const ROWS: u64 = 300;
+    for_each_failure(|failure| {
+        let mut spawners: [Spawner; 4] = Default::default();
+        let client = Client::new(
+            ingot_world_desc { chunk_capacity: 64, ..desc() },
+            PoolKind::InWait,
+            Kind::ALL,
+        );
+        let (host, world, mut query) = (&client.host, client.world(), ptr::null_mut());
+        let value = ingot_value { component: client.id(Kind::Byte), flags: 0, data: ptr::null() };
+        let term = ingot_term { component: value.component, flags: INGOT_READ };
+        ok!(ingot_spawn_many(world, &value, 1, ROWS as usize, ptr::null_mut()));
+        ok!(ingot_query_new(
+            world,
+            &ingot_query_desc { terms: &term, term_count: 1, ..desc() },
+            &mut query
+        ));
+        host.allocator.fail(failure);
+        let mut struck = false;
+        let kinds = [Kind::Vector, Kind::SelfPointing, Kind::SharedOwning, Kind::Aligned];
+        let groups = [INGOT_PRE_UPDATE, INGOT_UPDATE, INGOT_UPDATE, INGOT_POST_UPDATE];
+        for (i, spawner) in spawners.iter_mut().enumerate() {
+            spawner.spawns = client.id(kinds[i]);
+            let name = CString::new(format!("spawner {i}")).expect("no NUL");
+            let after = [c"?absent".as_ptr(), ptr::null()];
+            let system = ingot_system_desc {
+                flags: INGOT_FUSE,
+                name: name.as_ptr(),
+                group: groups[i],
+                query,
+                r#fn: Some(Spawner::callback),
+                user: user(spawner),
+                after: after.as_ptr(),
+                grain: 64,
+                ..desc()
+            };
+            struck |=
+                persist(host, || c!(ingot_system_add(world, &system, ptr::null_mut())), || {});
+        }
+        let take_promised = || spawners.iter().map(Spawner::take_promised).sum::<u64>();
+        let mut left = 0;
+        struck |= persist(host, || c!(ingot_update(world, 1.0)), || left = take_promised());
+        assert_eq!(take_promised(), 4 * ROWS, "a frame that succeeded was not whole");
+        assert_eq!(c!(ingot_entity_count(world)), ROWS + left + 4 * ROWS, "under {failure:?}");
+        struck |= host.allocator.fail(Failure::Never) > 0;
+        host.validate();
+        struck
+    });
+}

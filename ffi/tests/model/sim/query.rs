@@ -1,0 +1,165 @@
+//! Queries as data, and the match table read one entity at a time.
+
+use std::collections::BTreeMap;
+use std::{fmt, ptr};
+
+use ingot_ffi::*;
+
+use super::calls::{Arguments, Outcome};
+use super::change::Given;
+use super::client::Client;
+use super::dice::Dice;
+use super::kinds::{Kind, Val};
+use super::model::Row;
+use crate::support::desc;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u32)]
+pub enum Match {
+    All = INGOT_ALL,
+    Any = INGOT_ANY,
+    None = INGOT_NONE,
+    Disabled = INGOT_DISABLED,
+    Present = INGOT_PRESENT,
+    Absent = INGOT_ABSENT,
+    Optional = INGOT_OPTIONAL,
+    Lookup = INGOT_LOOKUP,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u32)]
+pub enum Access {
+    Filter = 0,
+    Read = INGOT_READ,
+    Write = INGOT_WRITE,
+}
+
+#[derive(Clone, Copy)]
+pub struct Term {
+    pub kind: Kind,
+    pub matching: Match,
+    pub access: Access,
+    pub changed: bool,
+}
+
+impl fmt::Debug for Term {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let changed = if self.changed { " Changed" } else { "" };
+        write!(f, "{:?} {:?} {:?}{changed}", self.matching, self.access, self.kind)
+    }
+}
+
+impl Term {
+    fn choose(dice: &mut Dice, kind: Kind, lookup: bool) -> Self {
+        use Match::*;
+        let disabled = if kind.is_enableable() { Disabled } else { Optional };
+        let choices = [All, All, All, Any, Any, None, disabled, Present, Absent, Optional];
+        let matching = if lookup { Lookup } else { dice.pick(&choices) };
+        let writable = !kind.is_shared() && (!kind.is_tag() || kind.is_enableable());
+        let write = if writable { Access::Write } else { Access::Read };
+        let access = match matching {
+            None | Absent => Access::Filter,
+            Lookup => dice.pick(&[Access::Read, Access::Read, write]),
+            _ => dice.pick(&[Access::Filter, Access::Read, write, write]),
+        };
+        let changed = !matches!(matching, None | Absent | Lookup) && dice.one_in(5);
+        Self { kind, matching, access, changed }
+    }
+
+    fn passes(self, row: &Row) -> bool {
+        let enabled = row[self.kind].map(|cell| cell.enabled);
+        match self.matching {
+            Match::All | Match::Any => enabled == Some(true),
+            Match::None => enabled != Some(true),
+            Match::Disabled => enabled == Some(false),
+            Match::Present => enabled.is_some(),
+            Match::Absent => enabled.is_none(),
+            Match::Optional | Match::Lookup => true,
+        }
+    }
+}
+
+#[derive(Clone)]
+pub struct Query {
+    /// NULL until [`Query::create`].
+    pub raw: *mut ingot_query,
+    pub terms: Vec<Term>,
+    pub masked: bool,
+    pub indexed: bool,
+    pub filters: BTreeMap<Kind, Val>,
+    /// The model's time at the last run; `None` if the next one reports everything.
+    pub last_run: Option<u64>,
+}
+
+impl fmt::Debug for Query {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        write!(f, "{:?} {:?}", self.terms, self.filters)?;
+        f.write_str(if self.masked { " masked" } else { "" })?;
+        f.write_str(if self.indexed { " indexed" } else { "" })
+    }
+}
+
+impl Query {
+    pub fn choose(dice: &mut Dice, palette: &[Kind]) -> Self {
+        let most = dice.pick(&[2, 3, 5]);
+        let kinds = dice.some(palette, most);
+        let mut terms: Vec<_> = kinds.iter().map(|&kind| Term::choose(dice, kind, false)).collect();
+        if let Some(kind) = dice.pick_where(palette, |kind| kind.built_in().is_none())
+            && dice.one_in(3)
+        {
+            let lookup = Term::choose(dice, kind, true);
+            terms.insert(dice.below(terms.len() + 1), lookup);
+        }
+        let (masked, indexed) = (dice.one_in(2), dice.one_in(4));
+        Self { raw: ptr::null_mut(), terms, masked, indexed, filters: [].into(), last_run: None }
+    }
+
+    /// Makes the real query, without its filters.
+    pub fn create(&self, client: &Client, out: &mut *mut ingot_query) -> Outcome {
+        let term = |term: &Term| {
+            let changed = u32::from(term.changed) * INGOT_CHANGED;
+            let flags = term.matching as u32 | term.access as u32 | changed;
+            ingot_term { component: client.id(term.kind), flags }
+        };
+        let terms: Vec<_> = self.terms.iter().map(term).collect();
+        let flags =
+            (u32::from(self.masked) * INGOT_MASKED) | (u32::from(self.indexed) * INGOT_INDEXED);
+        let desc =
+            ingot_query_desc { flags, terms: terms.as_ptr(), term_count: terms.len(), ..desc() };
+        named!(ingot_query_new(client.world(), &desc, out))
+    }
+
+    /// A component that this query can be filtered on.
+    pub fn pick_filterable(&self, dice: &mut Dice) -> Option<Kind> {
+        let required = |term: Term| matches!(term.matching, Match::All | Match::Present);
+        dice.pick_where(&self.terms, |term| term.kind.is_shared() && required(term)).map(|t| t.kind)
+    }
+
+    /// Sets or lifts a filter of the real query.
+    pub fn send_filter(&self, client: &Client, kind: Kind, val: Option<Val>) -> Outcome {
+        let arguments = Arguments::new(client, &[Given::new(kind, val)]);
+        let (id, value) = arguments.first();
+        named!(ingot_query_filter(self.raw, id, value))
+    }
+
+    pub fn watches_changes(&self) -> bool {
+        self.terms.iter().any(|term| term.changed)
+    }
+
+    pub fn terms_on(&self, kind: Kind) -> impl Iterator<Item = &Term> {
+        self.terms.iter().filter(move |term| term.kind == kind)
+    }
+
+    pub fn matches(&self, entity: ingot_entity, row: &Row) -> bool {
+        let hides = |tag| row[tag].is_some() && self.terms_on(tag).next().is_none();
+        let terms =
+            |any| self.terms.iter().filter(move |term| (term.matching == Match::Any) == any);
+        let filtered = |(&kind, &val): (&Kind, &Val)| row[kind].is_some_and(|cell| cell.val == val);
+        entity != INGOT_GLOBALS
+            && !hides(Kind::Prefab)
+            && !hides(Kind::Inactive)
+            && terms(false).all(|term| term.passes(row))
+            && (terms(true).next().is_none() || terms(true).any(|term| term.passes(row)))
+            && self.filters.iter().all(filtered)
+    }
+}

@@ -1,0 +1,302 @@
+//! The steps that make queries and run them: as iterations, jobs and systems.
+//!
+//! A kernel first runs on the subject. Once it is done it runs on the reference, one entity at a
+//! time in iteration order, and must read there what it read in the subject.
+
+use std::collections::HashMap;
+use std::ptr;
+use std::rc::Rc;
+use std::sync::atomic::Ordering::SeqCst;
+
+use ingot_ffi::*;
+
+use super::Sim;
+use super::change::{Action, Change, Given, Symbols};
+use super::dice::Dice;
+use super::kernel::{Kernel, Runner};
+use super::kinds::Kind;
+use super::query::{Access, Match, Query};
+use super::verify::assert_same_entities;
+use crate::support::{desc, lock, user};
+
+/// A kernel that was started on the subject, and that the reference has yet to follow.
+struct Run {
+    runner: Rc<Runner>,
+    time: u64,
+    /// The buffer that it records into, and the place of its commands there.
+    commands: Option<(usize, usize)>,
+}
+
+impl Sim {
+    pub(super) fn new_query(&mut self, dice: &mut Dice) -> Query {
+        let (mut query, mut raw) = (Query::choose(dice, &self.palette), ptr::null_mut());
+        self.note(format_args!("new query {query:?}"));
+        self.succeed(|client| query.create(client, &mut raw));
+        query.raw = raw;
+        query
+    }
+
+    pub(super) fn replace_query(&mut self, dice: &mut Dice) {
+        let index = dice.below(self.queries.len());
+        let query = self.new_query(dice);
+        self.note(format_args!("free query {index}, and put the new one there"));
+        c!(ingot_query_free(std::mem::replace(&mut self.queries[index], query).raw));
+    }
+
+    pub(super) fn filter_query(&mut self, dice: &mut Dice) {
+        let index = dice.below(self.queries.len());
+        let query = self.queries[index].clone();
+        let Some(kind) = query.pick_filterable(dice) else { return };
+        let used = self.reference.model.cell(self.pick_entity(dice), kind).map(|cell| cell.val);
+        let val = dice.pick(&[used, used, Some(kind.default_val()), Some(kind.val(99, 0)), None]);
+        if val == query.filters.get(&kind).copied() {
+            return;
+        }
+        self.note(format_args!("filter query {index}: {kind:?} is {val:?}"));
+        self.succeed(|client| query.send_filter(client, kind, val));
+        let query = &mut self.queries[index];
+        query.filters.remove(&kind);
+        query.filters.extend(val.map(|val| (kind, val)));
+        query.last_run = None;
+    }
+
+    /// Sets up a kernel for a query, with the buffer that it records into.
+    fn prepare(&mut self, query: Query, dice: &mut Dice) -> (Runner, Option<usize>) {
+        let targets = (0..5).map(|_| self.pick_entity(dice)).collect();
+        let mut kernel = Kernel::choose(dice, query, targets);
+        if self.conditions.passive_watchers && kernel.query.watches_changes() {
+            (kernel.writes, kernel.records) = (0, 0);
+        }
+        let buffer = Some(dice.below(self.buffers.len())).filter(|_| kernel.records != 0);
+        (Runner::new(kernel, &self.subject, &self.palette), buffer)
+    }
+
+    fn begin(&mut self, runner: Runner, buffer: Option<usize>) -> Run {
+        let commands = buffer.map(|index| (index, self.buffers[index].recorded.len()));
+        buffer.inspect(|&index| self.buffers[index].recorded.push(vec![]));
+        let runner = Rc::new(runner);
+        self.runners.push(runner.clone());
+        self.reference.now += 2;
+        Run { runner, time: self.reference.now - 1, commands }
+    }
+
+    /// Runs a kernel on the reference, and returns the commands that it records. `sequence` says
+    /// that the subject's callbacks came in order.
+    fn follow(&mut self, run: &Run, order: &[ingot_entity], sequence: bool) -> Vec<Change> {
+        let (kernel, visits) = (&run.runner.kernel, run.runner.take_visits());
+        let query = &kernel.query;
+        let seen: HashMap<_, _> = visits.iter().map(|visit| (visit.entity, visit)).collect();
+        let mut wanted = self.in_order(query, order);
+        // An index counts the matches that a change filter passes over, too.
+        let indices: HashMap<_, _> = wanted.iter().copied().zip(0..).collect();
+        let mut visited = 0;
+        wanted.retain(|entity| {
+            let (must, may) = self.reference.model.reports(query, *entity);
+            let (was_seen, room) = (seen.contains_key(entity), visited < run.runner.row_limit);
+            assert!(was_seen || !must || !room, "{query:?} missed {entity:x}");
+            assert!(!was_seen || may, "{query:?} reported {entity:x}, to which nothing came");
+            visited += usize::from(was_seen);
+            was_seen
+        });
+        assert_eq!(visits.len(), wanted.len(), "{query:?} visited a row twice, or one too many");
+        if sequence {
+            let entities: Vec<_> = visits.iter().map(|visit| visit.entity).collect();
+            assert_same_entities(&entities, &wanted, query);
+        }
+        let now = std::mem::replace(&mut self.reference.now, run.time);
+        self.touch_columns(query);
+        let mut commands = vec![];
+        for entity in wanted {
+            let (digest, recorded) = kernel.run(entity, &self.palette, &mut self.reference);
+            assert_eq!(seen[&entity].digest, digest, "what {query:?} read at {entity:x}");
+            assert!(
+                seen[&entity].index.is_none_or(|seen| seen == indices[&entity]),
+                "index of {entity:x}"
+            );
+            commands.extend(recorded);
+        }
+        self.reference.now = now;
+        commands
+    }
+
+    /// A writer may stamp any chunk that has its column and that the query's archetypes hold.
+    fn touch_columns(&mut self, query: &Query) {
+        let mut wide = query.clone();
+        for term in &mut wide.terms {
+            term.matching = match term.matching {
+                Match::All | Match::Disabled => Match::Present,
+                Match::None if term.kind.is_enableable() => Match::Optional,
+                Match::Any => Match::Optional,
+                other => other,
+            };
+        }
+        let writers = query.terms.iter().filter(|term| term.access == Access::Write);
+        for term in writers.filter(|term| term.matching != Match::Lookup) {
+            for entity in self.reference.model.matches(&wide) {
+                self.reference.model.touch(entity, term.kind, self.reference.now);
+            }
+        }
+    }
+
+    pub(super) fn iterate(&mut self, dice: &mut Dice) {
+        let (index, by_loop) = (dice.below(self.queries.len()), dice.one_in(2));
+        let row_limit = if by_loop && dice.one_in(3) { dice.rows() } else { usize::MAX };
+        let (query, order) = (self.queries[index].raw, self.subject.order());
+        let (mut runner, buffer) = self.prepare(self.queries[index].clone(), dice);
+        runner.buffer = buffer.map_or(ptr::null_mut(), |index| self.buffers[index].raw);
+        runner.row_limit = row_limit;
+        self.note(format_args!(
+            "iterate {index} (loop: {by_loop}, {row_limit:x} rows), {buffer:?}"
+        ));
+        self.note(format_args!("  {:x?}", runner.kernel));
+        let run = self.begin(runner, buffer);
+        let mut reached_end = true;
+        self.succeed(|_| match by_loop {
+            false => named!(ingot_each(query, Some(Runner::callback), user(&*run.runner))),
+            true => ("ingot_iter_begin", iterate_by_loop(query, &run.runner, &mut reached_end)),
+        });
+        self.runners.clear();
+        let commands = self.follow(&run, &order, true);
+        run.commands.inspect(|&(index, at)| self.buffers[index].recorded[at] = commands);
+        if reached_end {
+            self.queries[index].last_run = Some(run.time);
+        }
+    }
+
+    /// Starts jobs that overlap, works on the owner meanwhile, and finishes them.
+    pub(super) fn run_jobs(&mut self, dice: &mut Dice) {
+        let order = self.subject.order();
+        let (runs, _) = self.exposed(|sim| sim.start_and_finish_jobs(dice));
+        self.runners.clear();
+        let mut starved = vec![];
+        for (run, serial) in runs {
+            assert_eq!(run.runner.frees.load(SeqCst), 1, "calls of free_user");
+            let commands = self.follow(&run, &order, serial);
+            let Some((index, at)) = run.commands else { continue };
+            if !run.runner.lost_commands.load(SeqCst) {
+                self.buffers[index].recorded[at] = commands;
+            } else if !starved.contains(&index) {
+                starved.push(index);
+            }
+        }
+        for index in starved {
+            self.tally.lost_commands = true;
+            let status = c!(ingot_commands_playback(self.buffers[index].raw, ptr::null_mut()));
+            assert_eq!(status, INGOT_OUT_OF_MEMORY, "playback after a lane ran out of memory");
+            self.play(index);
+        }
+    }
+
+    fn start_and_finish_jobs(&mut self, dice: &mut Dice) -> Vec<(Run, bool)> {
+        let count = if dice.one_in(60) { INGOT_MAX_JOBS + 2 } else { dice.pick(&[1, 1, 2, 4]) };
+        let (mut runs, mut job) = (vec![], 0);
+        for _ in 0..count {
+            let index = dice.below(self.queries.len());
+            let (mut runner, mut buffer) = self.prepare(self.queries[index].clone(), dice);
+            if count > 4 {
+                (runner.kernel.records, buffer) = (0, None);
+            }
+            let (serial, blocking) = (dice.one_in(5), count <= 4 && dice.one_in(3));
+            let grain = dice.pick(&[0, 1, 64, 100, 500]);
+            self.note(format_args!(
+                "job {index} (serial: {serial}, blocking: {blocking}), {buffer:?}"
+            ));
+            self.note(format_args!("  grain {grain}, {:x?}", runner.kernel));
+            let run = self.begin(runner, buffer);
+            let desc = ingot_job_desc {
+                flags: u32::from(serial) * INGOT_SERIAL,
+                query: self.queries[index].raw,
+                r#fn: Some(Runner::callback),
+                user: user(&*run.runner),
+                free_user: Some(Runner::count_free),
+                commands: buffer.map_or(ptr::null_mut(), |index| self.buffers[index].raw),
+                grain,
+                ..desc()
+            };
+            self.succeed(|_| match blocking {
+                true => named!(ingot_each_parallel(&desc)),
+                false => named!(ingot_each_async(&desc, &mut job)),
+            });
+            self.queries[index].last_run = Some(run.time);
+            if !blocking {
+                self.work_beside(&run.runner.kernel.query, dice);
+            }
+            runs.push((run, serial));
+        }
+        if job != 0 && dice.one_in(2) {
+            self.succeed(|client| named!(ingot_job_wait(client.world(), job)));
+        }
+        self.succeed(|client| named!(ingot_sync(client.world())));
+        runs
+    }
+
+    /// One call on the owner while a job on `flying` is in flight.
+    fn work_beside(&mut self, flying: &Query, dice: &mut Dice) {
+        let (entity, kind) = (self.pick_entity(dice), dice.pick(&self.palette));
+        let val = Some(kind.val(dice.byte(), 0)).filter(|_| kind != Kind::MoveOnly);
+        let set = Change::One(entity, Action::Set(Given::new(kind, val)));
+        let unused = self.runners.iter().all(|r| r.kernel.query.terms_on(kind).next().is_none());
+        let settable = !kind.is_shared() && !kind.is_tag();
+        match dice.below(6) {
+            0 => self.replace_query(dice),
+            1 => self.filter_query(dice),
+            2 if settable => self.record(dice.below(self.buffers.len()), set),
+            3 if settable && unused => self.make(&set),
+            4 => {
+                let outcome = self.call(|client| named!(ingot_world_compact(client.world())));
+                self.expect(outcome, INGOT_BUSY);
+            }
+            _ => {
+                let races = flying.terms_on(kind).any(|term| term.matching == Match::Lookup);
+                if races && settable && self.reference.model.cell(entity, kind).is_some() {
+                    let outcome = self.call(|client| client.make(&set, &mut vec![]));
+                    self.expect(outcome, INGOT_BUSY);
+                }
+            }
+        }
+    }
+
+    /// Adds a system, runs it once and removes it.
+    pub(super) fn run_system(&mut self, dice: &mut Dice) {
+        let order = self.subject.order();
+        let query =
+            Query { last_run: None, ..self.queries[dice.below(self.queries.len())].clone() };
+        let (runner, _) = self.prepare(query, dice);
+        self.note(format_args!("system {:x?}", runner.kernel));
+        let run = self.begin(runner, None);
+        let desc = ingot_system_desc {
+            flags: dice.pick(&[0, INGOT_FUSE, INGOT_SERIAL]),
+            grain: dice.pick(&[0, 64, 200]),
+            ..run.runner.system(c"once")
+        };
+        let mut system = 0;
+        self.succeed(|client| named!(ingot_system_add(client.world(), &desc, &mut system)));
+        let outcome = self.call(|client| named!(ingot_system_run(client.world(), system, 0.5)));
+        let commands = self.follow(&run, &order, desc.flags == INGOT_SERIAL);
+        self.reference.play(&commands, &mut Symbols::default());
+        self.expect(outcome, INGOT_OK);
+        self.succeed(|client| named!(ingot_system_remove(client.world(), system)));
+        assert_eq!(run.runner.frees.load(SeqCst), 1, "calls of free_user");
+        self.runners.clear();
+    }
+}
+
+/// Leaves the loop once the runner has had its rows.
+fn iterate_by_loop(query: *mut ingot_query, runner: &Runner, reached_end: &mut bool) -> i32 {
+    let mut iter = ingot_iter { opaque: [0xa5a5; 160] };
+    let iter = &raw mut iter;
+    let status = c!(ingot_iter_begin(iter, query));
+    if status != INGOT_OK {
+        return status;
+    }
+    *reached_end = false;
+    while !*reached_end && lock(&runner.visits).len() < runner.row_limit {
+        let (view, callback) = (c!(ingot_iter_next(iter)), Runner::callback);
+        *reached_end = view.is_null();
+        if !*reached_end {
+            c!(callback(user(runner), view));
+        }
+    }
+    c!(ingot_iter_end(iter));
+    status
+}

@@ -1,0 +1,125 @@
+//! Any call at any time, with wrong handles, ids, flags, sizes, counts and NULLs, also from inside
+//! callbacks. No model says what each should return. But none may crash, one that fails must say
+//! so and change nothing, and the world must stay valid and free all that it took.
+
+mod arguments;
+mod calls;
+
+use std::cell::{Cell, RefCell};
+use std::ffi::c_void;
+
+use ingot_ffi::*;
+
+use crate::sim::dice::Dice;
+use crate::support::{Failure, Host, PoolKind, desc};
+use arguments::{Arguments, Known};
+
+pub struct Wild {
+    /// First, so that jobs finish while the rest is there.
+    host: Host,
+    known: RefCell<Known>,
+    /// How many callbacks are running, and how many more calls they may make in this step.
+    depth: Cell<u32>,
+    budget: Cell<u32>,
+    seed: Cell<u64>,
+    jobs_in_flight: Cell<bool>,
+}
+
+impl Wild {
+    pub fn new(setup: &[u8]) -> Box<Self> {
+        let dice = &mut Dice::new(setup);
+        // Callbacks make calls that are only detected, not safe, beside another thread.
+        let pool = dice.pick_where(&PoolKind::ALL, |pool| pool.threads() == 0);
+        let mut host = Host::without_world(pool.expect("some pools have no thread"));
+        host.allocator.set_cap(32 << 20);
+        let chunk_capacity = dice.pick(&[64, 64, 64, 0, 16384, 32, 100, 1 << 31]);
+        let max_entities = dice.pick(&[0, 0, 0, 1, 100, usize::MAX / 2, usize::MAX]);
+        if host.open(ingot_world_desc { chunk_capacity, max_entities, ..desc() }) != INGOT_OK {
+            assert_eq!(host.open(ingot_world_desc { chunk_capacity: 64, ..desc() }), INGOT_OK);
+        }
+        let (known, depth, budget, seed, jobs_in_flight) = Default::default();
+        let wild = Box::new(Self { host, known, depth, budget, seed, jobs_in_flight });
+        for _ in 0..12 {
+            wild.make_object(dice);
+        }
+        wild
+    }
+
+    pub fn step(&self, bytes: &[u8]) {
+        let dice = &mut Dice::new(bytes);
+        let before = (!self.jobs_in_flight.get()).then(|| self.host.checksum());
+        self.host.errors.take();
+        self.seed.set(dice.seed());
+        self.budget.set(8);
+        if dice.one_in(16) {
+            self.host.allocator.fail(Failure::From(dice.below(4) as u64));
+        }
+        let (name, status) = self.call(dice, std::ptr::null_mut());
+        self.host.allocator.fail(Failure::Never);
+        self.budget.set(0);
+        assert!((INGOT_OK..INGOT_CORRUPT).contains(&status), "{name} returned {status}");
+        if self.jobs_in_flight.get() && dice.one_in(3) {
+            ok!(ingot_sync(self.host.world));
+            self.jobs_in_flight.set(false);
+        }
+        if self.jobs_in_flight.get() {
+            return;
+        }
+        let sequence =
+            ["ingot_commands_playback", "ingot_update", "ingot_system_run"].contains(&name);
+        if status != INGOT_OK && !sequence {
+            assert!(before.is_none_or(|sum| sum == self.host.checksum()), "{name} failed halfway");
+            // A call that is given no world, query or buffer has nobody to tell.
+            let told = self.host.errors.heard(status) || status == INGOT_INVALID_ARGUMENT;
+            assert!(told, "{name} returned {status} and told nobody");
+        }
+        self.host.validate();
+    }
+
+    /// Picks arguments. No call is made meanwhile, so callbacks are free to learn of new objects.
+    fn pick<R>(&self, dice: &mut Dice, pick: impl FnOnce(&mut Arguments) -> R) -> R {
+        pick(&mut Arguments { dice, known: &self.known.borrow() })
+    }
+
+    /// The body of every callback: a few more calls, for as long as the step's budget lasts.
+    fn reenter(&self, lane: *mut ingot_commands, view: *const ingot_view) {
+        self.seed.update(|seed| seed.wrapping_add(1));
+        let dice = &mut Dice::seeded(self.seed.get());
+        self.depth.update(|depth| depth + 1);
+        while self.budget.get() > 0 && !dice.one_in(4) {
+            self.budget.update(|budget| budget - 1);
+            match dice.below(3) {
+                0 if !view.is_null() => self.use_view(dice, view),
+                1 if !lane.is_null() => _ = self.record(dice, lane),
+                _ => _ = self.call(dice, lane),
+            }
+        }
+        self.depth.update(|depth| depth - 1);
+    }
+}
+
+unsafe extern "C" fn on_view(user: *mut c_void, view: *const ingot_view) {
+    // SAFETY: `user` is the `Wild` that owns the world, and the world passes a view.
+    unsafe { (*user.cast::<Wild>()).reenter((*view).commands, view) };
+}
+
+/// For async jobs, where a call of the world cannot always be detected.
+unsafe extern "C" fn on_async_view(user: *mut c_void, view: *const ingot_view) {
+    // SAFETY: `user` is the `Wild` that owns the world, and the world passes a view.
+    let (wild, lane) = unsafe { (&*user.cast::<Wild>(), (*view).commands) };
+    if wild.budget.get() > 0 {
+        let dice = &mut Dice::seeded(wild.seed.get());
+        wild.use_view(dice, view);
+        wild.record(dice, lane);
+    }
+}
+
+unsafe extern "C" fn on_event(user: *mut c_void, event: *const ingot_event) {
+    // SAFETY: `user` is the `Wild` that owns the world, and the world passes an event.
+    unsafe { (*user.cast::<Wild>()).reenter((*event).commands, std::ptr::null()) };
+}
+
+unsafe extern "C" fn on_run(user: *mut c_void, _: *mut ingot_world, _: f32) {
+    // SAFETY: `user` is the `Wild` that owns the world.
+    unsafe { &*user.cast::<Wild>() }.reenter(std::ptr::null_mut(), std::ptr::null());
+}

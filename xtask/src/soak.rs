@@ -1,0 +1,42 @@
+//! The runs that are too long for CI: the property tests at scale, and the fuzzer.
+
+use crate::process::{cargo, output, run};
+use crate::{Result, root};
+
+/// Enough for 10 million calls against the model, and for 100,000 frames of churn.
+const SCALE: u32 = 40;
+const MINUTES: u32 = 20;
+
+pub fn command(args: &[String]) -> Result {
+    let amount = |default| match args {
+        [_, text] => text.parse().map_err(|_| format!("{text} is not a whole number")),
+        _ => Ok(default),
+    };
+    match args.first().map(String::as_str) {
+        None => model(SCALE).and_then(|()| fuzz(MINUTES)),
+        Some("model") if args.len() <= 2 => model(amount(SCALE)?),
+        Some("fuzz") if args.len() <= 2 => fuzz(amount(MINUTES)?),
+        _ => Err("usage: cargo xtask soak [model [SCALE] | fuzz [MINUTES]]".into()),
+    }
+}
+
+/// Runs `scale` times the cases that CI does.
+fn model(scale: u32) -> Result {
+    run(cargo()
+        .args(["test", "--package", "ingot-ffi", "--test", "model", "--", "--show-output"])
+        .env("INGOT_SCALE", scale.to_string()))
+}
+
+/// Fuzzes under AddressSanitizer, with debug assertions on. The corpus stays in `fuzz/corpus`, and
+/// an input that fails is left in `fuzz/artifacts`.
+fn fuzz(minutes: u32) -> Result {
+    output(cargo().args(["fuzz", "--version"]))
+        .map_err(|_| "the fuzzer needs cargo-fuzz: cargo install cargo-fuzz")?;
+    // libFuzzer takes 0 seconds to mean for ever.
+    let seconds = minutes.saturating_mul(60).max(1);
+    let mut command = cargo();
+    command.args(["fuzz", "run", "--debug-assertions", "--codegen-units", "16", "--fuzz-dir"]);
+    command.arg(root().join("fuzz")).args(["calls", "--", "-len_control=20", "-timeout=60"]);
+    // Sanitizers are unstable in Rust; this lets the stable compiler build them.
+    run(command.arg(format!("-max_total_time={seconds}")).env("RUSTC_BOOTSTRAP", "1"))
+}
