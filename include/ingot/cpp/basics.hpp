@@ -9,9 +9,13 @@
 
 #include "../ingot.h"
 
+// GLUE marks the helpers between a typed call and its C call. Left to itself, a compiler calls them
+// with their lambdas copied through memory, which costs more than the C call does.
 #if defined(_MSC_VER) && !defined(__clang__)
+#define INGOT_DETAIL_GLUE __forceinline
 #define INGOT_DETAIL_COLD __declspec(noinline)
 #else
+#define INGOT_DETAIL_GLUE __attribute__((always_inline)) inline
 #define INGOT_DETAIL_COLD __attribute__((noinline, cold))
 #endif
 

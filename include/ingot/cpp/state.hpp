@@ -109,7 +109,7 @@ public:
         }
     }
 
-    entry* find(std::uint64_t key) const noexcept {
+    INGOT_DETAIL_GLUE entry* find(std::uint64_t key) const noexcept {
         entry* e = buckets_[key % bucket_count].load(std::memory_order_acquire);
         while (e && e->key != key) e = e->next;
         return e;
@@ -194,7 +194,7 @@ INGOT_DETAIL_COLD status refuse_component(const state* home, ingot_status code, 
 
 /// The id if this state has it, or 0. Any thread may ask at any time.
 template <class T>
-ingot_component cached_id(const state* home) noexcept {
+INGOT_DETAIL_GLUE ingot_component cached_id(const state* home) noexcept {
     if constexpr (info<T>::built_in != 0) {
         return info<T>::built_in;
     } else {
@@ -204,24 +204,25 @@ ingot_component cached_id(const state* home) noexcept {
 }
 
 template <class T>
-INGOT_DETAIL_COLD status enrol(state* home, std::uint32_t extra_flags) noexcept {
+INGOT_DETAIL_COLD result<ingot_component> enrol(state* home, std::uint32_t extra_flags) noexcept {
     if (!world_of(home)) return no_world();
     if (cached_id<T>(home)) return register_type<T>(home->world, extra_flags);
-    return home->insert(info<T>::key, [&](state::entry& fresh) -> status {
+    const status inserted = home->insert(info<T>::key, [&](state::entry& fresh) -> status {
         const auto id = register_type<T>(home->world, extra_flags);
         if (id) fresh.id = *id;
         return id;
     });
+    return {inserted, cached_id<T>(home)};
 }
 
 /// How the owner gets an id: it registers a type that is new.
 struct registering {
     template <class T>
-    static status resolve(state* home, ingot_component& id) noexcept {
+    INGOT_DETAIL_GLUE static status resolve(state* home, ingot_component& id) noexcept {
         id = cached_id<T>(home);
         if (id) return {};
-        const status enrolled = enrol<T>(home, 0);
-        id = cached_id<T>(home);
+        const result<ingot_component> enrolled = enrol<T>(home, 0);
+        if (enrolled) id = *enrolled;
         return enrolled;
     }
 };
@@ -229,7 +230,7 @@ struct registering {
 /// How a command gets an id. It may be recorded on any thread, so it cannot register.
 struct registered {
     template <class T>
-    static status resolve(state* home, ingot_component& id) noexcept {
+    INGOT_DETAIL_GLUE static status resolve(state* home, ingot_component& id) noexcept {
         id = cached_id<T>(home);
         if (id) return {};
         return refuse_component<T>(home, INGOT_INVALID_ARGUMENT,
@@ -252,14 +253,14 @@ INGOT_DETAIL_COLD ingot_component id_by_name(const state* home) noexcept {
 
 /// How a read gets an id: it changes nothing, but finds what C or another wrapper registered.
 template <class T>
-ingot_component find_id(const state* home) noexcept {
+INGOT_DETAIL_GLUE ingot_component find_id(const state* home) noexcept {
     const ingot_component id = cached_id<T>(home);
     return id ? id : id_by_name<T>(home);
 }
 
 /// Makes a C call with the id of T.
 template <class Ids, class T, class Call>
-status with_id(state* home, Call call) noexcept {
+INGOT_DETAIL_GLUE status with_id(state* home, Call call) noexcept {
     ingot_component id = 0;
     const status resolved = Ids::template resolve<T>(home, id);
     return resolved ? status{call(id)} : resolved;

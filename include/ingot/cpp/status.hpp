@@ -73,7 +73,7 @@ namespace detail {
 
 /// Makes a C call whose output is a `Raw`, and gives that output as a `T`.
 template <class T, class Raw = T, class Call>
-result<T> with_output(Call call) noexcept {
+INGOT_DETAIL_GLUE result<T> with_output(Call call) noexcept {
     Raw out{};
     const status outcome{call(&out)};
     return {outcome, static_cast<T>(out)};

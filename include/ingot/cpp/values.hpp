@@ -50,7 +50,7 @@ template <class T, bool Movable, class = void>
 struct staged {
     using component = T;
     explicit staged(const T& value) noexcept : data(copy_source(value)) {}
-    ingot_value value() noexcept { return {0, 0, data}; }
+    ingot_value value(ingot_component id) noexcept { return {id, 0, data}; }
     void settle(bool) noexcept {}
     const void* data;
 };
@@ -60,8 +60,8 @@ struct staged<T, true, std::enable_if_t<!info<T>::plain>> {
     using component = T;
     explicit staged(T& value) noexcept : source(value) {}
     // INGOT_MOVE ends the life of what it is given, and the caller's object has a destructor to come.
-    ingot_value value() noexcept {
-        return {0, INGOT_MOVE, ::new (static_cast<void*>(moved.bytes)) T(std::move(source))};
+    ingot_value value(ingot_component id) noexcept {
+        return {id, INGOT_MOVE, ::new (static_cast<void*>(moved.bytes)) T(std::move(source))};
     }
     void settle(bool taken) noexcept {
         if (taken) return;
@@ -85,8 +85,8 @@ struct stager<starts_disabled<T>, Movable> {
         using component = enableable<typename inner::component>;
         template <class Wrapper>
         explicit type(Wrapper& wrapper) noexcept : inner(wrapper.value) {}
-        ingot_value value() noexcept {
-            ingot_value disabled = inner::value();
+        ingot_value value(ingot_component id) noexcept {
+            ingot_value disabled = inner::value(id);
             disabled.flags |= INGOT_START_DISABLED;
             return disabled;
         }
@@ -98,7 +98,7 @@ struct stager<by_default<T>, Movable> {
     struct type {
         using component = T;
         explicit type(by_default<T>) noexcept {}
-        ingot_value value() noexcept { return {0, 0, nullptr}; }
+        ingot_value value(ingot_component id) noexcept { return {id, 0, nullptr}; }
         void settle(bool) noexcept {}
     };
 };
@@ -114,7 +114,9 @@ struct stager<per_entity<T>, Movable> {
                       "with_each_moved leaves default values behind, and the component has no default");
 
         explicit type(per_entity<T> array) noexcept : values(array.values) {}
-        ingot_value value() noexcept { return {0, INGOT_PER_ENTITY | (moves ? INGOT_MOVE : 0), values.data()}; }
+        ingot_value value(ingot_component id) noexcept {
+            return {id, INGOT_PER_ENTITY | (moves ? INGOT_MOVE : 0), values.data()};
+        }
         void settle([[maybe_unused]] bool taken) noexcept {
             if constexpr (moves) {
                 if (taken) hooks_of<component>::construct(nullptr, values.data(), values.size());
@@ -129,8 +131,8 @@ template <class Arg>
 using stage = typename stager<bare<Arg>, std::is_same_v<Arg, bare<Arg>>>::type;
 
 template <class Ids, class... Components, std::size_t... Index>
-status resolve_each([[maybe_unused]] state* home, [[maybe_unused]] ingot_component* ids,
-                    std::index_sequence<Index...>) noexcept {
+INGOT_DETAIL_GLUE status resolve_each([[maybe_unused]] state* home, [[maybe_unused]] ingot_component* ids,
+                                      std::index_sequence<Index...>) noexcept {
     status outcome;
     (void)(... && (outcome = Ids::template resolve<Components>(home, ids[Index])));
     return outcome;
@@ -138,38 +140,38 @@ status resolve_each([[maybe_unused]] state* home, [[maybe_unused]] ingot_compone
 
 /// Makes a C call with an array of the components' ids and its length.
 template <class Ids, class... Components, class Call>
-status with_ids(state* home, Call call) noexcept {
+INGOT_DETAIL_GLUE status with_ids(state* home, Call call) noexcept {
     ingot_component ids[sizeof...(Components) + 1] = {};
     const status resolved = resolve_each<Ids, Components...>(home, ids, std::index_sequence_for<Components...>{});
     return resolved ? status{call(ids, sizeof...(Components))} : resolved;
 }
 
 template <class Ids, class Call, class... Staged>
-status with_staged(state* home, Call& call, Staged&&... args) noexcept {
-    return with_ids<Ids, typename Staged::component...>(home, [&](const ingot_component* ids, std::size_t count) {
-        ingot_value values[] = {args.value()..., ingot_value{}};
-        for (std::size_t i = 0; i != sizeof...(Staged); ++i) values[i].component = ids[i];
+INGOT_DETAIL_GLUE status with_staged(state* home, Call& call, Staged&&... args) noexcept {
+    const auto submit = [&]([[maybe_unused]] const ingot_component* ids, std::size_t count) {
+        const ingot_value values[sizeof...(Staged) > 0 ? sizeof...(Staged) : 1] = {args.value(*ids++)...};
         const status outcome{call(values, count)};
         (args.settle(static_cast<bool>(outcome)), ...);
         return outcome;
-    });
+    };
+    return with_ids<Ids, typename Staged::component...>(home, submit);
 }
 
 /// Makes a C call with an array of the arguments as ingot_value and its length.
 template <class Ids, class Call, class... Args>
-status with_values(state* home, Call call, Args&&... args) noexcept {
+INGOT_DETAIL_GLUE status with_values(state* home, Call call, Args&&... args) noexcept {
     return with_staged<Ids>(home, call, stage<Args>(args)...);
 }
 
 /// Makes a C call with the id of a component and a value for it to copy.
 template <class Ids, class T, class Call>
-status with_copy(state* home, const T& value, Call call) noexcept {
+INGOT_DETAIL_GLUE status with_copy(state* home, const T& value, Call call) noexcept {
     return with_id<Ids, T>(home, [&](ingot_component id) { return call(id, copy_source(value)); });
 }
 
 /// Adds and removes components of one entity, through the world's three C calls or a buffer's.
 template <class Ids, auto Add, auto Remove, auto Edit, class... Removed, class Target, class... Args>
-status change(state* home, Target* target, entity e, Args&&... added) noexcept {
+INGOT_DETAIL_GLUE status change(state* home, Target* target, entity e, Args&&... added) noexcept {
     return with_ids<Ids, Removed...>(home, [&](const ingot_component* ids, std::size_t id_count) {
         return with_values<Ids>(home, [&](const ingot_value* values, std::size_t count) {
             // A single change follows a cached edge between archetypes.
