@@ -95,8 +95,8 @@ pub unsafe extern "C" fn ingot_spawn_many(
 
 /// Makes `count` copies of an entity, with its values and enabled bits but without
 /// `INGOT_TAG_PREFAB`. Where a copied `INGOT_FIELD_ENTITY` held `source`, it holds the copy's own
-/// handle. `values` are then added as `ingot_add` adds them. `out` is NULL or has room for `count`
-/// handles.
+/// handle, except in a shared value, which is read-only. `values` are then added as `ingot_add`
+/// adds them. `out` is NULL or has room for `count` handles.
 ///
 /// Structural. Fails with `INGOT_NO_ENTITY`, or as `ingot_spawn` does.
 #[unsafe(no_mangle)]

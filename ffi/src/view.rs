@@ -175,7 +175,8 @@ pub unsafe extern "C" fn ingot_each(
 }
 
 /// Begins what `ingot_each` does, as a loop. After a success, neither move nor copy the iterator,
-/// and call `ingot_iter_end`, also on leaving the loop early.
+/// and call `ingot_iter_end`, also on leaving the loop early. A loop that a listener or a
+/// `free_user` begins must end there: otherwise every open loop gives no more views.
 ///
 /// Its callers and statuses are those of `ingot_each`.
 #[unsafe(no_mangle)]

@@ -21,7 +21,8 @@ pub enum Hold {
 }
 
 const HOLDS: u64 = (1 << 48) - 1;
-const CALLBACKS: u64 = HOLDS - (Hold::Callback as u64 - 1);
+const LOOPS: u64 = Hold::Callback as u64 - 1;
+const CALLBACKS: u64 = HOLDS - LOOPS;
 const JOBS_IN_FLIGHT: u64 = 1 << 48;
 /// The owner is running or waiting for a job, so any call comes from a job.
 const IN_JOB: u64 = 1 << 49;
@@ -31,6 +32,7 @@ const BACKLOG: u64 = 1 << 50;
 #[repr(C, align(64))]
 pub struct Access {
     word: AtomicU64,
+    cuts: AtomicU64,
     in_flight: AtomicU64,
     /// The jobs in flight that write something.
     writing: AtomicU64,
@@ -42,6 +44,7 @@ impl Default for Access {
     fn default() -> Self {
         Self {
             word: AtomicU64::new(0),
+            cuts: AtomicU64::new(0),
             in_flight: AtomicU64::new(0),
             writing: AtomicU64::new(0),
             running: AtomicPtr::default(),
@@ -157,11 +160,20 @@ impl Access {
         self.word.fetch_sub(hold as u64, Relaxed);
     }
 
-    pub fn in_callback<T>(&self, call: impl FnOnce() -> T) -> T {
-        self.hold(Hold::Callback);
-        let result = call();
-        self.release(Hold::Callback);
-        result
+    /// Runs a listener or a `free_user`. The change that called it goes on afterwards, so if it
+    /// leaves a loop open, every open loop is cut short.
+    pub fn in_callback(&self, call: impl FnOnce()) {
+        let loops = self.word.fetch_add(Hold::Callback as u64, Relaxed) & LOOPS;
+        call();
+        if self.word.fetch_sub(Hold::Callback as u64, Relaxed) & LOOPS > loops {
+            self.cuts.fetch_add(1, Relaxed);
+        }
+    }
+
+    /// How often open loops were cut short.
+    #[inline(always)]
+    pub fn cuts(&self) -> u64 {
+        self.cuts.load(Relaxed)
     }
 
     fn flag(&self, bit: u64, set: bool) {

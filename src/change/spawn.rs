@@ -53,16 +53,7 @@ impl Change<'_> {
         // SAFETY: as the folder says.
         let planned = unsafe { self.plan_spawn(&spawn, Some(storage.promised.get())) };
         for partition in self.plan.targets.iter().filter(|_| planned.is_ok()) {
-            // What is left of an earlier promise still holds.
-            let left = partition
-                .spares()
-                .chain(storage.open_chunk(partition))
-                .map(|chunk| (chunk.capacity() - chunk.rows()) as usize);
-            let promise =
-                left.sum::<usize>().min(partition.promised.get()).max(partition.incoming.get());
-            storage.promised.update(|total| {
-                (total - partition.promised.replace(promise)).saturating_add(promise)
-            });
+            storage.promise(partition, partition.promised.get().max(partition.incoming.get()));
         }
         self.finish_spawn(planned.map(drop), capacity)
     }

@@ -77,6 +77,8 @@ pub struct Usage {
     pub added: Cell<u64>,
     pub removed: Cell<u64>,
     toggled: AtomicBool,
+    /// The version of the last iteration with a change filter on it.
+    pub watched_at: Cell<u64>,
     /// A bit for each job slot that reads it, and that writes it.
     pub readers: AtomicU64,
     pub writers: AtomicU64,

@@ -74,6 +74,15 @@ pub fn prefetch<T>(at: *const T) {
     let _ = at;
 }
 
+/// Asks for the first few cache lines of a block; the processor finds the rest by itself.
+#[inline(always)]
+pub fn prefetch_start(block: *const u8, bytes: usize) {
+    (0..2).for_each(|line| prefetch(block.wrapping_add(line * 64)));
+    if bytes > 128 {
+        (2..6).for_each(|line| prefetch(block.wrapping_add(line * 64)));
+    }
+}
+
 /// Digits of pi and of the golden ratio, made odd.
 const KEYS: [u64; 3] = [0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7345, 0x9e37_79b9_7f4a_7c15];
 

@@ -202,13 +202,16 @@ impl Cursor {
         self.rest.end
     }
 
-    /// Stamps the view's written columns again, with the version as it is now.
+    /// If a change filter on something that this writes has run since its version, takes a newer
+    /// one, and stamps the view's columns again.
     #[cold]
-    pub(super) fn restamp(&self) {
-        let Some(chunk) = self.chunk else { return };
-        let written = self.query.terms.iter().enumerate().filter(|(_, term)| term.writes);
-        written
-            .filter_map(|(at, _)| self.matched.column(chunk, at))
-            .for_each(|column| Column::raise(&column.written, self.version));
+    pub(super) fn restamp(&mut self) {
+        let query = self.query;
+        let written = || query.terms.iter().enumerate().filter(|(_, term)| term.writes);
+        if written().any(|(_, term)| term.component.usage.watched_at.get() > self.version) {
+            self.version = self.storage.now();
+            let columns = written().filter_map(|(at, _)| self.matched.column(self.chunk?, at));
+            columns.for_each(|column| Column::raise(&column.written, self.version));
+        }
     }
 }

@@ -15,20 +15,30 @@ pub struct Iteration {
     run: u64,
     /// The clock when the last view was made.
     clock: u64,
+    /// For the world: how often loops had been cut short when this began.
+    pub(crate) cuts: u64,
 }
 
 impl Iteration {
     /// The caller holds the selection, and keeps the structure still, until it is done.
     #[inline(always)]
-    pub(crate) fn new(storage: &Storage, selection: Selection) -> Self {
+    pub(crate) fn new(storage: &Storage, selection: Selection, cuts: u64) -> Self {
         let query = selection.query;
         let (since, run) = if query.watches {
             (query.since(storage, query.last_run.get()), storage.tick())
         } else {
             (0, storage.now())
         };
-        let (cursor, walk) = (Cursor::new(storage, query, run), Walk::new(storage, selection));
-        Self { cursor, selection, walk, next: None, since, run, clock: storage.now() }
+        if query.watches {
+            query
+                .terms
+                .iter()
+                .filter(|term| term.watches)
+                .for_each(|term| term.component.usage.watched_at.set(run));
+        }
+        let (cursor, walk) =
+            (Cursor::new(storage, query, run), Walk::new(storage, selection).sweeping(&query));
+        Self { cursor, selection, walk, next: None, since, run, clock: storage.now(), cuts }
     }
 
     /// If another run began since the last view was made, that run must still hear of what was
@@ -37,7 +47,7 @@ impl Iteration {
     pub(crate) fn catch_up(&mut self) {
         let now = self.cursor.storage.now();
         if now != self.clock {
-            (self.clock, self.cursor.version) = (now, now);
+            self.clock = now;
             self.cursor.restamp();
         }
     }

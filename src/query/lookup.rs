@@ -26,10 +26,10 @@ impl Cursor {
         self.query.terms.get(term as usize).ok_or_else(missing)
     }
 
-    /// An iteration's callback may have run another since this view was made.
+    /// An iteration's callback may have run another, which must hear of what is written after it.
     #[inline(always)]
-    fn stamp(&self) -> u64 {
-        if self.job.is_null() && self.storage.now() > self.version + 1 {
+    fn stamp(&self, term: &TermInfo) -> u64 {
+        if self.job.is_null() && term.component.usage.watched_at.get() > self.version {
             self.storage.now()
         } else {
             self.version
@@ -88,7 +88,7 @@ impl Cursor {
         info.component.require_enableable()?;
         let (column, row) = place.ok_or_else(missing)?;
         if column.mask().is_some_and(|mask| mask.set_shared(row, !enabled)) {
-            Column::raise(&column.toggled, self.stamp());
+            Column::raise(&column.toggled, self.stamp(info));
             info.component.usage.note_toggle();
         }
         Ok(())
@@ -129,7 +129,7 @@ impl Cursor {
             return Err(read_only(info));
         }
         let Some((column, row)) = place else { return Ok(null_mut()) };
-        Column::raise(&column.written, self.stamp());
+        Column::raise(&column.written, self.stamp(info));
         Ok(column.at(row, info.stride as usize))
     }
 

@@ -1,14 +1,16 @@
 //! The partitions that a query and its filters select, in iteration order.
 
 use super::matches::Match;
-use super::{Filters, Matched, Selection};
-use crate::memory::{Ref, prefetch};
+use super::{Filters, Matched, Query, Selection, TermInfo};
+use crate::memory::{Ref, Slice, prefetch, prefetch_start};
 use crate::storage::{Chunk, Link, Partition, Storage};
 
 /// Good until the next structural change.
 pub struct Walk {
     rest: Ref<[Match]>,
     maps: *const u16,
+    /// The terms whose values are fetched ahead.
+    swept: Slice<TermInfo>,
     filters: Option<Ref<Filters>>,
     storage: Ref<Storage>,
     /// How the query meets the partition last given.
@@ -28,6 +30,7 @@ impl Walk {
         Self {
             rest,
             maps,
+            swept: Slice::empty(),
             filters,
             storage,
             matched: Matched::default(),
@@ -58,16 +61,32 @@ impl Walk {
         None
     }
 
-    /// With many small archetypes each step is a chain of cache misses, so the first links of later
-    /// steps' chains are fetched now.
+    /// With many small archetypes each step is a chain of cache misses: the archetype, its chunk,
+    /// the values. So each link is fetched some steps before the next is needed.
     #[inline(always)]
-    fn look_ahead(rest: &[Match]) {
-        if let Some(far) = rest.get(7) {
-            prefetch(far.archetype.as_ptr());
-            if let Some(chunk) = rest[3].archetype.first_own_chunk() {
-                Chunk::prefetch(chunk);
+    fn look_ahead(&self, rest: &[Match]) {
+        let Some(near) = rest.first_chunk::<10>() else { return };
+        prefetch(near[9].archetype.as_ptr());
+        near[5].archetype.first_own_chunk().into_iter().for_each(Chunk::prefetch);
+        let Some(chunk) = near[1].archetype.first_own_chunk() else { return };
+        let matched = self.matched_by(&near[1]);
+        for (at, term) in self.swept.iter().enumerate().filter(|(_, term)| term.gives) {
+            if let Some(column) = matched.column(chunk, at) {
+                prefetch_start(column.data(), chunk.rows() as usize * term.stride as usize);
             }
         }
+    }
+
+    #[inline(always)]
+    fn matched_by(&self, known: &Match) -> Matched {
+        Matched { map: self.maps.wrapping_add(known.map as usize), bits: known.bits }
+    }
+
+    /// For a walk whose chunks' values are read as it goes.
+    #[inline]
+    pub(super) fn sweeping(self, query: &Query) -> Self {
+        // SAFETY: the walk does not outlive its query.
+        Self { swept: unsafe { Ref::to(&query.terms[..]) }, ..self }
     }
 }
 
@@ -87,9 +106,8 @@ impl Iterator for Walk {
             let (known, rest) = self.rest.lasting().split_first()?;
             // SAFETY: a part of the same list.
             self.rest = unsafe { Ref::to(rest) };
-            Self::look_ahead(rest);
-            self.matched =
-                Matched { map: self.maps.wrapping_add(known.map as usize), bits: known.bits };
+            self.look_ahead(rest);
+            self.matched = self.matched_by(known);
             match self.filters {
                 None => self.partition = known.archetype.partitions.first(),
                 Some(filters) => self.enter_filtered(known, &filters),

@@ -329,7 +329,7 @@ impl Index {
         if source.slots.len() <= self.capacity {
             Ok(())
         } else {
-            self.hold_pages(source.capacity / PAGE)
+            self.hold_pages(source.pages.len())
         }
     }
 

@@ -27,6 +27,8 @@ pub struct Partition {
     pub chunks: List<Chunk>,
     /// Among the archetype's live partitions.
     pub siblings: Links<Partition>,
+    /// The rows that `ingot_reserve` asked for, and that have not come yet.
+    pub promised: Cell<usize>,
     pub shortcut: Cell<Option<Shortcut>>,
     /// Empty chunks, in the order in which they will be used.
     pub(super) spares: List<Chunk>,
@@ -38,8 +40,7 @@ pub struct Partition {
     pub links: Links<Partition>,
     /// Grows along every list of live partitions.
     pub sequence: Cell<u64>,
-    /// The rows that `ingot_reserve` asked for.
-    pub promised: Cell<usize>,
+
     /// Whether a change under way has it in its plan, and how many rows that brings.
     pub planned: Cell<bool>,
     pub incoming: Cell<usize>,

@@ -73,9 +73,20 @@ impl Storage {
         if first == 0 {
             self.activate(partition, chunk);
         }
+        if partition.promised.get() > 0 {
+            self.promise(&partition, partition.promised.get().saturating_sub(count as usize));
+        }
         chunk.len.set(first + count);
         chunk.receive(self.now());
         first
+    }
+
+    /// Sets how many more rows a partition keeps room for.
+    #[cold]
+    pub fn promise(&self, partition: &Partition, rows: usize) {
+        self.promised.update(|total| {
+            total.wrapping_sub(partition.promised.replace(rows)).wrapping_add(rows)
+        });
     }
 
     /// Gives a partition up to `count` more rows, for which room was reserved.

@@ -3,7 +3,7 @@
 use super::World;
 use crate::access::Hold;
 use crate::component::ComponentId;
-use crate::diag::Result;
+use crate::diag::{Result, fault};
 use crate::memory::Ref;
 use crate::query::{Iteration, Query, QueryFlags, Selection, Term, View, ViewFn};
 use crate::storage::Entity;
@@ -81,7 +81,13 @@ impl World {
         }
         self.access.hold(hold);
         // SAFETY: the caller's promise.
-        unsafe { at.write(Iteration::new(&self.storage, Selection::of(query).retain())) };
+        unsafe {
+            at.write(Iteration::new(
+                &self.storage,
+                Selection::of(query).retain(),
+                self.access.cuts(),
+            ))
+        };
         Ok(())
     }
 
@@ -93,7 +99,9 @@ impl World {
 
     #[inline(always)]
     fn close(&self, iteration: &mut Iteration, hold: Hold) {
-        iteration.catch_up();
+        if iteration.cuts == self.access.cuts() {
+            iteration.catch_up();
+        }
         self.queries.release_selection(&self.storage, iteration.selection);
         self.access.release(hold);
     }
@@ -128,8 +136,19 @@ impl World {
     /// The loop has begun, and not ended.
     #[inline]
     pub unsafe fn next_view(iteration: *mut Iteration) -> *const View {
-        // SAFETY: the caller's promise.
-        if unsafe { (*iteration).advance() } { iteration.cast() } else { core::ptr::null() }
+        // SAFETY: the caller's promise; the loop holds its query, and so is of a live world.
+        let (world, state) =
+            unsafe { (Self::owning((&*iteration).selection.query.owner), &mut *iteration) };
+        if state.cuts != world.access.cuts() {
+            let text = fault!(
+                Busy,
+                "a listener or a free_user left a loop open, which ended every loop; end it there"
+            );
+            world.report("ingot_iter_next", &text);
+        } else if state.advance() {
+            return iteration.cast();
+        }
+        core::ptr::null()
     }
 
     /// # Safety

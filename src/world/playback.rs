@@ -18,6 +18,8 @@ use core::sync::atomic::Ordering::Relaxed;
 /// A run of spawns is played in bulk from this length on. No run is longer than [`LONGEST_RUN`].
 const SHORTEST_RUN: usize = 8;
 const LONGEST_RUN: usize = 256;
+/// How many commands ahead slots are fetched.
+const AHEAD: usize = 8;
 
 /// Whether two spawns have the same components, laid out alike.
 #[inline(always)]
@@ -63,12 +65,17 @@ impl Player<'_> {
         match first.op {
             Op::Spawn if self.singles == 0 => self.spawn_run(first),
             Op::Destroy => {
-                self.run(first).for_each(|command| storage.index.read().prefetch(command.entity));
-                self.run(first)
-                    .map_while(|command| {
-                        self.world.unobserved(command.entity).map(|at| storage.destroy_row(at))
-                    })
-                    .count()
+                let mut ahead = self.run(first).skip(AHEAD);
+                let destroy = |command: Ref<Command>| {
+                    let at = self.world.unobserved(command.entity)?;
+                    ahead
+                        .next()
+                        .into_iter()
+                        .for_each(|later| storage.index.read().prefetch(later.entity));
+                    storage.destroy_row(at);
+                    Some(())
+                };
+                self.run(first).map_while(destroy).count()
             }
             Op::Add => {
                 let add = |command: Ref<Command>| {
