@@ -74,7 +74,6 @@ impl Sanitizer {
         let mut options = Options { out: Some(out), ..Options::default() };
         self.instrument(&mut options)?;
         options.env.push(("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS".into(), "true".into()));
-        options.env.push(("CARGO_PROFILE_RELEASE_OPT_LEVEL".into(), "1".into()));
         let mut toolchain = Toolchain::new(options.build()?);
         toolchain.flags.extend([format!("-fsanitize={}", self.name()), "-g1".into()]);
         Ok(toolchain)
