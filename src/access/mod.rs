@@ -15,19 +15,19 @@ pub const MAX_JOBS: usize = 64;
 #[repr(u64)]
 pub enum Hold {
     /// An open iterator.
-    Loop = 1,
+    Loop = 1 << 8,
     /// An iteration's callback, a listener or a `free_user`.
-    Callback = 1 << 24,
+    Callback = 1 << 32,
 }
 
-const HOLDS: u64 = (1 << 48) - 1;
-const LOOPS: u64 = Hold::Callback as u64 - 1;
+const HOLDS: u64 = (1 << 56) - Hold::Loop as u64;
+const LOOPS: u64 = Hold::Callback as u64 - Hold::Loop as u64;
 const CALLBACKS: u64 = HOLDS - LOOPS;
-const JOBS_IN_FLIGHT: u64 = 1 << 48;
+const JOBS_IN_FLIGHT: u64 = 1;
 /// The owner is running or waiting for a job, so any call comes from a job.
-const IN_JOB: u64 = 1 << 49;
+const IN_JOB: u64 = 1 << 1;
 /// Listeners' commands wait to be played. It refuses nothing, but closes the quick paths.
-const BACKLOG: u64 = 1 << 50;
+const BACKLOG: u64 = 1 << 2;
 
 #[repr(C, align(64))]
 pub struct Access {

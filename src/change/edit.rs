@@ -90,7 +90,8 @@ impl Change<'_> {
                 new.find(old.members[usize::from(column)].id).map(|entry| entry.column)
             };
             // SAFETY: the inputs fill the new columns next.
-            at = unsafe { storage.move_row(from, to, chunk, column_in) };
+            at =
+                unsafe { storage.move_row::<false>((from.entity(), from), (to, chunk), column_in) };
         }
         for input in self.plan.inputs.iter() {
             let column =

@@ -1,4 +1,4 @@
-//! Spawning, adding and removing for the usual case: plain values, room at hand, nobody listening.
+//! Spawning, destroying, adding and removing for the usual case: plain values, room at hand, nobody listening.
 //!
 //! Each gives up before it changes anything, and the general change then does the work or says what
 //! is wrong. Where one succeeds, the world is exactly what the general change would have left.
@@ -118,7 +118,67 @@ fn find_shortcut(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> bo
     find().map(|found| from.shortcut.set(Some(found))).is_some()
 }
 
+/// Moves a row to an archetype that has one more column, or lacks that one.
 #[inline(always)]
+unsafe fn move_by_one(
+    storage: &Storage,
+    from: (Entity, Row),
+    to: (Ref<Partition>, Ref<Chunk>),
+    column: u16,
+    adds: bool,
+) {
+    #[inline(always)]
+    unsafe fn shift<const LEAN: bool>(
+        storage: &Storage,
+        from: (Entity, Row),
+        to: (Ref<Partition>, Ref<Chunk>),
+        column: u16,
+        adds: bool,
+    ) {
+        let column_in = |old: u16| {
+            if adds {
+                Some(old + u16::from(old >= column))
+            } else {
+                (old != column).then(|| old - u16::from(old > column))
+            }
+        };
+        // SAFETY: a new column was filled before.
+        unsafe { storage.move_row::<LEAN>(from, to, column_in) };
+    }
+    #[inline(never)]
+    unsafe fn shift_any(
+        storage: &Storage,
+        entity: Entity,
+        to: (Ref<Partition>, Ref<Chunk>),
+        column: u16,
+        adds: bool,
+    ) {
+        // SAFETY: as above.
+        storage
+            .locate(entity)
+            .into_iter()
+            .for_each(|from| unsafe { shift::<false>(storage, (entity, from), to, column, adds) });
+    }
+    // SAFETY: as above.
+    unsafe {
+        if from.1.chunk.archetype.lean {
+            shift::<true>(storage, from, to, column, adds)
+        } else {
+            shift_any(storage, from.0, to, column, adds)
+        }
+    }
+}
+
+/// Destroys an entity whose values are lean and unobserved.
+#[inline(never)]
+pub fn destroy(storage: &Storage, entity: Entity) -> Option<()> {
+    let at = storage.locate(entity).filter(|_| entity != Entity::GLOBALS)?;
+    let archetype = at.chunk.archetype;
+    (archetype.lean && !archetype.observers.any(Moment::Remove))
+        .then(|| storage.destroy_row::<true>(entity, at))
+}
+
+#[inline(never)]
 pub unsafe fn add(
     storage: &Storage,
     entity: Entity,
@@ -144,13 +204,13 @@ pub unsafe fn add(
         } else if !write_unusual(&component, place, data) {
             return None;
         }
-        storage.move_row(from, to, chunk, |old| Some(old + u16::from(old >= column)));
+        move_by_one(storage, (entity, from), (to, chunk), column, true);
     }
     component.usage.added.update(|count| count + 1);
     Some(())
 }
 
-#[inline(always)]
+#[inline(never)]
 pub fn remove(storage: &Storage, entity: Entity, id: ComponentId) -> Option<()> {
     let from = storage.locate(entity)?;
     let Shortcut { column, adds, component, to, .. } =
@@ -160,10 +220,7 @@ pub fn remove(storage: &Storage, entity: Entity, id: ComponentId) -> Option<()> 
     }
     let chunk = storage.peek_room(&to).filter(|_| !component.observers.any(Moment::Remove))?;
     // SAFETY: the new archetype has no column that the old one lacks.
-    unsafe {
-        storage
-            .move_row(from, to, chunk, |old| (old != column).then(|| old - u16::from(old > column)))
-    };
+    unsafe { move_by_one(storage, (entity, from), (to, chunk), column, false) };
     component.usage.removed.update(|count| count + 1);
     Some(())
 }

@@ -2,34 +2,61 @@
 
 use core::mem::MaybeUninit;
 
+/// The most that [`copy_inline`] is worth using for.
+pub const INLINE_BYTES: usize = 128;
+
+/// Copies the first and the last `T` of a range, which may overlap.
+///
+/// # Safety
+/// Both ranges are good for `size` bytes, and that is at least the size of a `T`.
+#[inline(always)]
+unsafe fn copy_ends<T>(to: *mut u8, from: *const u8, size: usize) {
+    let tail = size - size_of::<T>();
+    // SAFETY: the caller's promise.
+    unsafe {
+        let first = from.cast::<MaybeUninit<T>>().read_unaligned();
+        let last = from.add(tail).cast::<MaybeUninit<T>>().read_unaligned();
+        to.cast::<MaybeUninit<T>>().write_unaligned(first);
+        to.add(tail).cast::<MaybeUninit<T>>().write_unaligned(last);
+    }
+}
+
 /// `memmove`, without the call for the sizes that most components have.
 ///
 /// # Safety
 /// Both ranges are good for `size` bytes.
 #[inline(always)]
 pub unsafe fn copy_small(to: *mut u8, from: *const u8, size: usize) {
-    /// Copies the first and the last `T` of the range, which may overlap.
-    #[inline(always)]
-    unsafe fn ends<T>(to: *mut u8, from: *const u8, size: usize) {
-        let tail = size - size_of::<T>();
-        // SAFETY: `size` is at least that of a `T`, so both lie within the ranges.
-        unsafe {
-            let first = from.cast::<MaybeUninit<T>>().read_unaligned();
-            let last = from.add(tail).cast::<MaybeUninit<T>>().read_unaligned();
-            to.cast::<MaybeUninit<T>>().write_unaligned(first);
-            to.add(tail).cast::<MaybeUninit<T>>().write_unaligned(last);
-        }
-    }
     // SAFETY: the caller's promise, and each arm covers sizes from one to two of its type.
     unsafe {
         if size.wrapping_sub(8) <= 8 {
-            ends::<u64>(to, from, size);
+            copy_ends::<u64>(to, from, size);
         } else if size.wrapping_sub(4) <= 4 {
-            ends::<u32>(to, from, size);
-        } else if size.wrapping_sub(16) <= 16 {
-            ends::<[u8; 16]>(to, from, size);
+            copy_ends::<u32>(to, from, size);
         } else {
             to.copy_from(from, size);
+        }
+    }
+}
+
+/// Copies without any call, so that a loop around it keeps its values in registers.
+///
+/// # Safety
+/// Both ranges are good for `size` bytes, which is 1 to [`INLINE_BYTES`]. They are one, or apart.
+#[inline(always)]
+pub unsafe fn copy_inline(to: *mut u8, from: *const u8, size: usize) {
+    // SAFETY: the caller's promise, and each arm covers sizes from one to two of its type.
+    unsafe {
+        if size.wrapping_sub(8) <= 8 {
+            return copy_ends::<u64>(to, from, size);
+        }
+        match size {
+            65.. => copy_ends::<[u8; 64]>(to, from, size),
+            33.. => copy_ends::<[u8; 32]>(to, from, size),
+            17.. => copy_ends::<[u8; 16]>(to, from, size),
+            4.. => copy_ends::<u32>(to, from, size),
+            2.. => copy_ends::<u16>(to, from, size),
+            _ => copy_ends::<u8>(to, from, 1),
         }
     }
 }

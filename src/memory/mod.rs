@@ -11,7 +11,9 @@ mod list;
 mod pointers;
 mod slabs;
 
-pub use bytes::{copy_small, fill, fold, hash_bytes, mix, prefetch, prefetch_start};
+pub use bytes::{
+    INLINE_BYTES, copy_inline, copy_small, fill, fold, hash_bytes, mix, prefetch, prefetch_start,
+};
 pub use classes::Classes;
 pub use collections::{Grow, Name, Spread, Table, Vec, sort};
 pub use heap::{Alloc, Heap, HostAllocator, Purpose};

@@ -3,12 +3,13 @@
 use super::{Partition, Storage, Store};
 use crate::component::{Component, ComponentId, Moment, Observers, Registry};
 use crate::diag::{Result, fault};
-use crate::memory::{Alloc, Grow, List, Purpose, Ref, Spread, Vec, copy_small, mix};
+use crate::memory::{Alloc, Grow, INLINE_BYTES, List, Purpose, Ref, Spread, Vec, copy_small, mix};
 use core::cell::Cell;
 use core::cmp::Ordering;
 
-/// `u16::MAX` stands for a missing column.
-pub const MAX_COLUMNS: usize = u16::MAX as usize - 1;
+/// The column of an unused entry.
+const EMPTY: u16 = u16::MAX;
+const MAX_COLUMNS: usize = EMPTY as usize - 1;
 
 /// What one lookup by id tells about a column.
 #[repr(C, align(16))]
@@ -23,29 +24,32 @@ pub struct Entry {
 }
 
 /// An open-addressed table that is at most half full. Ids are small and dense, so they are their
-/// own hash.
+/// own hash. An unused entry has an id whose place is elsewhere, so a hit takes one comparison.
 #[derive(Clone, Copy)]
 #[repr(C)]
 pub(super) struct Lookup {
     entries: *const Entry,
+    /// In bytes.
     mask: usize,
 }
 
 impl Lookup {
     #[inline(always)]
     pub(super) fn find(&self, id: ComponentId) -> Option<&Entry> {
-        let mut at = id.index();
-        loop {
-            // SAFETY: the table has `mask + 1` entries, and lives as long as its archetype.
-            let entry = unsafe { &*self.entries.add(at & self.mask) };
-            if entry.id == ComponentId::NONE {
-                return None;
-            }
-            if entry.id == id {
-                return Some(entry);
-            }
-            at = at.wrapping_add(1);
+        let home = self.entry(id.index());
+        if home.id == id {
+            return Some(home);
         }
+        let mut taken = (0..)
+            .map(|step| self.entry(id.index().wrapping_add(step)))
+            .take_while(|entry| entry.column != EMPTY);
+        taken.find(|entry| entry.id == id)
+    }
+
+    #[inline(always)]
+    fn entry(&self, at: usize) -> &Entry {
+        // SAFETY: the mask keeps it within the table, which lives as long as its archetype.
+        unsafe { &*self.entries.byte_add(at.wrapping_mul(size_of::<Entry>()) & self.mask) }
     }
 }
 
@@ -111,6 +115,8 @@ pub struct Archetype {
     /// The columns that have enabled bits, and those that are shared.
     pub masked: Vec<u16>,
     pub shared: Vec<u16>,
+    /// No column has hooks or values over [`INLINE_BYTES`]: a row moves without a call.
+    pub lean: bool,
     /// The bytes of one row, its handle among them.
     pub row_bytes: usize,
     /// The first component that cannot be copied.
@@ -196,18 +202,32 @@ impl Archetype {
         self.chunk_count.get() == 0
     }
 
+    /// The smallest size in which no two ids collide, if that is at most 64.
+    fn table_size(members: &[Member]) -> usize {
+        let least = (members.len() * 2).next_power_of_two().max(4);
+        let places = |size: usize| {
+            members.iter().fold(0u64, |places, member| places | 1 << (member.id.index() % size))
+        };
+        [4, 8, 16, 32, 64]
+            .into_iter()
+            .find(|&size| size >= least && places(size).count_ones() as usize == members.len())
+            .unwrap_or(least)
+    }
+
     fn describe(alloc: Alloc, members: Vec<Member>) -> Result<Self> {
         let mut entries = Vec::new_in(alloc);
-        let slots = (members.len() * 2).next_power_of_two().max(4);
+        let slots = Self::table_size(&members);
         entries.room(slots)?;
-        (0..slots).for_each(|_| entries.put(Entry::default()));
+        (1..=slots as u32).for_each(|next| {
+            entries.put(Entry { id: ComponentId(next), column: EMPTY, ..Entry::default() })
+        });
         let (mut stored, mut masked, mut shared) =
             (Vec::new_in(alloc), Vec::new_in(alloc), Vec::new_in(alloc));
         let observers = Observers::default();
         for (column, &Member { id, component, .. }) in (0..).zip(members.iter()) {
             let stride = component.stride() as u32;
             let mut at = id.index() % slots;
-            while entries[at].id != ComponentId::NONE {
+            while entries[at].column != EMPTY {
                 at = (at + 1) % slots;
             }
             let bytes = component.simple && !component.has_handles();
@@ -232,8 +252,11 @@ impl Archetype {
         Ok(Self {
             partitions: List::default(),
             own: Partition::default(),
-            lookup: Lookup { entries: entries.as_ptr(), mask: slots - 1 },
+            lookup: Lookup { entries: entries.as_ptr(), mask: (slots - 1) * size_of::<Entry>() },
             observers,
+            lean: stored
+                .iter()
+                .all(|stored| stored.hooks.is_none() && stored.size as usize <= INLINE_BYTES),
             row_bytes: stored
                 .iter()
                 .fold(8, |sum: usize, stored| sum.saturating_add(stored.size as usize)),

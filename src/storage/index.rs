@@ -166,6 +166,7 @@ impl Index {
         self.capacity = self.capacity.min(pages * PAGE);
     }
 
+    #[inline(never)]
     fn summarise(&mut self, page: usize, has_free: bool) {
         let (mut at, mut set) = (page, has_free);
         for level in &mut self.summary {
@@ -280,14 +281,49 @@ impl Index {
         }
     }
 
-    /// Ends the entities' lives.
-    ///
-    /// # Safety
-    /// They are alive and distinct.
+    /// Ends a live entity's life, and gives its bit among its page's free slots; none if it is spent.
     #[inline(always)]
+    unsafe fn kill(&mut self, entity: Entity) -> u64 {
+        // SAFETY: a live entity has a slot.
+        unsafe {
+            *self.slots.get_unchecked_mut(entity.slot()) =
+                (generation(entity) + 1) << GENERATION_SHIFT
+        };
+        if generation(entity) == LAST_GENERATION {
+            self.retire();
+            return 0;
+        }
+        1 << (entity.slot() % PAGE)
+    }
+
+    #[inline(always)]
+    unsafe fn free_in_page(&mut self, at: usize, freed: u64, now: u64) {
+        // SAFETY: every slot has a page.
+        let page = unsafe { self.pages.get_unchecked_mut(at) };
+        let was_full = page.free == 0;
+        *page = Page { free: page.free | freed, stamp: now };
+        if was_full {
+            self.summarise(at, freed != 0);
+            self.cursor = self.cursor.min(at);
+        }
+    }
+
+    /// # Safety
+    /// The entity is alive.
+    #[inline(always)]
+    pub unsafe fn release_one(&mut self, entity: Entity, now: u64) {
+        (self.live, self.used) = (self.live - 1, self.used - 1);
+        // SAFETY: the caller's promise.
+        unsafe {
+            let freed = self.kill(entity);
+            self.free_in_page(entity.slot() / PAGE, freed, now);
+        }
+    }
+
+    /// # Safety
+    /// The entities are alive and distinct.
     pub unsafe fn release(&mut self, entities: &[Entity], now: u64) {
-        self.live -= entities.len();
-        self.used -= entities.len();
+        (self.live, self.used) = (self.live - entities.len(), self.used - entities.len());
         let mut rest = entities;
         // Neighbouring rows mostly share a page, so its bits are gathered before they are stored.
         while let Some(first) = rest.first() {
@@ -295,27 +331,12 @@ impl Index {
             while let [entity, tail @ ..] = rest
                 && entity.slot() / PAGE == at
             {
-                let spent = generation(*entity) == LAST_GENERATION;
-                // SAFETY: a live entity has a slot.
-                unsafe {
-                    *self.slots.get_unchecked_mut(entity.slot()) =
-                        (generation(*entity) + 1) << GENERATION_SHIFT
-                };
-                if spent {
-                    self.retire();
-                } else {
-                    freed |= 1 << (entity.slot() % PAGE);
-                }
+                // SAFETY: the caller's promise.
+                freed |= unsafe { self.kill(*entity) };
                 rest = tail;
             }
-            // SAFETY: every slot has a page.
-            let page = unsafe { self.pages.get_unchecked_mut(at) };
-            let was_full = page.free == 0;
-            *page = Page { free: page.free | freed, stamp: now };
-            self.cursor = self.cursor.min(at);
-            if was_full {
-                self.summarise(at, freed != 0);
-            }
+            // SAFETY: the page is that of an entity.
+            unsafe { self.free_in_page(at, freed, now) };
         }
     }
 

@@ -19,6 +19,7 @@ mod index;
 mod mask;
 mod partition;
 mod room;
+mod row;
 mod rows;
 mod shared;
 

@@ -96,6 +96,7 @@ impl Storage {
         Rows { chunk, first: self.extend(partition, chunk, count), count }
     }
 
+    #[cold]
     #[inline(never)]
     fn activate(&self, partition: Ref<Partition>, spare: Ref<Chunk>) {
         partition.spares.remove(spare, |chunk| &chunk.links);
@@ -120,6 +121,7 @@ impl Storage {
     }
 
     /// Makes a spare of a chunk whose rows are all gone. Its partition may be freed.
+    #[cold]
     #[inline(never)]
     pub(super) fn retire(&self, chunk: Ref<Chunk>) {
         let partition = chunk.partition();

@@ -1,8 +1,8 @@
-//! Moving and removing rows: one, several of a chunk, or a whole chunk by relinking it.
+//! Moving and removing rows in bulk: several of a chunk, or a whole chunk by relinking it.
 //!
 //! A hole takes its partition's last row. Nothing here fails: the caller has reserved room.
 
-use super::{Chunk, Partition, Row, Rows, Storage, Stored};
+use super::{Chunk, Partition, Rows, Storage, Stored};
 use crate::memory::Ref;
 use core::mem::MaybeUninit;
 
@@ -77,106 +77,6 @@ fn run(list: &mut [u16; BATCH], first: u32, count: usize) -> &[u16] {
 }
 
 impl Storage {
-    /// Takes one row out of its chunk. `value` gets each of its live values and `bit` each of its
-    /// cleared bits' columns. The caller then moves or releases the entity's slot.
-    ///
-    /// # Safety
-    /// `value` leaves each value raw.
-    #[inline(always)]
-    unsafe fn vacate(
-        &self,
-        Row { chunk, row }: Row,
-        value: impl Fn(&Stored, *mut u8),
-        bit: impl Fn(u16),
-    ) {
-        let (archetype, now) = (chunk.archetype, self.now());
-        // SAFETY: the row's own chunk is in the list.
-        let last = unsafe { chunk.partition().chunks.last().unwrap_unchecked() };
-        let filler = Row { chunk: last, row: last.rows() - 1 };
-        let fills = filler != Row { chunk, row };
-        for stored in archetype.stored.iter() {
-            let size = stored.size as usize;
-            let hole = chunk.column(stored.column).at(row, size);
-            value(stored, hole);
-            if fills {
-                // SAFETY: the hole is raw now, and the last row is live until the length drops.
-                unsafe {
-                    stored.relocate(hole, last.column(stored.column).at(filler.row, size), 1)
-                };
-            }
-        }
-        for &column in archetype.masked.iter() {
-            if let Some((own, other)) = chunk.column(column).mask().zip(last.column(column).mask())
-            {
-                if own.replace(row, other.is_disabled(filler.row)) {
-                    bit(column);
-                }
-                other.replace(filler.row, false);
-            }
-        }
-        let entity = filler.entity();
-        // SAFETY: the row is in the chunk, and the last row's entity is alive.
-        unsafe {
-            chunk.entities().add(row as usize).write(entity);
-            self.index.write().relocate(entity, chunk.id.get(), row, now);
-        }
-        if last != chunk {
-            chunk.receive(now);
-        }
-        last.moved.set(now);
-        last.len.set(filler.row);
-        self.count_changes(1);
-        if filler.row == 0 {
-            self.retire(last);
-        }
-    }
-
-    /// Destroys the entity in a row.
-    #[inline(always)]
-    pub(crate) fn destroy_row(&self, row: Row) {
-        let entity = row.entity();
-        // SAFETY: the values are live, and the entity is alive until its slot is released.
-        unsafe {
-            self.vacate(row, |stored, value| stored.destroy(value, 1), |_| ());
-            self.index.write().release(&[entity], self.now());
-        }
-    }
-
-    /// Moves a row to the chunk that [`Self::peek_room`] gave for another partition. `column_in`
-    /// gives the new column of an old one; a value without one is destroyed.
-    ///
-    /// # Safety
-    /// The caller fills the columns that the row did not have, before or after.
-    #[inline(always)]
-    pub unsafe fn move_row(
-        &self,
-        from: Row,
-        partition: Ref<Partition>,
-        chunk: Ref<Chunk>,
-        column_in: impl Fn(u16) -> Option<u16>,
-    ) -> Row {
-        let (entity, row) = (from.entity(), self.extend(partition, chunk, 1));
-        // SAFETY: the old values are live, the new row is raw, and the entity is alive.
-        unsafe {
-            let value = |stored: &Stored, value| match column_in(stored.column) {
-                Some(column) => {
-                    stored.relocate(chunk.column(column).at(row, stored.size as usize), value, 1)
-                }
-                None => stored.destroy(value, 1),
-            };
-            let bit = |column| {
-                if let Some(mask) = column_in(column).and_then(|column| chunk.column(column).mask())
-                {
-                    mask.replace(row, true);
-                }
-            };
-            self.vacate(from, value, bit);
-            chunk.entities().add(row as usize).write(entity);
-            self.index.write().relocate(entity, chunk.id.get(), row, self.now());
-        }
-        Row { chunk, row }
-    }
-
     /// Moves entities from some rows to others, which may be in the same chunk or another archetype.
     /// The sources are left raw and enabled.
     ///

@@ -67,12 +67,12 @@ impl Player<'_> {
             Op::Destroy => {
                 let mut ahead = self.run(first).skip(AHEAD);
                 let destroy = |command: Ref<Command>| {
-                    let at = self.world.unobserved(command.entity)?;
+                    quick::destroy(storage, command.entity)?;
                     ahead
                         .next()
                         .into_iter()
                         .for_each(|later| storage.index.read().prefetch(later.entity));
-                    storage.destroy_row(at);
+
                     Some(())
                 };
                 self.run(first).map_while(destroy).count()

@@ -9,7 +9,7 @@ use crate::component::{ComponentId, Moment, Value};
 use crate::diag::Result;
 use crate::memory::Ref;
 use crate::query::{Query, Selection};
-use crate::storage::{Entity, Row};
+use crate::storage::Entity;
 
 impl World {
     #[inline]
@@ -43,19 +43,9 @@ impl World {
         self.structural(|| self.change(|change| unsafe { change.reserve(values, count) }))
     }
 
-    /// Where an entity is, if destroying it concerns no listener.
-    #[inline(always)]
-    pub(super) fn unobserved(&self, entity: Entity) -> Option<Row> {
-        self.storage.locate(entity).filter(|at| {
-            entity != Entity::GLOBALS && !at.chunk.archetype.observers.any(Moment::Remove)
-        })
-    }
-
     #[inline(always)]
     pub fn try_destroy(&self, entity: Entity) -> Option<()> {
-        self.unobserved(entity)
-            .filter(|_| self.access.is_idle())
-            .map(|at| self.storage.destroy_row(at))
+        if self.access.is_idle() { quick::destroy(&self.storage, entity) } else { None }
     }
 
     pub fn destroy(&self, entity: Entity) -> Result {
@@ -92,6 +82,9 @@ impl World {
                 .index
                 .read()
                 .prefetch(entities.get(next + AHEAD).copied().unwrap_or_default());
+            if quick::destroy(&self.storage, entity).is_some() {
+                continue;
+            }
             let Some(at) = self.storage.locate(entity) else { continue };
             if next >= told && at.chunk.archetype.observers.any(Moment::Remove) {
                 let mut rows = at.alone();
@@ -101,7 +94,7 @@ impl World {
                 told = next + rows.count as usize;
                 self.notify(Moment::Remove, rows, Which::All);
             }
-            self.storage.destroy_row(at);
+            self.storage.destroy_row::<false>(entity, at);
         }
     }
 
