@@ -28,6 +28,16 @@ int memcmp(const void *a, const void *b, size_t size) {
 
 int bcmp(const void *a, const void *b, size_t size) { return memcmp(a, b, size); }
 
+#ifdef __wasm__
+/* WebAssembly cannot multiply into 128 bits; this is otherwise in the C compiler's own library. */
+unsigned __int128 __multi3(unsigned __int128 a, unsigned __int128 b) {
+    unsigned __int128 product = 0;
+    for (; b; a <<= 1, b >>= 1)
+        if (b & 1) product += a;
+    return product;
+}
+#endif
+
 static struct {
     unsigned char bytes[64 << 20];
     size_t used, live;
