@@ -202,6 +202,19 @@ static void a_callback_may_own_objects_of_its_world(const thread_pool& pool) {
     CHECK(errors.messages.empty());
 }
 
+static void a_buffer_that_goes_before_its_job_is_left_to_the_world(const thread_pool& pool) {
+    error_log errors;
+    auto world = pool.make_world(errors.desc());
+    spawn_numbered(world, 3000);
+    {
+        auto buffer = world.make_commands().or_abort();
+        const auto destroy = [](entity e, ingot::commands commands) { CHECK_DONE(commands.destroy(e)); };
+        CHECK_DONE(world.each_async(destroy, ingot::job_options().record_into(buffer)));
+    }
+    CHECK_DONE(world.sync());
+    CHECK(errors.last_has("ingot_commands_free") && world.entity_count() == 3000);
+}
+
 static void or_abort_tells_the_status_and_the_line() {
     if (setjmp(after_abort) == 0) {
         ingot::result<entity>(ingot::status{INGOT_BUSY}).or_abort();
@@ -220,5 +233,6 @@ int main() {
     objects_that_outlive_their_world_refuse_calls();
     an_empty_world_refuses_calls();
     a_callback_may_own_objects_of_its_world(pool);
+    a_buffer_that_goes_before_its_job_is_left_to_the_world(pool);
     or_abort_tells_the_status_and_the_line();
 }
