@@ -39,7 +39,10 @@ pub mod raw {
         Component, ComponentDesc, ComponentFlags, ComponentId, FIELD_BYTES, FIELD_ENTITY,
         FIELD_PADDING, Field, Hooks, Moment, Value, ValueFlags,
     };
-    pub use crate::diag::{Error, Fault, Message, Result, Status, Trace, c_str, trace};
+    pub use crate::diag::trace::UserSpan;
+    pub use crate::diag::{Error, Fault, Message, Result, Status, c_str};
+    pub use crate::inspect::output::Write;
+    pub use crate::inspect::stats::{ColumnStats, Reason, SystemKind, ValueStats};
     pub use crate::jobs::{Cleanup, JobFlags};
     pub use crate::memory::{HostAllocator, Ref};
     pub use crate::query::{Cursor, Iteration, Query, QueryFlags, Term, TermFlags, View, ViewFn};
@@ -47,5 +50,7 @@ pub mod raw {
     pub use crate::schedule::{Body, RunFn, SystemDesc, SystemId};
     pub use crate::snapshot::Snapshot;
     pub use crate::storage::Entity;
-    pub use crate::world::{Event, JobDesc, ListenerDesc, ListenerFn, Reporter, World, WorldDesc};
+    pub use crate::world::{
+        Event, JobDesc, ListenerDesc, ListenerFn, Reporter, TraceDesc, World, WorldDesc,
+    };
 }

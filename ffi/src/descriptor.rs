@@ -42,6 +42,8 @@ descriptors! {
     ingot_job_desc ends with grain: usize,
     ingot_system_desc ends with grain: usize,
     ingot_listener_desc ends with free_user: usize,
+    ingot_trace_desc ends with end: usize,
+    ingot_world_stats ends with other_bytes: u64,
 }
 
 /// The caller's `struct_size`, if it is one that a header could have had.

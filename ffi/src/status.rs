@@ -31,6 +31,8 @@ pub const INGOT_NOT_COPYABLE: ingot_status = 10;
 pub const INGOT_BAD_ORDER: ingot_status = 11;
 /// `ingot_world_validate` found a broken invariant.
 pub const INGOT_CORRUPT: ingot_status = 12;
+/// A write callback returned false, and the output stopped there.
+pub const INGOT_WRITE_FAILED: ingot_status = 13;
 
 /// The name of a status, for logs. The string is static, and never NULL, even for an unknown
 /// status.
@@ -52,6 +54,7 @@ pub extern "C" fn ingot_status_name(status: ingot_status) -> *const c_char {
         c"INGOT_NOT_COPYABLE",
         c"INGOT_BAD_ORDER",
         c"INGOT_CORRUPT",
+        c"INGOT_WRITE_FAILED",
     ];
     names.get(status as usize).unwrap_or(&c"unknown status").as_ptr()
 }

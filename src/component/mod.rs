@@ -10,6 +10,7 @@ pub use describe::{
 };
 pub use registry::{Registry, Value, ValueFlags};
 
+use crate::diag::trace::Churn;
 use crate::diag::{Result, fault};
 use crate::memory::{Alloc, Name, Vec};
 use core::cell::Cell;
@@ -76,6 +77,8 @@ pub struct Usage {
     /// Entities that gained it, and that lost it, other than by being spawned or destroyed.
     pub added: Cell<u64>,
     pub removed: Cell<u64>,
+    /// The same, frame by frame, while tracing is on.
+    pub churn: Cell<Churn>,
     toggled: AtomicBool,
     /// The version of the last iteration with a change filter on it.
     pub watched_at: Cell<u64>,

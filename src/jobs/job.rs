@@ -151,6 +151,8 @@ impl Job {
         } else {
             Track { slot: orders.task.slot as u16, worker: worker as u16 }
         };
+        // SAFETY: the cursor is this worker's, and no callback has it yet.
+        unsafe { (*state.cursor).track = track };
         drain(&orders.shares, worker, |piece| {
             if core::mem::take(&mut first) {
                 trace.record(

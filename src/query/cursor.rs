@@ -3,6 +3,7 @@
 //! Bits are read as each view is made, so a view shows what earlier callbacks toggled.
 
 use super::{MAX_TERMS, Matched, Query, QueryFlags, WINDOW};
+use crate::diag::trace::Track;
 use crate::memory::Ref;
 use crate::record::Lane;
 use crate::storage::{Chunk, Column, Entity, Storage, low_bits};
@@ -36,6 +37,8 @@ pub struct Cursor {
     pub(crate) version: u64,
     /// The name of the job, or null in an iteration.
     pub job: *const c_char,
+    /// Where users' spans go, while tracing is on.
+    pub(crate) track: Track,
     pub(super) chunk: Option<Ref<Chunk>>,
     pub(super) matched: Matched,
     /// The view's first row.
@@ -66,6 +69,7 @@ impl Cursor {
             storage: unsafe { Ref::to(storage) },
             version,
             job: null(),
+            track: Track::OWNER,
             chunk: None,
             matched: Matched::default(),
             first: 0,

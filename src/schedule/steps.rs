@@ -56,8 +56,9 @@ struct Builder<'a> {
     steps: &'a mut Vec<Step>,
     /// Where the open stage begins.
     stage: Option<usize>,
-    stages: u32,
     unplayed: bool,
+    /// Running one system alone must not change what is known of its place in its group.
+    describes: bool,
 }
 
 impl Builder<'_> {
@@ -94,11 +95,10 @@ impl Builder<'_> {
     }
 
     fn end_stage(&mut self, why: Boundary) {
-        for member in self.members() {
-            member.stats.stage.set(self.stages);
+        for member in self.members().filter(|_| self.describes) {
             member.stats.boundary.set(why);
         }
-        self.stages += u32::from(self.stage.take().is_some());
+        self.stage = None;
     }
 
     fn sync(&mut self, why: Boundary) -> Result {
@@ -142,13 +142,19 @@ impl Builder<'_> {
 }
 
 impl Schedule {
+    /// Whether [`Self::steps`] has nothing to build.
+    pub fn is_planned(&self, top: &System) -> bool {
+        top.built_for.get() == self.revision.get()
+    }
+
     /// The steps of running a system or group, enabled or not, and then its commands.
     pub fn steps<'a>(&self, top: &'a Ref<System>) -> Result<&'a Part<Vec<Step>>> {
-        if top.built_for.get() != self.revision.get() {
+        if !self.is_planned(top) {
             let steps = &mut *top.steps.write();
             steps.clear();
+            let describes = top.is_group();
             let mut builder =
-                Builder { schedule: self, steps, stage: None, stages: 0, unplayed: false };
+                Builder { schedule: self, steps, stage: None, unplayed: false, describes };
             if *top == self.root { builder.visit_children(*top) } else { builder.visit(*top) }?;
             builder.sync(Boundary::Group)?;
             top.built_for.set(self.revision.get());

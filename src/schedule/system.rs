@@ -78,8 +78,7 @@ pub struct Stats {
     /// Entities that it, or its commands, spawned, destroyed or moved.
     pub changes: Cell<u64>,
     pub runs: Cell<u64>,
-    /// Its stage, counted from 0, and why that ends where it does.
-    pub stage: Cell<u32>,
+    /// Why its stage ends where it does.
     pub boundary: Cell<Boundary>,
 }
 

@@ -74,7 +74,8 @@ pub struct Storage {
     sequence: Cell<u64>,
     stores: Part<Vec<Option<Ref<Store>>>>,
     shared_stores: List<Store>,
-    partitions: Part<Table<Ref<Partition>>>,
+    /// The open partitions that have shared values.
+    pub partitions: Part<Table<Ref<Partition>>>,
     chains: Part<Table<Ref<partition::Chain>>>,
 }
 

@@ -1,7 +1,7 @@
 //! Systems, and running their steps.
 
 use super::World;
-use crate::diag::trace::{Kind, Track};
+use crate::diag::trace::{Kind, SERIAL, Track};
 use crate::diag::{Result, fault};
 use crate::jobs::{Cleanup, Launch, MAX_MEMBERS, Member};
 use crate::memory::Ref;
@@ -91,7 +91,7 @@ impl Frame<'_> {
         let world = self.world;
         system.begin_run();
         let (span, before) = (
-            world.trace.begin(Kind::System, system.name.as_c_str(), Track::OWNER),
+            world.trace.begin(Kind::Run, system.name.as_c_str(), Track::OWNER),
             world.storage.changes.get(),
         );
         // SAFETY: promised to `add_system`.
@@ -151,7 +151,9 @@ impl Frame<'_> {
         // SAFETY: promised to `add_system`.
         let started = unsafe { world.jobs.launch(world.parts(), &launch) };
         let (rows, pieces) = started.map_or((0, 0), |started| (started.rows, started.pieces));
-        world.trace.end(span, [rows as u64, pieces as u64]);
+        world
+            .trace
+            .end(span, [rows as u64, pieces as u64 | if launch.serial { SERIAL } else { 0 }]);
         for system in systems {
             system.stats.rows.set(rows);
             system.stats.pieces.set(pieces);
@@ -229,10 +231,11 @@ impl World {
 
     #[cold]
     fn trace_counters(&self) {
+        self.sample_churn();
         let now = self.trace.now();
         for (name, value) in [
             ("entities", self.entity_count()),
-            ("chunks", self.storage.live_chunks()),
+            ("chunks", self.storage.live_chunks() - 1),
             ("bytes", self.heap.total()),
         ] {
             self.trace.record(

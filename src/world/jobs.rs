@@ -1,7 +1,7 @@
 //! Jobs that a user starts, outside any system.
 
 use super::World;
-use crate::diag::trace::{Kind, Track};
+use crate::diag::trace::{Kind, SERIAL, Track};
 use crate::diag::{Result, fault};
 use crate::jobs::{Cleanup, JobFlags, Launch, Member};
 use crate::memory::Ref;
@@ -29,6 +29,7 @@ impl World {
     pub unsafe fn start_job(&self, desc: &JobDesc<'_>, blocking: bool) -> Result<u64> {
         let name = desc.name.unwrap_or(c"(unnamed)");
         self.check_job(desc).map_err(|error| error.or_job(name.as_ptr()))?;
+        let serial = desc.flags.is_serial(&desc.query);
         let span = self.trace.begin(Kind::Job, name, Track::OWNER);
         // SAFETY: the job holds the query, and the caller's promise.
         let started = unsafe {
@@ -38,8 +39,7 @@ impl World {
                 desc.cleanup.user,
                 Ref::to(&desc.query.last_run),
             );
-            let (serial, buffer) =
-                (desc.flags.is_serial(&desc.query), desc.commands.map(|lane| lane.buffer));
+            let buffer = desc.commands.map(|lane| lane.buffer);
             let launch = Launch {
                 name,
                 members: &[member],
@@ -54,7 +54,9 @@ impl World {
         };
         self.trace.end(
             span,
-            started.map_or([0; 2], |started| [started.rows as u64, started.pieces as u64]),
+            started.map_or([0; 2], |started| {
+                [started.rows as u64, started.pieces as u64 | if serial { SERIAL } else { 0 }]
+            }),
         );
         started.map(|started| started.id).map_err(|error| error.or_job(name.as_ptr()))
     }

@@ -13,12 +13,14 @@ mod iterate;
 mod jobs;
 mod listeners;
 mod playback;
+mod profile;
 mod snapshots;
 mod structure;
 
 pub use frame::FrameStats;
 pub use jobs::JobDesc;
 pub use listeners::{Event, ListenerDesc, ListenerFn};
+pub use profile::TraceDesc;
 
 use crate::access::Access;
 use crate::change::{Change, Scratch};
@@ -90,6 +92,7 @@ pub struct World {
     scopes: AtomicU64,
     pub(crate) registry: Registry,
     pub(crate) trace: Trace,
+    profile: profile::Profile,
     pub(crate) heap: Ref<Heap>,
     reporter: Reporter,
 }
@@ -133,6 +136,7 @@ impl World {
             scopes: AtomicU64::new(0),
             registry: Registry::new(other)?,
             trace: Trace::default(),
+            profile: profile::Profile::new(heap.account(Purpose::Trace)),
             heap,
             reporter,
         })

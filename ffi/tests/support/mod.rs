@@ -40,6 +40,7 @@ macro_rules! descriptors {
 
 descriptors!(ingot_allocator, ingot_executor, ingot_world_desc, ingot_hooks, ingot_component_desc);
 descriptors!(ingot_query_desc, ingot_job_desc, ingot_system_desc, ingot_listener_desc);
+descriptors!(ingot_trace_desc, ingot_world_stats);
 
 /// All defaults, as `INGOT_DESC` gives them: `ingot_query_desc { flags, ..desc() }`.
 pub fn desc<T: Descriptor>() -> T {

@@ -1,0 +1,136 @@
+//! Statistics of the storage: for each archetype, and for each component.
+//!
+//! All memory is taken beforehand, so that a visit cannot fail halfway. The globals are left out,
+//! as they are from every count.
+
+use super::stats::{ArchetypeStats, ColumnStats, ComponentStats, ValueStats};
+use crate::component::{Component, ComponentId, Registry};
+use crate::diag::Result;
+use crate::memory::{Alloc, Grow, Ref, Vec, sort};
+use crate::storage::{Archetype, Partition, Storage};
+use core::marker::PhantomData;
+
+fn is_counted(archetype: &Archetype) -> bool {
+    !archetype.has(ComponentId::GLOBALS)
+}
+
+fn rows(partition: &Partition) -> usize {
+    partition.iter().map(|chunk| chunk.rows() as usize).sum()
+}
+
+/// Good until the next structural change.
+pub struct Archetypes<'a> {
+    /// Those that have chunks, in the order of their archetypes.
+    partitions: Vec<Ref<Partition>>,
+    columns: Vec<ColumnStats<'a>>,
+}
+
+impl Archetypes<'_> {
+    pub fn new(storage: &Storage, alloc: Alloc) -> Result<Self> {
+        let (mut partitions, mut columns) = (Vec::new_in(alloc), Vec::new_in(alloc));
+        let (archetypes, shared) = (storage.archetypes.read(), storage.partitions.read());
+        let sole = archetypes.iter().filter_map(|archetype| archetype.sole_partition());
+        for partition in sole.chain(shared.iter().copied()) {
+            let has_chunks = !partition.chunks.is_empty() || partition.spares().next().is_some();
+            if has_chunks && is_counted(&partition.archetype()) {
+                partitions.add(partition)?;
+                columns.room(partition.archetype().members.len())?;
+            }
+        }
+        sort(&mut partitions, &|a, b| a.archetype().order(&b.archetype()).is_lt());
+        Ok(Self { partitions, columns })
+    }
+
+    pub fn each(&mut self, visit: &mut dyn FnMut(&ArchetypeStats<'_>)) {
+        for partitions in self.partitions.chunk_by(|a, b| a.archetype() == b.archetype()) {
+            let archetype = partitions[0].archetype();
+            self.columns.clear();
+            for member in archetype.members.iter() {
+                let Component { id, flags, size, ref name, .. } = *member.component;
+                let name = name.as_ptr();
+                self.columns.put(ColumnStats {
+                    component: id,
+                    flags,
+                    name,
+                    size,
+                    world: PhantomData,
+                });
+            }
+            let mut stats = ArchetypeStats { columns: &self.columns, ..Default::default() };
+            for partition in partitions {
+                stats.partitions += usize::from(!partition.chunks.is_empty());
+                for chunk in partition.iter().chain(partition.spares()) {
+                    let (rows, capacity) = (chunk.rows() as usize, chunk.capacity() as usize);
+                    let bits = archetype.masked.len() * capacity.div_ceil(64) * size_of::<u64>();
+                    stats.entities += rows;
+                    stats.chunks += usize::from(rows > 0);
+                    stats.capacity += capacity;
+                    stats.bytes += capacity * archetype.row_bytes + bits;
+                    stats.unused_bytes += (capacity - rows) * archetype.row_bytes;
+                }
+            }
+            visit(&stats);
+        }
+    }
+}
+
+/// Good until the next structural change.
+pub struct Components<'a> {
+    storage: &'a Storage,
+    registry: &'a Registry,
+    /// Has room for one for each partition with shared values.
+    values: Vec<ValueStats>,
+}
+
+impl<'a> Components<'a> {
+    pub fn new(storage: &'a Storage, registry: &'a Registry, alloc: Alloc) -> Result<Self> {
+        let mut values = Vec::new_in(alloc);
+        values.room(storage.partitions.read().len())?;
+        Ok(Self { storage, registry, values })
+    }
+
+    /// Returns how many entities have the component, and lists its values if it is shared.
+    fn count(&mut self, component: &Component) -> usize {
+        self.values.clear();
+        let Some(store) = self.storage.store(component.id) else { return 0 };
+        let mut total = 0;
+        for archetype in store.archetypes.read().iter().filter(|archetype| is_counted(archetype)) {
+            for partition in archetype.partitions.iter(|partition| &partition.siblings) {
+                let entities = rows(&partition);
+                total += entities;
+                if component.is_shared()
+                    && let Some(chunk) = partition.chunks.first()
+                    && let Some(column) = chunk.column_of(component.id)
+                {
+                    self.values.put(ValueStats { value: column.data().cast(), entities });
+                }
+            }
+        }
+        // Values are interned, so equal ones have one address.
+        sort(&mut self.values, &|a, b| a.value < b.value);
+        self.values.dedup_by(|next, kept| {
+            let same = next.value == kept.value;
+            kept.entities += if same { next.entities } else { 0 };
+            same
+        });
+        sort(&mut self.values, &|a, b| a.entities > b.entities);
+        total
+    }
+
+    pub fn each(&mut self, visit: &mut dyn FnMut(&Component, &ComponentStats<'_>)) {
+        for component in self.registry.iter() {
+            let entities = self.count(&component);
+            let stats = ComponentStats {
+                id: component.id,
+                flags: component.flags,
+                name: component.name.as_c_str(),
+                size: component.size,
+                entities,
+                added: component.usage.added.get(),
+                removed: component.usage.removed.get(),
+                values: &self.values,
+            };
+            visit(&component, &stats);
+        }
+    }
+}
