@@ -17,10 +17,9 @@ use crate::programs::Programs;
 /// A sample is long enough for the fastest contestant's timer, unless the slowest forbids it.
 const SHORTEST_SAMPLE: Duration = Duration::from_millis(4);
 const LONGEST_SAMPLE: Duration = Duration::from_millis(30);
-/// A row takes samples for this long, within the bounds on their number.
-const ROW_TIME: Duration = Duration::from_millis(2500);
-const FEWEST_SAMPLES: usize = 5;
-const MOST_SAMPLES: usize = 41;
+/// A row ends once it has as many samples as one of these says, and has taken as long.
+const ENOUGH: [(usize, Duration); 3] =
+    [(41, Duration::ZERO), (5, Duration::from_millis(2500)), (3, Duration::from_secs(8))];
 /// The count at which results are checked: more than two chunks, and not a multiple of 64.
 const CHECKED_COUNT: usize = 5000;
 
@@ -111,8 +110,11 @@ impl Bench {
         } else if !servers.is_empty() {
             let (warm_up, rounds) = calibrate(&mut servers)?;
             let started = Instant::now();
-            for sample in 0..MOST_SAMPLES {
-                if sample >= FEWEST_SAMPLES && started.elapsed() > ROW_TIME {
+            for sample in 0.. {
+                if ENOUGH
+                    .iter()
+                    .any(|&(samples, time)| sample >= samples && started.elapsed() >= time)
+                {
                     break;
                 }
                 take_sample(&mut servers, sample, warm_up, rounds)?;

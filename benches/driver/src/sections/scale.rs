@@ -5,7 +5,7 @@ use crate::plan::{Row, line, row, scene, short};
 /// The scene `many_NAME`, its count, and what its laps `make`, `use` and `destroy` do.
 const KINDS: [(&str, usize, [Option<&str>; 3]); 6] = [
     ("many_entities", 10_000_000, [Some("spawn"), Some("sweep"), Some("destroy")]),
-    ("many_archetypes", 100_000, [Some("make"), Some("sweep"), Some("empty")]),
+    ("many_archetypes", 100_000, [Some("make"), Some("match and sweep"), Some("empty")]),
     ("many_values", 1_000_000, [Some("intern"), Some("filter and sweep"), Some("release")]),
     ("many_components", 10_000, [Some("register and add"), Some("find and get"), None]),
     ("many_systems", 1_000, [Some("add with a query, and plan"), Some("run ten times"), None]),
