@@ -20,10 +20,11 @@ pub fn command(args: &[String]) -> Result {
     }
 }
 
-/// Runs `scale` times the cases that CI does.
+/// Runs `scale` times the cases that CI does, optimised but with debug assertions on.
 fn model(scale: u32) -> Result {
     run(cargo()
-        .args(["test", "--package", "ingot-ffi", "--test", "model", "--", "--show-output"])
+        .args(["test", "--package", "ingot-ffi", "--test", "model"])
+        .args(["--config", "profile.dev.opt-level=3", "--", "--show-output"])
         .env("INGOT_SCALE", scale.to_string()))
 }
 
@@ -35,7 +36,8 @@ fn fuzz(minutes: u32) -> Result {
     // libFuzzer takes 0 seconds to mean for ever.
     let seconds = minutes.saturating_mul(60).max(1);
     let mut command = cargo();
-    command.args(["fuzz", "run", "--debug-assertions", "--codegen-units", "16", "--fuzz-dir"]);
+    command.args(["fuzz", "run", "--debug-assertions", "--features", "asan"]);
+    command.args(["--codegen-units", "16", "--fuzz-dir"]);
     command.arg(root().join("fuzz")).args(["calls", "--", "-len_control=20", "-timeout=60"]);
     // Sanitizers are unstable in Rust; this lets the stable compiler build them.
     run(command.arg(format!("-max_total_time={seconds}")).env("RUSTC_BOOTSTRAP", "1"))

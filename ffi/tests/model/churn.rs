@@ -64,9 +64,8 @@ fn use_a_query_once(client: &Client, frame: u64) {
 
 #[test]
 fn churn_leaves_memory_flat() {
-    let frames = u64::from(scaled(2500));
-    let client =
-        Client::new(ingot_world_desc { chunk_capacity: 64, ..desc() }, PoolKind::InWait, Kind::ALL);
+    let frames = u64::from(scaled(2500).max(1000));
+    let client = Client::plain(PoolKind::InWait);
     let (world, dice) = (client.world(), &mut Dice::seeded(1));
     let (mut query, mut buffer, mut ring) =
         (ptr::null_mut(), ptr::null_mut(), [ptr::null_mut(); 4]);

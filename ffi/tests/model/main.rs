@@ -2,7 +2,7 @@
 //! other modules each state properties of such scripts.
 //!
 //! All runs are seeded. `INGOT_SEED` picks another seed, and `INGOT_SCALE` multiplies the number of
-//! cases. A failing script is shrunk and its calls are printed; if it crashes the process, set
+//! cases, by a fraction too. A failing script is shrunk and its calls are printed; if it crashes the process, set
 //! `PROPTEST_FORK=true` to shrink it all the same.
 
 #![allow(unsafe_code)]

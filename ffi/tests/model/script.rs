@@ -24,13 +24,13 @@ impl Script {
     }
 }
 
-fn setting(name: &str, default: u32) -> u32 {
-    std::env::var(name).map_or(default, |text| text.parse().expect("a setting is a number"))
+fn setting(name: &str) -> f64 {
+    std::env::var(name).map_or(1.0, |text| text.parse().expect("a setting is a number"))
 }
 
 /// `base`, times `INGOT_SCALE`.
 pub fn scaled(base: u32) -> u32 {
-    base * setting("INGOT_SCALE", 1)
+    (f64::from(base) * setting("INGOT_SCALE")).ceil() as u32
 }
 
 /// Holds `cases` scripts of up to `steps` steps to a property, which fails by panicking.
@@ -38,7 +38,7 @@ pub fn for_scripts(cases: u32, steps: usize, property: impl Fn(&Script)) {
     let name = std::thread::current().name().map(|name| &*format!("model::{name}").leak());
     let config = Config {
         cases: scaled(cases),
-        rng_seed: RngSeed::Fixed(setting("INGOT_SEED", 1).into()),
+        rng_seed: RngSeed::Fixed(setting("INGOT_SEED") as u64),
         failure_persistence: None,
         max_shrink_iters: 2000,
         test_name: name,

@@ -27,7 +27,7 @@ impl Sim {
         self.buffers.iter().flat_map(|buffer| &buffer.recorded).any(|list| !list.is_empty())
     }
 
-    pub(super) fn record(&mut self, index: usize, change: Change) {
+    pub fn record(&mut self, index: usize, change: Change) {
         self.note(format_args!("record in {index}: {change:x?}"));
         let buffer = &mut self.buffers[index];
         let (raw, mut placeholders) = (buffer.raw, std::mem::take(&mut buffer.placeholders));
@@ -91,7 +91,7 @@ impl Sim {
     }
 
     /// Plays a buffer, which may stop for memory and go on, and resets it.
-    pub(super) fn play(&mut self, index: usize) {
+    pub fn play(&mut self, index: usize) {
         self.note(format_args!("play {index}"));
         let (raw, mut skipped, mut tries) = (self.buffers[index].raw, usize::MAX, 0);
         let playback = |_: &_| {

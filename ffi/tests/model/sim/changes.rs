@@ -17,7 +17,7 @@ impl Sim {
     }
 
     /// Makes a change in the subject and in the reference.
-    pub(super) fn make(&mut self, change: &Change) {
+    pub fn make(&mut self, change: &Change) {
         self.note(format_args!("{change:x?}"));
         let mut spawned = vec![];
         let outcome = self.call(|client| {
@@ -62,7 +62,7 @@ impl Sim {
     pub(super) fn single_calls(&mut self, dice: &mut Dice) {
         let mut chooser = self.chooser(dice);
         let (shape, alike) = (chooser.shape.clone(), chooser.noise.one_in(2));
-        for _ in 0..chooser.noise.pick(&[1, 1, 4, 20, 150]) {
+        for _ in 0..chooser.noise.pick(&[1, 1, 4, 30, 300]) {
             if alike {
                 chooser.shape = shape.clone();
             }
@@ -75,7 +75,7 @@ impl Sim {
 
     pub fn spawn_many(&mut self, dice: &mut Dice) {
         let source = Some(self.pick_entity(dice)).filter(|&e| e != INGOT_GLOBALS && dice.one_in(3));
-        let count = dice.rows().max(usize::from(source.is_some()));
+        let count = (dice.rows() * self.scale).max(usize::from(source.is_some()));
         let mut chooser = self.chooser(dice);
         let mut change = chooser.spawn(source, count, 0);
         self.borrow_values(&mut change, &mut chooser.noise);

@@ -1,6 +1,6 @@
 //! A real world with every [`Kind`] registered, and typed ways to read it.
 
-use std::ffi::c_void;
+use std::ffi::{CString, c_void};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 
@@ -21,11 +21,18 @@ pub struct Client {
 }
 
 impl Client {
-    /// Registers the components in the order of `kinds`, which holds them all.
+    /// With chunks of 64 rows.
+    pub fn plain(pool: PoolKind) -> Box<Self> {
+        Self::new(ingot_world_desc { chunk_capacity: 64, ..desc() }, pool, Kind::ALL, 0)
+    }
+
+    /// Registers the components in the order of `kinds`, which holds them all, with `gap` unused
+    /// ones after each: ids that are a power of two apart collide in hash tables.
     pub fn new(
         settings: ingot_world_desc,
         pool: PoolKind,
         kinds: [Kind; Kind::COUNT],
+        gap: usize,
     ) -> Box<Self> {
         let mut host = Host::without_world(pool);
         assert_eq!(host.open(settings), INGOT_OK);
@@ -40,6 +47,11 @@ impl Client {
             let mut id = kind.built_in().unwrap_or(0);
             assert!(id != 0 || client.register(client.world(), kind, &mut id) == INGOT_OK);
             client.ids[kind as usize] = id;
+            for i in 0..gap {
+                let name = CString::new(format!("unused {id} {i}")).expect("no NUL");
+                let unused = ingot_component_desc { name: name.as_ptr(), ..desc() };
+                ok!(ingot_component_register(client.world(), &unused, &mut 0));
+            }
         }
         let optional = |component| ingot_term { component, flags: INGOT_OPTIONAL };
         let terms = [INGOT_TAG_PREFAB, INGOT_TAG_INACTIVE].map(optional);

@@ -71,7 +71,7 @@ pub struct Conditions {
     pub failure: Failure,
     /// Runs that depend on change filters only look, since those may report more after a restore.
     pub passive_watchers: bool,
-    /// Compares with the model only after a failed call and at the end.
+    /// Compares the whole world with the model only after a failed call and at the end.
     pub hasty: bool,
 }
 
@@ -91,19 +91,21 @@ pub const ENTITY_STEPS: [Step; 7] = [
     Sim::compact,
 ];
 
-const OTHER_STEPS: [Step; 15] = [
+const OTHER_STEPS: [Step; 17] = [
     Sim::single_calls,
     Sim::bulk_call,
     Sim::replace_query,
     Sim::filter_query,
     Sim::iterate,
     Sim::iterate,
+    Sim::interrupted_iteration,
     Sim::run_jobs,
     Sim::run_system,
     Sim::record_commands,
     Sim::record_commands,
     Sim::play_commands,
     Sim::listen_or_unlisten,
+    Sim::use_snapshot,
     Sim::use_snapshot,
     Sim::refused_call,
     Sim::change_pool,
@@ -115,9 +117,13 @@ pub struct Sim {
     /// The few components that this script uses, so that their archetypes fill up.
     pub palette: Vec<Kind>,
     pub tally: Tally,
-    pub reference: Reference,
+    pub queries: Vec<Query>,
+    reference: Reference,
+    /// What the script picks from; some several times over, so that it goes deep into a few features.
+    steps: Vec<Step>,
+    /// Multiplies the number of entities, for a script with large chunks.
+    scale: usize,
     conditions: Conditions,
-    queries: Vec<Query>,
     buffers: Vec<Buffer>,
     snapshots: Vec<Snapshot>,
     listeners: Vec<Rc<Listener>>,
@@ -131,16 +137,23 @@ impl Sim {
     pub fn new(setup: &[u8], conditions: Conditions) -> Self {
         let dice = &mut Dice::new(setup);
         let pool = conditions.pool.unwrap_or(dice.pick(&PoolKind::ALL));
-        let chunk_capacity = dice.pick(&[64, 64, 64, 64, 64, 128, 512]);
+        let large = dice.one_in(40);
+        let chunk_capacity = if large { 4096 } else { dice.pick(&[64, 64, 64, 64, 64, 128, 512]) };
         let max_entities = if dice.one_in(8) { 1 + dice.rows() } else { 0 };
-        let mut palette: Vec<_> = (0..3 + dice.below(6)).map(|_| dice.pick(&Kind::ALL)).collect();
+        let picks = if dice.one_in(12) { 40 } else { 3 + dice.below(6) };
+        let mut palette: Vec<_> = (0..picks).map(|_| dice.pick(&Kind::ALL)).collect();
+        let mut steps = [&ENTITY_STEPS[..], &OTHER_STEPS].concat();
+        let favourites = [dice.pick(&steps), dice.pick(&OTHER_STEPS), dice.pick(&OTHER_STEPS)];
+        steps.extend(favourites.repeat(dice.pick(&[0, 4, 12])));
         palette.sort();
         palette.dedup();
         let settings = ingot_world_desc { chunk_capacity, max_entities, ..desc() };
         let mut sim = Self {
-            subject: Client::new(settings, pool, Kind::ALL),
+            subject: Client::new(settings, pool, Kind::ALL, dice.pick(&[0, 0, 0, 3, 15])),
             log: vec![format!("{pool:?} pool, chunks of {chunk_capacity}, limit {max_entities}")],
             palette,
+            steps,
+            scale: if large { 8 } else { 1 },
             tally: Tally::default(),
             reference: Reference::new(max_entities),
             conditions,
@@ -161,22 +174,26 @@ impl Sim {
 
     pub fn step(&mut self, bytes: &[u8]) -> Fingerprint {
         let dice = &mut Dice::new(bytes);
-        let number = dice.below(ENTITY_STEPS.len() + OTHER_STEPS.len());
-        let step = ENTITY_STEPS.iter().chain(&OTHER_STEPS).nth(number);
-        self.take(*step.expect("the number is in range"), dice)
+        self.take(dice.pick(&self.steps), dice)
     }
 
     pub fn take(&mut self, step: Step, dice: &mut Dice) -> Fingerprint {
         self.journal.budget.set(150);
         self.tally.steps += 1;
-        if self.reference.model.count() > 1200 {
+        if self.reference.model.count() > 1000 * self.scale {
             self.destroy_many(dice);
         }
         step(self, dice);
+        let fingerprint = self.fingerprint();
         if !self.conditions.hasty {
-            self.verify();
+            self.subject.host.validate();
+            if self.tally.steps.is_multiple_of(4)
+                || fingerprint.0 != self.reference.twin.host.checksum()
+            {
+                self.verify();
+            }
         }
-        self.fingerprint()
+        fingerprint
     }
 
     pub fn note(&mut self, line: fmt::Arguments) {

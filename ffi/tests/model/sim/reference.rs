@@ -39,7 +39,7 @@ impl Reference {
         let settings = ingot_world_desc { chunk_capacity: 256, ..desc() };
         Self {
             model: Model::new(),
-            twin: Client::new(settings, PoolKind::Absent, kinds),
+            twin: Client::new(settings, PoolKind::Absent, kinds, 0),
             now: 1,
             subscriptions: vec![],
             heard: VecDeque::new(),

@@ -139,12 +139,66 @@ impl Sim {
     }
 
     pub(super) fn iterate(&mut self, dice: &mut Dice) {
+        self.iterate_as(dice, false);
+    }
+
+    /// A loop in which, with a view in hand, the owner sets a value or looks through another query.
+    /// That query must still hear of what is written to the view afterwards.
+    pub(super) fn interrupted_iteration(&mut self, dice: &mut Dice) {
+        let query = self.queries[dice.below(self.queries.len())].clone();
+        if query.watches_changes() {
+            return;
+        }
+        let (wanted, mut seen) = (self.in_order(&query, &self.subject.order()), vec![]);
+        let (mut runner, _) = self.prepare(query.clone(), dice);
+        runner.kernel.records = 0;
+        self.note(format_args!("begin a loop: {:x?}", runner.kernel));
+        let runner = self.begin(runner, None).runner;
+        let (mut iter, callback) = (ingot_iter { opaque: [0; 160] }, Runner::callback);
+        let iter = &raw mut iter;
+        ok!(ingot_iter_begin(iter, query.raw));
+        self.touch_columns(&query);
+        let views = std::iter::from_fn(|| Some(c!(ingot_iter_next(iter))).filter(|v| !v.is_null()));
+        for (number, view) in views.enumerate() {
+            match dice.below(2 + number) {
+                0 => {
+                    self.iterate_as(dice, true);
+                    self.touch_columns(&query);
+                }
+                1 => self.pick_set(dice).iter().for_each(|(_, set)| self.make(set)),
+                _ => {}
+            }
+            c!(callback(user(&*runner), view));
+            for visit in runner.take_visits() {
+                let (digest, _) =
+                    runner.kernel.run(visit.entity, &self.palette, &mut self.reference);
+                assert_eq!(visit.digest, digest, "what the loop read at {:x}", visit.entity);
+                seen.push(visit.entity);
+            }
+        }
+        c!(ingot_iter_end(iter));
+        self.note(format_args!("end the loop"));
+        self.runners.pop();
+        assert_same_entities(&seen, &wanted, &query);
+    }
+
+    /// A change of one value that moves no row, if the dice allow.
+    fn pick_set(&self, dice: &mut Dice) -> Option<(Kind, Change)> {
+        let kind = dice.pick_where(&self.palette, |kind| !kind.is_shared() && !kind.is_tag())?;
+        let val = Some(kind.val(dice.byte(), 0)).filter(|_| kind != Kind::MoveOnly);
+        Some((kind, Change::One(self.pick_entity(dice), Action::Set(Given::new(kind, val)))))
+    }
+
+    fn iterate_as(&mut self, dice: &mut Dice, passive: bool) {
         let (index, by_loop) = (dice.below(self.queries.len()), dice.one_in(2));
         let row_limit = if by_loop && dice.one_in(3) { dice.rows() } else { usize::MAX };
         let (query, order) = (self.queries[index].raw, self.subject.order());
         let (mut runner, buffer) = self.prepare(self.queries[index].clone(), dice);
         runner.buffer = buffer.map_or(ptr::null_mut(), |index| self.buffers[index].raw);
         runner.row_limit = row_limit;
+        if passive {
+            (runner.kernel.writes, runner.kernel.records) = (0, 0);
+        }
         self.note(format_args!(
             "iterate {index} (loop: {by_loop}, {row_limit:x} rows), {buffer:?}"
         ));
@@ -155,7 +209,7 @@ impl Sim {
             false => named!(ingot_each(query, Some(Runner::callback), user(&*run.runner))),
             true => ("ingot_iter_begin", iterate_by_loop(query, &run.runner, &mut reached_end)),
         });
-        self.runners.clear();
+        self.runners.pop();
         let commands = self.follow(&run, &order, true);
         run.commands.inspect(|&(index, at)| self.buffers[index].recorded[at] = commands);
         if reached_end {
@@ -232,26 +286,23 @@ impl Sim {
 
     /// One call on the owner while a job on `flying` is in flight.
     fn work_beside(&mut self, flying: &Query, dice: &mut Dice) {
-        let (entity, kind) = (self.pick_entity(dice), dice.pick(&self.palette));
-        let val = Some(kind.val(dice.byte(), 0)).filter(|_| kind != Kind::MoveOnly);
-        let set = Change::One(entity, Action::Set(Given::new(kind, val)));
-        let unused = self.runners.iter().all(|r| r.kernel.query.terms_on(kind).next().is_none());
-        let settable = !kind.is_shared() && !kind.is_tag();
-        match dice.below(6) {
-            0 => self.replace_query(dice),
-            1 => self.filter_query(dice),
-            2 if settable => self.record(dice.below(self.buffers.len()), set),
-            3 if settable && unused => self.make(&set),
-            4 => {
-                let outcome = self.call(|client| named!(ingot_world_compact(client.world())));
-                self.expect(outcome, INGOT_BUSY);
-            }
-            _ => {
-                let races = flying.terms_on(kind).any(|term| term.matching == Match::Lookup);
-                if races && settable && self.reference.model.cell(entity, kind).is_some() {
+        match (dice.below(6), self.pick_set(dice)) {
+            (0, _) => self.replace_query(dice),
+            (1, _) => self.filter_query(dice),
+            (2, Some((_, set))) => self.record(dice.below(self.buffers.len()), set),
+            (3.., Some((kind, set @ Change::One(entity, _)))) => {
+                let uses = |runner: &Rc<Runner>| runner.kernel.query.terms_on(kind).count() > 0;
+                let races = flying.terms_on(kind).any(|term| term.access != Access::Filter);
+                if !self.runners.iter().any(uses) {
+                    self.make(&set);
+                } else if races && self.reference.model.cell(entity, kind).is_some() {
                     let outcome = self.call(|client| client.make(&set, &mut vec![]));
                     self.expect(outcome, INGOT_BUSY);
                 }
+            }
+            _ => {
+                let outcome = self.call(|client| named!(ingot_world_compact(client.world())));
+                self.expect(outcome, INGOT_BUSY);
             }
         }
     }
