@@ -1,5 +1,44 @@
-//! An entity component system that borrows its host's threads and allocator.
+//! An entity component system that borrows its host's threads and allocator. The same calls give the
+//! same world, on any number of threads and after a rollback. It needs only `core` and `alloc`.
+//!
+//! ```
+//! use ingot_ecs::{Component, DeltaTime, Info, Query, System, World};
+//!
+//! struct Position(f32);
+//! impl Component for Position {
+//!     const INFO: Info<Self> = Info::new("Position");
+//! }
+//!
+//! struct Speed(f32);
+//! impl Component for Speed {
+//!     const INFO: Info<Self> = Info::new("Speed");
+//! }
+//!
+//! let mut world = World::new();
+//! let ship = world.spawn((Position(0.0), Speed(4.0)))?;
+//!
+//! let moving = Query::<(&mut Position, &Speed, DeltaTime)>::new(&mut world)?;
+//! world.add_system(System::each("move", &moving, |(position, speed, dt)| {
+//!     position.0 += speed.0 * dt;
+//! }))?;
+//!
+//! world.update(0.25)?;
+//! assert_eq!(world.get::<Position>(ship).unwrap().0, 1.0);
+//! # Ok::<(), ingot_ecs::Error>(())
+//! ```
+//!
+//! | To | See |
+//! |---|---|
+//! | describe a type, or make it shared or enableable | [`Component`], [`Info`] |
+//! | spawn, change and read entities | [`World`] |
+//! | go over many, on one thread or several | [`Query`], [`Data`], [`Filter`] |
+//! | change the world from within a query | [`Commands`] |
+//! | run frames | [`System`] |
+//! | roll back, and compare worlds | [`Snapshot`], [`World::checksum`], [`World::diff`] |
+//! | use a thread pool | [`Dispatch`], or `Rayon` with the feature `rayon` |
 #![no_std]
+
+extern crate alloc;
 
 // Each folder uses only those before it.
 mod diag;
@@ -28,7 +67,10 @@ mod inspect;
 
 mod world;
 
+mod typed;
+
 pub use jobs::{Dispatch, Serial, Task};
+pub use typed::*;
 
 /// The untyped layer that the C API calls. It is no part of the public API, and changes freely.
 #[doc(hidden)]

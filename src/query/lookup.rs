@@ -94,6 +94,13 @@ impl Cursor {
         Ok(())
     }
 
+    /// Whether the view's entities have a term's component.
+    #[inline]
+    pub(crate) fn has(&self, term: usize) -> bool {
+        term < self.query.terms.len()
+            && self.chunk.is_some_and(|chunk| self.matched.column(chunk, term).is_some())
+    }
+
     #[inline]
     pub fn is_enabled(&self, term: u32, row: u32) -> Result<bool> {
         Ok(self.own(term, row)?.1.is_some_and(|(column, row)| column.is_enabled(row)))

@@ -1,0 +1,162 @@
+//! Changes that a query records, to be made when it is done.
+
+use super::bundle::Ids;
+use super::kind::Kind;
+use super::world::Core;
+use super::{Bundle, Component, Entity, Error, Result, Status};
+use crate::diag::Quoted;
+use crate::raw::{ComponentId, Lane};
+
+/// In a query, records changes to be made later: before the query's method returns, or in a system
+/// at the next sync point. They are made in iteration order, however many threads recorded them.
+///
+/// A command whose entity is gone by then, or lacks the component, is passed over. Any other that
+/// fails is skipped too, and the call that ran the query returns one such error once it has made the
+/// rest. Commands cannot [register](crate::World::register) a type.
+///
+/// ```
+/// # use ingot_ecs::*;
+/// # struct Health(i32);
+/// # impl Component for Health { const INFO: Info<Self> = Info::new("Health"); }
+/// let mut world = World::new();
+/// world.spawn_many([Health(0), Health(5)])?;
+///
+/// let query = Query::<(Entity, &Health, Commands)>::new(&mut world)?;
+/// query.par_each(&mut world, |(entity, health, commands)| {
+///     if health.0 <= 0 {
+///         commands.destroy(entity);
+///     }
+/// })?;
+/// assert_eq!(world.entity_count(), 1);
+/// # Ok::<(), Error>(())
+/// ```
+///
+/// They stay on the thread that was given them:
+///
+/// ```compile_fail,E0277
+/// fn send(commands: ingot_ecs::Commands<'_>) {
+///     std::thread::scope(|scope| _ = scope.spawn(move || commands.spawn(())));
+/// }
+/// ```
+#[derive(Clone, Copy)]
+pub struct Commands<'a> {
+    core: &'a Core,
+    lane: &'a Lane,
+}
+
+#[cold]
+fn unknown(call: &str, kind: &Kind) -> Error {
+    let (name, cure) = (Quoted(kind.name.as_bytes()), "call World::register before the query runs");
+    let text = format_args!("{call}: component {name}: the world does not know it; {cure}");
+    Error::new(Status::InvalidArgument, text)
+}
+
+impl<'a> Commands<'a> {
+    #[inline(always)]
+    pub(super) fn new(core: &'a Core, lane: &'a Lane) -> Self {
+        Self { core, lane }
+    }
+
+    /// Records with the ids of `B`. If that fails, the error is left for the query's caller.
+    #[inline(always)]
+    fn record<B: Bundle, T: Default>(
+        &self,
+        call: &str,
+        record: impl FnOnce(Ids<B>) -> Result<T>,
+    ) -> T {
+        let id_of = |kind| -> Result<ComponentId> {
+            self.core.find(kind).ok_or_else(|| unknown(call, kind))
+        };
+        Ids::new(id_of).and_then(record).unwrap_or_else(|error| {
+            self.core.mailbox.fail(error);
+            T::default()
+        })
+    }
+
+    /// Records [`World::spawn`](crate::World::spawn), and returns a placeholder for the entity.
+    ///
+    /// That is good in later commands of this call of the closure, as their entity or in an
+    /// [entity field](crate::Info::entity_fields). Kept anywhere else, it never names an entity.
+    #[inline]
+    pub fn spawn<B: Bundle>(&self, components: B) -> Entity {
+        const CALL: &str = "Commands::spawn";
+        // SAFETY: the values are of their components.
+        let spawn = |values: &[_]| self.core.check(CALL, unsafe { self.lane.spawn(None, values) });
+        Entity(self.record(CALL, |ids| ids.give(components, spawn)))
+    }
+
+    /// Records [`World::destroy`](crate::World::destroy).
+    #[inline]
+    pub fn destroy(&self, entity: Entity) {
+        const CALL: &str = "Commands::destroy";
+        self.record::<(), ()>(CALL, |_| self.core.check(CALL, self.lane.destroy(entity.0)));
+    }
+
+    /// Records [`World::add`](crate::World::add).
+    #[inline]
+    pub fn add<B: Bundle>(&self, entity: Entity, components: B) {
+        const CALL: &str = "Commands::add";
+        // SAFETY: the values are of their components.
+        let add = |values: &[_]| unsafe {
+            let recorded = match *values {
+                [value] => self.lane.add(entity.0, value),
+                _ => self.lane.edit(entity.0, values, &[]),
+            };
+            self.core.check(CALL, recorded)
+        };
+        self.record(CALL, |ids| ids.give(components, add));
+    }
+
+    /// Records [`World::remove`](crate::World::remove).
+    #[inline]
+    pub fn remove<B: Bundle>(&self, entity: Entity) {
+        const CALL: &str = "Commands::remove";
+        self.record::<B, ()>(CALL, |ids| {
+            let recorded = match ids.as_slice() {
+                &[id] => self.lane.remove(entity.0, id),
+                // SAFETY: no value is passed.
+                ids => unsafe { self.lane.edit(entity.0, &[], ids) },
+            };
+            self.core.check(CALL, recorded)
+        });
+    }
+
+    /// Records [`World::set`](crate::World::set).
+    #[inline]
+    pub fn set<T: Component>(&self, entity: Entity, value: T) {
+        const CALL: &str = "Commands::set";
+        // SAFETY: the value is of its component.
+        let set =
+            |values: &[_]| self.core.check(CALL, unsafe { self.lane.set(entity.0, values[0]) });
+        self.record(CALL, |ids| ids.give(value, set));
+    }
+
+    /// Records [`World::enable`](crate::World::enable).
+    #[inline]
+    pub fn enable<T: Component>(&self, entity: Entity, enabled: bool) {
+        const CALL: &str = "Commands::enable";
+        const { Kind::of::<T>().require_enableable() };
+        self.record::<T, ()>(CALL, |ids| {
+            self.core.check(CALL, self.lane.enable(entity.0, ids.as_slice()[0], enabled))
+        });
+    }
+}
+
+impl Core {
+    /// Runs a query that records into the world's buffer, then plays that. What is not played,
+    /// after a panic or for want of memory, is dropped.
+    pub fn with_commands(&self, call: &str, run: impl FnOnce() -> Result) -> Result {
+        struct Reset<'a>(&'a Core);
+        impl Drop for Reset<'_> {
+            fn drop(&mut self) {
+                let reset = self.0.raw.reset_buffer(&self.0.buffer);
+                debug_assert!(reset.is_ok(), "no job or playback outlives its call");
+            }
+        }
+        self.gather(|| {
+            let _reset = Reset(self);
+            run()?;
+            self.check(call, self.raw.playback(&self.buffer)).map(drop)
+        })
+    }
+}

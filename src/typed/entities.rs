@@ -1,0 +1,173 @@
+//! Spawning, changing and reading single entities. Each call tries the core's quick form first.
+
+use super::kind::{Kind, pointer};
+use super::{Bundle, Component, Entity, Result, World};
+use crate::raw::ComponentId;
+use alloc::vec::Vec;
+
+impl World {
+    /// Makes an entity with these components.
+    #[inline]
+    pub fn spawn<B: Bundle>(&mut self, components: B) -> Result<Entity> {
+        const CALL: &str = "World::spawn";
+        // SAFETY: the values are of their components, and there is room for one handle.
+        self.ids(CALL)?.give(components, |values| unsafe {
+            if let Some(entity) = self.raw().try_spawn(values) {
+                return Ok(Entity(entity));
+            }
+            let mut entity = Entity::NONE;
+            self.core.check(CALL, self.raw().spawn(None, values, 1, &raw mut entity.0))?;
+            Ok(entity)
+        })
+    }
+
+    /// Makes an entity of each item, or none if it fails. The handles are those that one
+    /// [`Self::spawn`] for each would give.
+    pub fn spawn_many<B: Bundle>(
+        &mut self,
+        items: impl IntoIterator<Item = B>,
+    ) -> Result<Vec<Entity>> {
+        const CALL: &str = "World::spawn_many";
+        let items = Vec::from_iter(items);
+        let mut entities = alloc::vec![Entity::NONE; items.len()];
+        let (count, out) = (entities.len(), entities.as_mut_ptr().cast());
+        // SAFETY: there are `count` values of each component, and room for as many handles.
+        self.ids(CALL)?.give_many(items, |values| unsafe {
+            self.core.check(CALL, self.raw().spawn(None, values, count, out))
+        })?;
+        Ok(entities)
+    }
+
+    /// Destroys an entity, and drops its components.
+    #[inline]
+    pub fn destroy(&mut self, entity: Entity) -> Result {
+        if self.raw().try_destroy(entity.0).is_some() {
+            return Ok(());
+        }
+        self.core.check("World::destroy", self.raw().destroy(entity.0))
+    }
+
+    /// Gives an entity these components, in one move. Where it has one already, the value is
+    /// replaced and the enabled bit stays.
+    #[inline]
+    pub fn add<B: Bundle>(&mut self, entity: Entity, components: B) -> Result {
+        const CALL: &str = "World::add";
+        // SAFETY: the values are of their components.
+        self.ids(CALL)?.give(components, |values| unsafe {
+            if let [value] = values
+                && value.flags.is_empty()
+                && self.raw().try_add(entity.0, value.component, value.data).is_some()
+            {
+                return Ok(());
+            }
+            self.core.check(CALL, self.raw().edit(entity.0, values, &[]))
+        })
+    }
+
+    /// Drops those of these components that the entity has, in one move.
+    #[inline]
+    pub fn remove<B: Bundle>(&mut self, entity: Entity) -> Result {
+        const CALL: &str = "World::remove";
+        let ids = self.ids::<B>(CALL)?;
+        if let &[id] = ids.as_slice()
+            && self.raw().try_remove(entity.0, id).is_some()
+        {
+            return Ok(());
+        }
+        // SAFETY: no value is passed.
+        self.core.check(CALL, unsafe { self.raw().edit(entity.0, &[], ids.as_slice()) })
+    }
+
+    /// Replaces a component that the entity has. For a shared one, the entity moves to those with
+    /// an equal value.
+    #[inline]
+    pub fn set<T: Component>(&mut self, entity: Entity, value: T) -> Result {
+        const CALL: &str = "World::set";
+        // SAFETY: the value is of its component.
+        self.ids(CALL)?.give(value, |values| unsafe {
+            if self.raw().try_set(entity.0, values[0].component, values[0].data).is_some() {
+                return Ok(());
+            }
+            self.core.check(CALL, self.raw().set(entity.0, values[0]))
+        })
+    }
+
+    /// Sets or clears the bit of an [enableable](crate::Info::enableable) component.
+    #[inline]
+    pub fn enable<T: Component>(&mut self, entity: Entity, enabled: bool) -> Result {
+        const CALL: &str = "World::enable";
+        const { Kind::of::<T>().require_enableable() };
+        let id = self.id(CALL, Kind::of::<T>())?;
+        if self.raw().try_enable(entity.0, id, enabled).is_some() {
+            return Ok(());
+        }
+        self.core.check(CALL, self.raw().enable(entity.0, id, enabled))
+    }
+
+    #[inline(always)]
+    fn known<T: Component>(&self) -> Option<ComponentId> {
+        self.core.find(Kind::of::<T>())
+    }
+
+    /// Whether the handle names an entity.
+    #[inline]
+    pub fn is_alive(&self, entity: Entity) -> bool {
+        self.raw().is_alive(entity.0)
+    }
+
+    /// Whether the entity is alive and has the component, enabled or not.
+    #[inline]
+    pub fn has<T: Component>(&self, entity: Entity) -> bool {
+        self.known::<T>().is_some_and(|id| self.raw().has(entity.0, id))
+    }
+
+    /// Whether the entity has the component, and that is not disabled.
+    #[inline]
+    pub fn is_enabled<T: Component>(&self, entity: Entity) -> bool {
+        self.known::<T>().and_then(|id| self.raw().try_is_enabled(entity.0, id)) == Some(true)
+    }
+
+    /// The entity's component, enabled or not.
+    #[inline]
+    pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
+        let value = self.raw().try_get(entity.0, self.known::<T>()?)?;
+        // SAFETY: it is a `T`, which nothing writes or moves while the world is borrowed.
+        Some(unsafe { &*pointer(value) })
+    }
+
+    /// Like [`Self::get`], and marks the component changed. It does not compile for a shared one:
+    ///
+    /// ```compile_fail,E0080
+    /// # use ingot_ecs::*;
+    /// #[derive(Clone, PartialEq, Eq, Hash)]
+    /// struct Team(u8);
+    /// impl Component for Team { const INFO: Info<Self> = Info::new("Team").shared(); }
+    /// World::new().get_mut::<Team>(Entity::GLOBALS);
+    /// ```
+    #[inline]
+    pub fn get_mut<T: Component>(&mut self, entity: Entity) -> Option<&mut T> {
+        const { assert!(!Kind::of::<T>().is_shared(), "a shared value is read-only; use `set`") };
+        let id = self.known::<T>()?;
+        let value = match size_of::<T>() {
+            0 => self.raw().try_get(entity.0, id)?,
+            _ => self.raw().try_get_mut(entity.0, id)?,
+        };
+        // SAFETY: it is this entity's own `T`, and the world is borrowed exclusively.
+        Some(unsafe { &mut *pointer(value) })
+    }
+
+    /// Adds or replaces a singleton: a component of [`Entity::GLOBALS`].
+    pub fn set_singleton<T: Component>(&mut self, value: T) -> Result {
+        self.add(Entity::GLOBALS, value)
+    }
+
+    /// [`Self::get`] for a singleton.
+    pub fn singleton<T: Component>(&self) -> Option<&T> {
+        self.get(Entity::GLOBALS)
+    }
+
+    /// [`Self::get_mut`] for a singleton.
+    pub fn singleton_mut<T: Component>(&mut self) -> Option<&mut T> {
+        self.get_mut(Entity::GLOBALS)
+    }
+}

@@ -1,0 +1,117 @@
+//! Errors that own their message.
+
+use crate::raw;
+use alloc::boxed::Box;
+use alloc::string::{String, ToString};
+use core::fmt;
+
+/// The result of a call that can be refused.
+pub type Result<T = (), E = Error> = core::result::Result<T, E>;
+
+/// Why a call was refused.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Status {
+    /// An argument makes no sense; the message says which.
+    InvalidArgument,
+    /// The world's allocator gave no memory.
+    OutOfMemory,
+    /// A documented limit was reached.
+    Limit,
+    /// The handle is stale or none, or is a placeholder where none is good.
+    NoEntity,
+    /// The entity lacks the component.
+    NoComponent,
+    /// The call cannot be made from within a system.
+    Busy,
+    /// Two types have one name, or the query or snapshot is of another world.
+    Mismatch,
+    /// A snapshot met a component that is neither copied nor cloned.
+    NotCopyable,
+    /// Systems are ordered in a cycle, or against an unknown name.
+    BadOrder,
+}
+
+impl Status {
+    /// The status for one of the core's numbers. Typed calls cannot cause those that are left out.
+    fn of(code: i32) -> Self {
+        const KNOWN: [(raw::Status, Status); 8] = [
+            (raw::Status::OutOfMemory, Status::OutOfMemory),
+            (raw::Status::Limit, Status::Limit),
+            (raw::Status::NoEntity, Status::NoEntity),
+            (raw::Status::NoComponent, Status::NoComponent),
+            (raw::Status::Busy, Status::Busy),
+            (raw::Status::Mismatch, Status::Mismatch),
+            (raw::Status::NotCopyable, Status::NotCopyable),
+            (raw::Status::BadOrder, Status::BadOrder),
+        ];
+        KNOWN
+            .iter()
+            .find(|known| known.0 as i32 == code)
+            .map_or(Self::InvalidArgument, |known| known.1)
+    }
+}
+
+/// A refusal: its kind, and a line that names the call, the entity and the component, and says what
+/// to do.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error {
+    status: Status,
+    message: Box<str>,
+}
+
+/// The core's advice names the C API. These are the same things in Rust.
+const RUST_NAMES: [(&str, &str); 8] = [
+    ("ingot_is_alive", "World::is_alive"),
+    ("ingot_has", "World::has"),
+    ("ingot_system_add", "World::add_system"),
+    ("ingot_commands_playback", "playback"),
+    ("its own buffer; use ingot_commands_resolve after playback", "the commands that gave it"),
+    ("add one with neither fn nor run", "add one with System::group"),
+    ("ingot_update", "World::update"),
+    ("INGOT_GLOBALS", "Entity::GLOBALS"),
+];
+
+impl Error {
+    #[cold]
+    pub(super) fn new(status: Status, message: fmt::Arguments<'_>) -> Self {
+        Self { status, message: message.to_string().into() }
+    }
+
+    /// From what the core would tell `on_error`.
+    #[cold]
+    pub(super) fn reported(code: i32, message: &str) -> Self {
+        let rename = |text: String, (c, rust): &(&str, &str)| text.replace(c, rust);
+        let message = RUST_NAMES.iter().fold(message.to_string(), rename).into();
+        Self { status: Status::of(code), message }
+    }
+
+    /// From an error that the core has just returned, so that the names which it borrows are alive.
+    #[cold]
+    pub(super) fn of(call: &str, error: &raw::Error, world: Option<&raw::World>) -> Self {
+        let id = raw::ComponentId(error.component);
+        let component = world.and_then(|world| world.registry.try_get(id));
+        let name = component.as_ref().map(|component| component.name.bytes());
+        // SAFETY: no call of the world came between the error and this.
+        let message = unsafe { raw::Message::new(call, error, name) };
+        Self::reported(error.status() as i32, message.as_str())
+    }
+
+    /// The kind of refusal.
+    pub fn status(&self) -> Status {
+        self.status
+    }
+
+    /// One line for a log. Its wording may change between versions.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.message)
+    }
+}
+
+impl core::error::Error for Error {}

@@ -1,0 +1,86 @@
+//! What a query or a snapshot holds of its world.
+//!
+//! A handle may be dropped on any thread, while its world is in use or after that is gone. So it
+//! frees nothing: it leaves its object in a mailbox, for the world to free.
+
+use super::{Error, Result, Status, World};
+use crate::raw::{self, Ref};
+use alloc::sync::Arc;
+use alloc::vec::Vec;
+use spin::mutex::SpinMutex;
+
+#[derive(Clone, Copy)]
+pub enum Object {
+    Query(Ref<raw::Query>),
+    Snapshot(Ref<raw::Snapshot>),
+}
+
+// SAFETY: the pointer is followed only by one who has borrowed its world.
+unsafe impl Send for Object {}
+
+/// What any thread may leave for a world's owner. Its address is the world's identity.
+#[derive(Default)]
+pub struct Mailbox {
+    pub dropped: SpinMutex<Vec<Object>>,
+    /// The first error of a command or a system, for the call that ran it.
+    pub failure: SpinMutex<Option<Error>>,
+}
+
+impl Mailbox {
+    #[cold]
+    pub fn fail(&self, error: Error) {
+        self.failure.lock().get_or_insert(error);
+    }
+}
+
+pub struct Handle<T> {
+    object: Ref<T>,
+    wrap: fn(Ref<T>) -> Object,
+    mailbox: Arc<Mailbox>,
+}
+
+// SAFETY: the object is reached only through `get`, under a borrow of its world.
+unsafe impl<T> Send for Handle<T> {}
+// SAFETY: as for `Send`.
+unsafe impl<T> Sync for Handle<T> {}
+
+impl<T> Handle<T> {
+    /// Takes over an object of this world.
+    pub fn new(world: &World, object: Ref<T>, wrap: fn(Ref<T>) -> Object) -> Self {
+        Self { object, wrap, mailbox: world.core.mailbox.clone() }
+    }
+
+    /// The object, for as long as `world` is borrowed.
+    #[inline]
+    pub fn get(&self, call: &str, world: &World) -> Result<Ref<T>> {
+        if Arc::ptr_eq(&self.mailbox, &world.core.mailbox) {
+            return Ok(self.object);
+        }
+        let text = "the query or snapshot is of another world; make one for this world";
+        Err(Error::new(Status::Mismatch, format_args!("{call}: {text}")))
+    }
+}
+
+impl<T> Drop for Handle<T> {
+    fn drop(&mut self) {
+        self.mailbox.dropped.lock().push((self.wrap)(self.object));
+    }
+}
+
+impl World {
+    /// Frees the objects whose handles were dropped.
+    pub(super) fn free_dropped(&mut self) {
+        // Freeing a snapshot drops values, which may hold handles; so the lock is not kept.
+        let next = || self.core.mailbox.dropped.lock().pop();
+        while let Some(object) = next() {
+            // SAFETY: the object is of this world, and its only handle is gone.
+            let freed = unsafe {
+                match object {
+                    Object::Query(query) => self.raw().free_query(query),
+                    Object::Snapshot(snapshot) => self.raw().free_snapshot(snapshot),
+                }
+            };
+            debug_assert!(freed.is_ok(), "only a job is refused, and none has the world");
+        }
+    }
+}

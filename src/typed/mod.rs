@@ -1,0 +1,59 @@
+//! The safe, typed API over the untyped core.
+//!
+//! What makes it sound:
+//! - A component's id stands for one Rust type, and the core reads its bytes only to move them.
+//! - Rows are written, and structure changes, only under `&mut World`. Every job is finished before
+//!   the call that started it returns.
+//! - Queries and snapshots touch nothing until they are shown their own world.
+//! - No panic unwinds through the core: it either leaves the core's frames first, or aborts.
+#![allow(unsafe_code)]
+#![warn(missing_docs)]
+
+mod builder;
+mod bundle;
+mod commands;
+mod component;
+mod data;
+mod entities;
+mod entity;
+mod error;
+mod filter;
+mod handle;
+mod hasher;
+mod kind;
+mod query;
+#[cfg(feature = "rayon")]
+mod rayon;
+mod snapshot;
+mod system;
+mod terms;
+mod view;
+mod world;
+
+pub use builder::WorldBuilder;
+pub use bundle::Bundle;
+pub use commands::Commands;
+pub use component::{Component, EntityField, Info};
+pub use data::{Data, DeltaTime, Lookup, Shared};
+pub use entity::Entity;
+pub use error::{Error, Result, Status};
+pub use filter::{Changed, Disabled, Filter, With, Without};
+pub use query::Query;
+#[cfg(feature = "rayon")]
+pub use rayon::Rayon;
+pub use snapshot::{Difference, Snapshot};
+pub use system::{System, SystemId};
+pub use world::World;
+
+/// Calls a macro for tuples of one to twelve, with each element's type parameter and position.
+macro_rules! for_tuples {
+    ($each:ident) => {
+        $crate::typed::for_tuples!($each [] A 0 B 1 C 2 D 3 E 4 F 5 G 6 H 7 I 8 J 9 K 10 L 11);
+    };
+    ($each:ident [$($done:tt)*]) => {};
+    ($each:ident [$($done:tt)*] $name:ident $at:tt $($rest:tt)*) => {
+        $each!($($done)* $name $at);
+        $crate::typed::for_tuples!($each [$($done)* $name $at] $($rest)*);
+    };
+}
+use for_tuples;

@@ -1,0 +1,115 @@
+//! Going over the rows of a view. Queries are masked, so that scattered bits do not cut a chunk
+//! into many views; where all rows match, the loop is a plain one that the compiler can vectorise.
+
+use super::Data;
+use super::kind::pointer;
+use super::world::Core;
+use crate::raw::{self, Cursor, Lane, Ref};
+use core::ffi::c_void;
+
+/// One of the core's views, with what commands need.
+#[derive(Clone, Copy)]
+pub struct View<'a> {
+    pub(super) cursor: &'a Cursor,
+    pub(super) core: &'a Core,
+    /// Not null where the query has commands.
+    pub(super) lane: *const Lane,
+}
+
+impl<'a> View<'a> {
+    /// # Safety
+    /// The view is of this world, and good for `'a`. Without a lane of its own it is an iteration's,
+    /// under `&mut World` if it records.
+    #[inline(always)]
+    pub(super) unsafe fn new(core: &'a Core, view: *const raw::View) -> Self {
+        // SAFETY: a view is the front of its cursor.
+        let cursor = unsafe { &*view.cast::<Cursor>() };
+        let own = cursor.view.commands;
+        Self { cursor, core, lane: if own.is_null() { core.buffer.as_ptr() } else { own } }
+    }
+
+    /// # Safety
+    /// The query has this term.
+    #[inline(always)]
+    pub(super) unsafe fn column<T>(self, term: usize) -> *mut T {
+        // SAFETY: the caller's promise.
+        pointer(unsafe { *self.cursor.view.columns.add(term) })
+    }
+
+    /// None where every row matches.
+    #[inline(always)]
+    fn mask(self) -> Option<&'a [u64]> {
+        let raw::View { mask, count, .. } = self.cursor.view;
+        // SAFETY: a mask has a bit for each row.
+        (!mask.is_null())
+            .then(|| unsafe { core::slice::from_raw_parts(mask, count.div_ceil(64) as usize) })
+    }
+
+    /// # Safety
+    /// The view's query begins with the terms of `D`, and the view is used once.
+    #[inline(always)]
+    pub(super) unsafe fn each<D: Data>(self, mut visit: impl FnMut(D::Item<'a>)) {
+        // SAFETY: the caller's promise; each row is given once.
+        unsafe {
+            let columns = D::columns(self, 0);
+            let Some(mask) = self.mask() else {
+                return (0..self.cursor.view.count as usize)
+                    .for_each(|row| visit(D::item(columns, row)));
+            };
+            for (at, mut word) in mask.iter().copied().enumerate() {
+                while word != 0 {
+                    visit(D::item(columns, at * 64 + word.trailing_zeros() as usize));
+                    word &= word - 1;
+                }
+            }
+        }
+    }
+
+    /// # Safety
+    /// As for [`Self::each`].
+    #[inline(always)]
+    pub(super) unsafe fn each_run<D: Data>(self, mut visit: impl FnMut(D::Chunk<'a>)) {
+        let (mask, count, mut end) = (self.mask(), self.cursor.view.count as usize, 0);
+        // SAFETY: the caller's promise.
+        let columns = unsafe { D::columns(self, 0) };
+        loop {
+            let first = mask.map_or(end, |mask| seek(mask, end, 0));
+            if first >= count {
+                return;
+            }
+            end = mask.map_or(count, |mask| seek(mask, first, !0));
+            // SAFETY: the bits past the view are clear, so the runs lie in it; they do not overlap.
+            visit(unsafe { D::chunk(columns, first, end - first) });
+        }
+    }
+}
+
+/// The first row from `row` on whose bit is not that of `skipped`, or the end of the last word.
+#[inline]
+fn seek(mask: &[u64], mut row: usize, skipped: u64) -> usize {
+    while let Some(word) = mask.get(row / 64) {
+        match (word ^ skipped) >> (row % 64) {
+            0 => row = row / 64 * 64 + 64,
+            differing => return row + differing.trailing_zeros() as usize,
+        }
+    }
+    row
+}
+
+/// What a job's callback is called with.
+pub struct Visitor<V> {
+    pub core: Ref<Core>,
+    pub visit: V,
+}
+
+impl<V: Fn(View<'_>) + Sync> Visitor<V> {
+    /// # Safety
+    /// `this` is a `Self`, and the view is of a job of its world.
+    pub unsafe extern "C" fn call(this: *mut c_void, view: *const raw::View) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            let this = &*this.cast::<Self>();
+            (this.visit)(View::new(&this.core, view));
+        }
+    }
+}

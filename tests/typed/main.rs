@@ -1,0 +1,10 @@
+//! The typed Rust API, used as a game would.
+
+mod commands;
+mod entities;
+mod ownership;
+mod queries;
+mod rayon;
+mod rollback;
+mod support;
+mod systems;
