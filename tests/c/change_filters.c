@@ -139,6 +139,11 @@ static void read_through_lookup(void *user, const ingot_view *view) {
     CHECK(ingot_lookup(view, 1, crowd[0]) && ingot_lookup_is_enabled(view, 1, crowd[0]));
 }
 
+static bool discard(void *user, const void *bytes, size_t size) {
+    (void)user, (void)bytes, (void)size;
+    return true;
+}
+
 static void reading_marks_nothing(void) {
     const void *values[COUNT];
     CROWD(COUNT, {E, 0, NULL});
@@ -152,6 +157,7 @@ static void reading_marks_nothing(void) {
     CHECK_OK(ingot_instantiate(world, crowd[0], VALUES({INGOT_TAG_INACTIVE, 0, NULL}), 1, NULL));
     CHECK_OK(ingot_add(world, crowd[0], E, NULL));
     CHECK_OK(ingot_world_validate(world));
+    CHECK_OK(ingot_report_html(world, discard, NULL));
     checksum();
     capture();
     CHECK(visit(changes) == 0);
@@ -239,6 +245,30 @@ static void every_chunk_is_reported_after_a_new_filter_or_a_restore(void) {
     }
 }
 
+static void run_another_query(void *query, const ingot_view *view) {
+    (void)view;
+    CHECK_OK(ingot_each(query, ignore_view, NULL));
+}
+
+static void a_run_does_not_see_its_own_writes_although_it_ran_another_change_filter(void) {
+    CROWD(COUNT, {B, 0, NULL});
+    ingot_query *writer = QUERY({B, INGOT_WRITE | INGOT_CHANGED});
+    CHECK_OK(ingot_each(writer, run_another_query, watch(A)));
+    CHECK(visit(writer) == 0);
+}
+
+static void a_view_that_is_written_after_an_inner_run_is_seen_by_the_next(void) {
+    CROWD(CHUNK, {B, 0, NULL});
+    ingot_query *changes = watch(B);
+    ingot_iter iter;
+    CHECK_OK(ingot_iter_begin(&iter, QUERY({B, INGOT_WRITE})));
+    const ingot_view *view = ingot_iter_next(&iter);
+    visit(changes);
+    increment_first_column(NULL, view);
+    ingot_iter_end(&iter);
+    CHECK(visit(changes) == CHUNK);
+}
+
 int main(int argc, char **argv) {
     RUN(a_write_through_the_world_marks_its_chunk_and_column);
     RUN_ON_EVERY_PATH(setting_overwriting_and_toggling_mark_the_chunks_that_they_reach);
@@ -255,5 +285,7 @@ int main(int argc, char **argv) {
     RUN(a_write_from_inside_another_run_is_seen_next_time);
     RUN_ON_EVERY_POOL(each_system_keeps_its_own_last_run);
     RUN(every_chunk_is_reported_after_a_new_filter_or_a_restore);
+    RUN(a_run_does_not_see_its_own_writes_although_it_ran_another_change_filter);
+    RUN(a_view_that_is_written_after_an_inner_run_is_seen_by_the_next);
     return 0;
 }

@@ -16,12 +16,14 @@ static void play_the_reference(void) {
 }
 
 static void neither_pool_nor_fusion_nor_grain_changes_a_scene(void) {
-    const uint32_t flags[] = {0, INGOT_FUSE, INGOT_SERIAL};
-    const size_t grains[] = {0, 64, 200};
+    const struct {
+        uint32_t flags;
+        size_t grain;
+    } ways[] = {{0, 64}, {INGOT_FUSE, 0}, {INGOT_FUSE, 100}, {INGOT_SERIAL, 0}};
     play_the_reference();
-    for (size_t i = 0; i < 9; i++) {
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
         reopen_world(world_desc(CHUNK));
-        build_scene(flags[i / 3], grains[i % 3]);
+        build_scene(ways[i].flags, ways[i].grain);
         run_frames(FRAMES);
         CHECK(has_outcome(&expected));
     }

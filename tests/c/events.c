@@ -299,6 +299,25 @@ static void the_queue_takes_bulk_commands_but_is_not_the_listeners_to_play_or_fr
     CHECK(calls == 1 && ingot_entity_count(world) == 0);
 }
 
+static void leave_a_loop_open(void *iter, const ingot_event *event) {
+    (void)event;
+    CHECK_OK(ingot_iter_begin(iter, QUERY({A, INGOT_WRITE})));
+    CHECK(ingot_iter_next(iter));
+}
+
+static void a_loop_that_a_listener_leaves_open_gives_no_view_of_rows_that_are_gone(void) {
+    ingot_iter iter;
+    CROWD(1000, {B, 0, NULL});
+    listen_to(INGOT_ON_SEND, TAG, leave_a_loop_open, &iter);
+    CHECK_OK(ingot_cmd_send(buffer, TAG, NULL));
+    CHECK_OK(ingot_cmd_bulk_destroy(buffer, QUERY({A, 0})));
+    play();
+    DENIED(ingot_iter_next(&iter), INGOT_BUSY, "listener");
+    ingot_iter_end(&iter);
+    SPAWN({A, 0, NULL});
+    CHECK(visit(QUERY({A, 0})) == 1);
+}
+
 int main(int argc, char **argv) {
     RUN(a_sent_value_reaches_the_listeners_of_its_component_at_once);
     RUN(listeners_run_in_order_and_may_come_and_go_during_an_event);
@@ -314,5 +333,6 @@ int main(int argc, char **argv) {
     RUN_ON_EVERY_PATH(the_queue_plays_after_each_single_change_and_once_after_a_bulk_call);
     RUN(a_long_cascade_uses_no_stack);
     RUN(the_queue_takes_bulk_commands_but_is_not_the_listeners_to_play_or_free);
+    RUN(a_loop_that_a_listener_leaves_open_gives_no_view_of_rows_that_are_gone);
     return 0;
 }

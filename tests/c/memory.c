@@ -50,14 +50,10 @@ static void spawning_what_was_reserved_allocates_nothing(void) {
 }
 
 static void two_reservations_that_share_a_component_both_hold(void) {
-    CHECK_OK(ingot_reserve(world, VALUES({A, 0, NULL}, {B, 0, NULL}), 5000));
-    CHECK_OK(ingot_reserve(world, VALUES({A, 0, NULL}, {E, 0, NULL}), 5000));
+    const ingot_value kinds[2][2] = {{{A, 0, NULL}, {B, 0, NULL}}, {{A, 0, NULL}, {E, 0, NULL}}};
+    for (int i = 0; i < 2; i++) CHECK_OK(ingot_reserve(world, kinds[i], 2, 5000));
     size_t calls = heap.calls;
-    CHECK_OK(ingot_spawn_many(world, VALUES({A, 0, NULL}, {B, 0, NULL}), 5000, NULL));
-    CHECK(heap.calls == calls);
-    CHECK_OK(ingot_bulk_destroy(QUERY({A, 0})));
-    calls = heap.calls;
-    CHECK_OK(ingot_spawn_many(world, VALUES({A, 0, NULL}, {E, 0, NULL}), 5000, NULL));
+    for (int i = 0; i < 2; i++) CHECK_OK(ingot_spawn_many(world, kinds[i], 2, 5000, NULL));
     CHECK(heap.calls == calls);
 }
 
@@ -177,6 +173,27 @@ static void making_and_freeing_things_leaves_memory_flat(void) {
     CHECK(heap.bytes <= bytes && value_of(crowd[0], S) == 2000);
 }
 
+static void a_reservation_that_was_used_up_keeps_nothing(void) {
+    size_t bytes = 0;
+    for (int32_t round = 0; round < 100; round++) {
+        if (round == 10) bytes = heap.bytes;
+        CHECK_OK(ingot_reserve(world, VALUES({A, 0, NULL}, {S, 0, &round}), 1000));
+        CROWD(1000, {S, 0, &round});
+        CHECK_OK(ingot_destroy_many(world, crowd, 1000));
+    }
+    CHECK(heap.bytes <= bytes);
+}
+
+static void a_snapshot_takes_memory_for_the_entities_and_not_for_their_limit(void) {
+    ingot_world_desc desc = world_desc(0);
+    desc.max_entities = 1000000;
+    reopen_world(desc);
+    SPAWN({A, 0, NULL});
+    size_t before = heap.bytes;
+    capture();
+    CHECK(heap.bytes - before < 64 * KIB);
+}
+
 int main(int argc, char **argv) {
     RUN(an_empty_world_takes_at_most_16_kib);
     RUN(a_shared_value_for_each_entity_is_cheap_however_many_there_are);
@@ -189,5 +206,7 @@ int main(int argc, char **argv) {
     RUN_ON_EVERY_POOL(steady_jobs_buffers_filters_and_bulk_calls_do_not_call_the_allocator);
     RUN(steady_rollback_does_not_call_the_allocator);
     RUN(making_and_freeing_things_leaves_memory_flat);
+    RUN(a_reservation_that_was_used_up_keeps_nothing);
+    RUN(a_snapshot_takes_memory_for_the_entities_and_not_for_their_limit);
     return 0;
 }

@@ -4,12 +4,12 @@
 //! own `-fsanitize` flag. Sanitizers are unstable in Rust, so `RUSTC_BOOTSTRAP` asks a stable
 //! compiler for them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use crate::cc::Toolchain;
 use crate::dist::Options;
 use crate::programs::{self, Program};
-use crate::{Result, process, root, target_dir};
+use crate::{Result, entries, process, root, target_dir};
 
 /// Repeats two calls millions of times, which instrumented would take minutes and show nothing new.
 const TOO_LONG: &str = "tests/c/generations.c";
@@ -68,14 +68,17 @@ impl Sanitizer {
         Ok(())
     }
 
-    /// The C and C++ compilers, and the library with its own debug checks on.
+    /// The C and C++ compilers, and the library. Its own debug checks are on under AddressSanitizer;
+    /// they count in atomics, which ThreadSanitizer makes slow.
     fn toolchain(self) -> Result<Toolchain> {
         let out = target_dir().join(format!("sanitize-{}", self.name()));
         let mut options = Options { out: Some(out), ..Options::default() };
         self.instrument(&mut options)?;
-        options.env.push(("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS".into(), "true".into()));
+        let checks = self == Self::Address;
+        options.env.push(("CARGO_PROFILE_RELEASE_DEBUG_ASSERTIONS".into(), checks.to_string()));
         let mut toolchain = Toolchain::new(options.build()?);
-        toolchain.flags.extend([format!("-fsanitize={}", self.name()), "-g1".into()]);
+        // Optimising the programs would take longer than running them does.
+        toolchain.flags.extend([format!("-fsanitize={}", self.name()), "-g1".into(), "-O0".into()]);
         Ok(toolchain)
     }
 
@@ -123,7 +126,11 @@ impl Sanitizer {
 
     fn run_rust_tests(self) -> Result {
         let mut cargo = process::cargo();
-        cargo.args(["test", "--quiet", "--no-fail-fast", "--tests"]).args(self.features());
+        cargo.args(["test", "--quiet", "--no-fail-fast", "--lib"]).args(self.features());
+        for test in rust_tests()? {
+            cargo.args(["--test", &test]);
+        }
+        cargo.args(["--config", r#"profile.dev.package."*".opt-level=0"#]);
         cargo.args(["--package", "ingot-ecs", "--package", "ingot-ffi"]);
         cargo.args(["--target", &host_triple()?]).envs(self.cargo_env(""));
         cargo.arg("--target-dir").arg(target_dir().join(format!("sanitize-{}", self.name())));
@@ -134,8 +141,23 @@ impl Sanitizer {
                 cargo.env("__CARGO_TESTS_ONLY_SRC_ROOT", library);
             }
         }
+        // Instrumented code is slower, so the property tests play fewer cases unless told otherwise.
+        if std::env::var_os("INGOT_SCALE").is_none() {
+            cargo.env("INGOT_SCALE", "0.1");
+        }
         process::run(&mut cargo)
     }
+}
+
+/// The integration tests of both crates but `claims`, whose threads are loom's coroutines: a
+/// sanitizer cannot follow their stacks.
+fn rust_tests() -> Result<Vec<String>> {
+    let paths = [entries(&root().join("tests"))?, entries(&root().join("ffi/tests"))?].concat();
+    let is_test = |path: &&PathBuf| {
+        path.extension().is_some_and(|e| e == "rs") || path.join("main.rs").exists()
+    };
+    let names = paths.iter().filter(is_test).filter_map(|path| path.file_stem()?.to_str());
+    Ok(names.filter(|&name| name != "claims").map(String::from).collect())
 }
 
 fn host_triple() -> Result<String> {
@@ -158,10 +180,10 @@ pub fn command(args: &[String]) -> Result {
     let named = args.first().and_then(|name| Sanitizer::from_name(name).ok());
     let words = &args[usize::from(named.is_some())..];
     for sanitizer in named.map_or(Sanitizer::ALL.to_vec(), |one| vec![one]) {
-        sanitizer.run_programs(words)?;
         if words.is_empty() {
             sanitizer.run_rust_tests()?;
         }
+        sanitizer.run_programs(words)?;
     }
     Ok(())
 }

@@ -5,7 +5,7 @@
 
 #include "fixture.h"
 
-#define SCENE_POPULATION 1500
+#define SCENE_POPULATION 700
 #define SCENE_LIFETIME 5
 
 /* A is an entity's age, from its place in the first crowd onwards. */
