@@ -72,6 +72,10 @@ mod typed;
 pub use jobs::{Dispatch, Serial, Task};
 pub use typed::*;
 
+#[cfg(doctest)]
+#[doc = include_str!("../docs/rust.md")]
+struct Manual;
+
 /// The untyped layer that the C API calls. It is no part of the public API, and changes freely.
 #[doc(hidden)]
 pub mod raw {
