@@ -121,7 +121,7 @@ impl Change<'_> {
         let (spans, words) = (&mut self.plan.spans, &mut self.plan.words);
         selection.each_chunk(self.storage, &mut |chunk, matched| {
             let (start, mut count) = (words.len(), chunk.rows());
-            if matched.bits.matter {
+            if matched.tests_bits() {
                 words.room(count.div_ceil(64) as usize)?;
                 selection.query.each_window(matched, chunk, 0..count, &mut |_, window| {
                     window.iter().for_each(|&word| words.put(word))

@@ -1,5 +1,6 @@
 //! One job: what the owner writes before it starts, and what each worker does with that.
 
+use super::ahead::Ahead;
 use super::claims::{Share, drain};
 use super::plan::{Plan, Span};
 use super::{Cleanup, Task};
@@ -10,7 +11,8 @@ use crate::query::{Cursor, Query, ViewFn};
 use crate::record::{Batch, Buffer, Crew, Lane};
 use crate::storage::Storage;
 use core::cell::Cell;
-use core::ffi::{CStr, c_void};
+use core::ffi::{c_char, c_void};
+use core::ops::Range;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 /// What a system did in its last run. Workers add to it only while tracing is on.
@@ -32,6 +34,7 @@ pub struct Member {
     pub last_run: Ref<Cell<u64>>,
     /// For a system: its id, name and tally.
     pub system: Option<(u32, Ref<Name>, Ref<Tally>)>,
+    pub(super) name: *const c_char,
     pub(super) since: u64,
     pub(super) version: u64,
     pub(super) batch: Option<Ref<Batch>>,
@@ -44,7 +47,17 @@ impl Member {
         user: *mut c_void,
         last_run: Ref<Cell<u64>>,
     ) -> Self {
-        Self { query, callback, user, last_run, system: None, since: 0, version: 0, batch: None }
+        Self {
+            query,
+            callback,
+            user,
+            last_run,
+            system: None,
+            name: core::ptr::null(),
+            since: 0,
+            version: 0,
+            batch: None,
+        }
     }
 }
 
@@ -171,7 +184,17 @@ impl Job {
                     let turn = system.and_then(|(_, name, _)| {
                         trace.begin(Kind::System, name.lasting().as_c_str(), track)
                     });
-                    let entities = state.run::<true>(span, member, piece);
+                    let matched = orders.plan.matches[span.matches as usize + member];
+                    let entities = orders.members[member].query.count_in(
+                        matched,
+                        span.chunk,
+                        span.first..span.end,
+                    ) as u64;
+                    // The same views as without tracing, but each member's in a row, to give it one span.
+                    orders
+                        .plan
+                        .slices(span)
+                        .for_each(|slice| state.run(span, slice, member, piece));
                     let took = trace.end(turn, [entities, 0]);
                     if let Some((_, _, tally)) = system {
                         tally.nanoseconds.fetch_add(took, Relaxed);
@@ -193,38 +216,41 @@ struct Worker<'a> {
 
 impl Worker<'_> {
     /// Each span passes through every member while it is in cache.
-    #[inline(never)]
     fn run_piece(&mut self, piece: usize) {
-        for span in self.orders.plan.piece(piece) {
-            span.each_member().for_each(|member| _ = self.run::<false>(span, member, piece));
+        let plan = &self.orders.plan;
+        for span in plan.piece(piece) {
+            if !plan.sliced {
+                span.each_member()
+                    .for_each(|member| self.run(span, span.first..span.end, member, piece));
+                continue;
+            }
+            let mut ahead = Ahead::new(plan, &self.orders.members, span);
+            for slice in plan.slices(span) {
+                for member in span.each_member() {
+                    ahead.fetch();
+                    self.run(span, slice.clone(), member, piece);
+                }
+            }
         }
     }
 
-    /// Returns how many entities the callback got, if it is to `COUNT` them.
-    #[inline(always)]
-    fn run<const COUNT: bool>(&mut self, span: &Span, at: usize, piece: usize) -> u64 {
-        let (member, cursor, mut entities) = (&self.orders.members[at], self.cursor, 0);
-        let name: &CStr =
-            member.system.map_or(&self.orders.name, |(_, name, _)| name.lasting()).as_c_str();
+    /// Hands some of a span's rows to one member.
+    #[inline(never)]
+    fn run(&mut self, span: &Span, rows: Range<u32>, at: usize, piece: usize) {
+        let (member, cursor) = (&self.orders.members[at], self.cursor);
+
         let lane = self.lane.zip(member.batch);
         if let Some((lane, batch)) = lane {
-            lane.open(batch, name.as_ptr());
+            lane.open(batch, member.name);
         }
         // SAFETY: the cursor is this worker's, and no reference to it lives across the callback. The
         // callback's user promised that it may be called on any thread.
         unsafe {
             ((*cursor).query, (*cursor).version, (*cursor).job) =
-                (member.query, member.version, name.as_ptr());
+                (member.query, member.version, member.name);
             ((*cursor).index, (*cursor).view.index) = (span.index, 0);
-            (*cursor).enter(
-                span.chunk,
-                self.orders.plan.matches[span.matches as usize + at],
-                span.first..span.end,
-            );
+            (*cursor).enter(span.chunk, self.orders.plan.matches[span.matches as usize + at], rows);
             while (*cursor).advance() {
-                if COUNT {
-                    entities += (*cursor).entities_in_view() as u64;
-                }
                 (member.callback)(member.user, cursor.cast());
                 if let Some((lane, _)) = lane {
                     lane.end_scope();
@@ -234,6 +260,5 @@ impl Worker<'_> {
         if let Some((lane, _)) = lane {
             lane.close(piece);
         }
-        entities
     }
 }

@@ -4,6 +4,7 @@
 //! So what is refused, and what is finished first, is the same with and without a pool.
 #![allow(unsafe_code)]
 
+mod ahead;
 mod claims;
 mod dispatch;
 mod job;
@@ -258,7 +259,8 @@ impl Jobs {
             } else {
                 0
             };
-            members.put(Member { since, ..member });
+            let name = member.system.map_or(name.as_ptr(), |system| system.1.as_c_str().as_ptr());
+            members.put(Member { name, since, ..member });
         }
         plan.build(storage, members, launch.grain, launch.serial)?;
         let pieces = plan.pieces();

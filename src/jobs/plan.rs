@@ -12,6 +12,10 @@ const PIECES: usize = 32;
 const LEAST_GRAIN: usize = 256;
 const MOST_GRAIN: usize = 8192;
 
+/// A fused stage with this many rows is taken not to fit in cache, and goes a slice at a time.
+const SLICED_FROM: usize = 1 << 17;
+pub const SLICE: u32 = 128;
+
 /// Some rows of one chunk.
 #[derive(Clone, Copy)]
 pub struct Span {
@@ -33,6 +37,8 @@ pub struct Plan {
     /// For each partition, one for each member.
     pub matches: Vec<Matched>,
     pub rows: usize,
+    /// Whether spans pass through the members a [`SLICE`] at a time.
+    pub sliced: bool,
     chunks: Vec<Span>,
 }
 
@@ -43,6 +49,7 @@ impl Plan {
             ends: Vec::new_in(alloc),
             matches: Vec::new_in(alloc),
             rows: 0,
+            sliced: false,
             chunks: Vec::new_in(alloc),
         }
     }
@@ -55,6 +62,14 @@ impl Plan {
     pub fn piece(&self, piece: usize) -> &[Span] {
         let start = piece.checked_sub(1).map_or(0, |before| self.ends[before]);
         &self.spans[start as usize..self.ends[piece] as usize]
+    }
+
+    #[inline(always)]
+    pub fn slices(&self, span: &Span) -> impl Iterator<Item = core::ops::Range<u32>> {
+        let step = if self.sliced { SLICE } else { span.end };
+        (span.first..span.end)
+            .step_by(step as usize)
+            .map(move |first| first..span.end.min(first + step))
     }
 
     /// Only the first member may be indexed or have change filters. A serial job is one piece of
@@ -72,6 +87,9 @@ impl Plan {
         self.chunks.clear();
         self.rows = 0;
         self.collect(storage, members)?;
+        self.sliced = members.len() > 1
+            && self.rows >= SLICED_FROM
+            && !members[0].query.flags.contains(QueryFlags::INDEXED);
         let grain = match grain {
             _ if serial => usize::MAX,
             0 => (self.rows / PIECES).next_power_of_two().clamp(LEAST_GRAIN, MOST_GRAIN),

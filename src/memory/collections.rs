@@ -102,10 +102,15 @@ impl Name {
 
     pub fn set(&mut self, name: &CStr) -> Result {
         let bytes = name.to_bytes_with_nul();
+        // An equal name is not written again, so that workers keep its cache line.
         if self.0.as_slice() != bytes {
             self.0.clear();
             self.0.room(bytes.len())?;
-            self.0.extend_from_slice(bytes);
+            // SAFETY: there is room for the bytes, and they are written before they count.
+            unsafe {
+                self.0.as_mut_ptr().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());
+                self.0.set_len(bytes.len());
+            }
         }
         Ok(())
     }

@@ -104,7 +104,7 @@ impl Cursor {
             return false;
         };
         self.view.mask = null();
-        let rows = if self.matched.bits.matter {
+        let rows = if self.matched.tests_bits() {
             let rows = if self.query.flags.contains(QueryFlags::MASKED) {
                 self.next_window(chunk)
             } else {
@@ -136,7 +136,8 @@ impl Cursor {
         true
     }
 
-    pub(crate) fn entities_in_view(&self) -> usize {
+    #[inline(never)]
+    fn entities_in_view(&self) -> usize {
         if self.view.mask.is_null() {
             return self.view.count as usize;
         }

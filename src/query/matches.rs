@@ -15,42 +15,45 @@ use spin::mutex::SpinMutex;
 
 const MISSING: u16 = u16::MAX;
 
-/// What decides, within a matching archetype, whether a row matches.
-#[derive(Clone, Copy, Default, PartialEq)]
-pub struct Bits {
-    /// Some bit does.
-    pub matter: bool,
-    /// The bits of the ANY terms do, since none of them passes without.
-    pub any: bool,
-}
+/// The first word of a map: some bit decides whether a row matches; and the bits of the ANY terms
+/// do, since none of those passes without.
+const TESTS_BITS: u16 = 1;
+const TESTS_ANY: u16 = 2;
 
 #[derive(Clone, Copy)]
 pub(super) struct Match {
     pub archetype: Ref<Archetype>,
-    /// Where its columns begin.
-    pub map: u32,
-    pub bits: Bits,
+    /// Where its map begins: a word of flags, then each term's column.
+    pub map: usize,
 }
 
 /// How a query meets one archetype. Good until the next structural change.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Matched {
     pub(super) map: *const u16,
-    pub bits: Bits,
-}
-
-impl Default for Matched {
-    fn default() -> Self {
-        Self { map: core::ptr::null(), bits: Bits::default() }
-    }
 }
 
 impl Matched {
+    #[inline(always)]
+    fn word(&self, at: usize) -> u16 {
+        // SAFETY: the map has its flags, and an entry for each of the query's terms.
+        unsafe { *self.map.add(at) }
+    }
+
+    #[inline(always)]
+    pub(crate) fn tests_bits(&self) -> bool {
+        self.word(0) != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn tests_any(&self) -> bool {
+        self.word(0) & TESTS_ANY != 0
+    }
+
     /// A term's column in a chunk of the archetype.
     #[inline(always)]
     pub(crate) fn column<'a>(&self, chunk: Ref<Chunk>, term: usize) -> Option<&'a Column> {
-        // SAFETY: the map has an entry for each of the query's terms.
-        let column = unsafe { *self.map.add(term) };
+        let column = self.word(term + 1);
         (column != MISSING).then(|| chunk.column(column))
     }
 }
@@ -113,7 +116,8 @@ impl Matches {
 }
 
 impl Query {
-    fn judge(&self, archetype: &Archetype) -> Option<Bits> {
+    /// The flags of the archetype's map, if it matches.
+    fn judge(&self, archetype: &Archetype) -> Option<u16> {
         let hidden = |tag| {
             archetype.has(tag) && !self.terms.iter().any(|term| term.id == tag && !term.is_lookup())
         };
@@ -143,16 +147,21 @@ impl Query {
         let shown = ![ComponentId::PREFAB, ComponentId::INACTIVE, ComponentId::GLOBALS]
             .into_iter()
             .any(hidden);
-        (shown && wants_any == has_any).then_some(Bits { matter: matter || any, any })
+        (shown && wants_any == has_any).then_some(if any {
+            TESTS_BITS | TESTS_ANY
+        } else {
+            TESTS_BITS * u16::from(matter)
+        })
     }
 
     fn map_of(&self, archetype: &Archetype) -> impl Iterator<Item = u16> {
-        self.terms.iter().map(|term| {
+        let column = |term: &super::TermInfo| {
             archetype
                 .find(term.id)
                 .filter(|_| !term.is_lookup())
                 .map_or(MISSING, |entry| entry.column)
-        })
+        };
+        self.judge(archetype).into_iter().chain(self.terms.iter().map(column))
     }
 
     /// Makes room for [`Self::offer`].
@@ -161,15 +170,15 @@ impl Query {
             let Lists { sorted, fresh, maps } = &mut *self.matches.lists.write();
             sorted.room(fresh.len() + 1)?;
             fresh.room(1)?;
-            maps.room(self.terms.len())?;
+            maps.room(self.terms.len() + 1)?;
         }
         Ok(())
     }
 
     pub(super) fn offer(&self, archetype: Ref<Archetype>) {
-        if let Some(bits) = self.judge(&archetype) {
+        if self.judge(&archetype).is_some() {
             let Lists { fresh, maps, .. } = &mut *self.matches.lists.write();
-            fresh.put(Match { archetype, map: maps.len() as u32, bits });
+            fresh.put(Match { archetype, map: maps.len() });
             self.map_of(&archetype).for_each(|column| maps.put(column));
             self.matches.unsettled.store(true, Ordering::Relaxed);
         }
@@ -181,7 +190,7 @@ impl Query {
         sorted.retain(|known| !known.archetype.is_unused());
         maps.clear();
         for known in sorted.iter_mut() {
-            known.map = maps.len() as u32;
+            known.map = maps.len();
             self.map_of(&known.archetype).for_each(|column| maps.put(column));
         }
         sorted.trim();
@@ -197,10 +206,7 @@ impl Query {
     pub fn is_consistent(&self, storage: &Storage) -> bool {
         let Lists { sorted, maps, .. } = &*self.matches.settled().read();
         let right = |known: &Match| {
-            self.judge(&known.archetype) == Some(known.bits)
-                && self
-                    .map_of(&known.archetype)
-                    .eq(maps[known.map as usize..][..self.terms.len()].iter().copied())
+            self.map_of(&known.archetype).eq(maps[known.map..][..=self.terms.len()].iter().copied())
         };
         sorted.iter().all(right)
             && sorted.is_sorted_by(|a, b| a.archetype.order(&b.archetype).is_lt())

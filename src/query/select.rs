@@ -53,8 +53,8 @@ impl Query {
             tested
                 .filter_map(move |(at, term)| Some((term.rule, matched.column(chunk, at)?.mask()?)))
         };
-        out.fill(if matched.bits.any { 0 } else { !0 });
-        if matched.bits.any {
+        out.fill(if matched.tests_any() { 0 } else { !0 });
+        if matched.tests_any() {
             for (_, mask) in masks(true) {
                 out.iter_mut().zip(first..).for_each(|(word, at)| *word |= !mask.load(at));
             }
@@ -71,6 +71,7 @@ impl Query {
 
     /// Calls `visit` with the first row and the bits of each window of `rows`. It may toggle the
     /// rows that it is given.
+    #[inline(never)]
     pub(crate) fn each_window(
         &self,
         matched: Matched,
@@ -98,7 +99,7 @@ impl Query {
         chunk: Ref<Chunk>,
         visit: &mut dyn FnMut(Rows),
     ) {
-        if matched.bits.matter {
+        if matched.tests_bits() {
             self.each_window(matched, chunk, 0..chunk.rows(), &mut |first, words| {
                 runs_of(chunk, first, words, visit)
             });
@@ -107,8 +108,9 @@ impl Query {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn count_in(&self, matched: Matched, chunk: Ref<Chunk>, rows: Range<u32>) -> usize {
-        if !matched.bits.matter {
+        if !matched.tests_bits() {
             return rows.len();
         }
         let mut count = 0;

@@ -79,7 +79,7 @@ impl Walk {
 
     #[inline(always)]
     fn matched_by(&self, known: &Match) -> Matched {
-        Matched { map: self.maps.wrapping_add(known.map as usize), bits: known.bits }
+        Matched { map: self.maps.wrapping_add(known.map) }
     }
 
     /// For a walk whose chunks' values are read as it goes.

@@ -36,14 +36,19 @@ pub(super) struct Lookup {
 impl Lookup {
     #[inline(always)]
     pub(super) fn find(&self, id: ComponentId) -> Option<&Entry> {
-        let home = self.entry(id.index());
-        if home.id == id {
+        if let Some(home) = self.find_at_home(id) {
             return Some(home);
         }
         let mut taken = (0..)
             .map(|step| self.entry(id.index().wrapping_add(step)))
             .take_while(|entry| entry.column != EMPTY);
         taken.find(|entry| entry.id == id)
+    }
+
+    /// Finds a component unless another has taken its place, which is rare.
+    #[inline(always)]
+    pub(super) fn find_at_home(&self, id: ComponentId) -> Option<&Entry> {
+        Some(self.entry(id.index())).filter(|home| home.id == id)
     }
 
     #[inline(always)]

@@ -99,6 +99,12 @@ impl Chunk {
         self.lookup.find(id)
     }
 
+    /// As [`Self::find`], but it may miss: for a quick path that has a full one behind it.
+    #[inline(always)]
+    pub fn guess(&self, id: ComponentId) -> Option<&Entry> {
+        self.lookup.find_at_home(id)
+    }
+
     /// Fetches what a sweep reads of a chunk's header and first columns.
     #[inline(always)]
     pub fn prefetch(chunk: Ref<Self>) {

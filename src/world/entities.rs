@@ -22,7 +22,9 @@ impl World {
 
     #[inline(always)]
     fn free_place(&self, entity: Entity, id: ComponentId) -> Option<(Row, &Entry, &Column)> {
-        if self.access.is_free_of_jobs() { self.place(entity, id) } else { None }
+        let at = self.access.is_free_of_jobs().then(|| self.storage.locate(entity))??;
+        let entry = at.chunk.lasting().guess(id)?;
+        Some((at, entry, at.chunk.column(entry.column)))
     }
 
     /// Checks the id, and that no job races with this use of the component.
