@@ -100,11 +100,11 @@ impl Change<'_> {
             {
                 // Growing moves the chunk's values, and with them whatever they own.
                 let at_risk = |input: &&mut Input| input.stride == 0 || holds(chunk, input.data);
-                // SAFETY: as the folder says.
                 self.plan
                     .inputs
                     .iter_mut()
                     .filter(at_risk)
+                    // SAFETY: as the folder says.
                     .try_for_each(|input| unsafe { input.stage(storage, count) })?;
             }
             storage.reserve_rows(partition, partition.incoming.get())?;

@@ -137,8 +137,8 @@ impl Registry {
 
     #[inline(always)]
     pub fn try_get(&self, id: ComponentId) -> Entry {
-        // SAFETY: a table that is read after the length has at least that many entries.
         (id.index() < self.len.load(Acquire))
+            // SAFETY: a table that is read after the length has at least that many entries.
             .then(|| unsafe { *self.table.load(Acquire).add(id.index()) })?
     }
 

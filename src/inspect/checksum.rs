@@ -17,10 +17,10 @@ fn start(seed: u64, entity: Entity, enabled: bool) -> u64 {
 
 fn term(component: &Component, column: &Column, row: u32, entity: Entity) -> u64 {
     let state = start(component.seed, entity, column.is_enabled(row));
-    // SAFETY: the row holds a live value.
     mix(if component.size == 0 {
         state
     } else {
+        // SAFETY: the row holds a live value.
         unsafe { component.hash(state, column.at(row, component.stride())) }
     })
 }

@@ -227,8 +227,8 @@ impl Jobs {
                 parts.access.set_in_flight(slot, name, orders.uses(), true);
             }
             let dispatch = self.dispatch.get().filter(|_| orders.task.count > 0);
-            // SAFETY: the task is in the job, which does not change until `finish` has waited.
             job.private.ticket.set(dispatch.map_or(0, |dispatch| {
+                // SAFETY: the task is in the job, which does not change until `finish` has waited.
                 parts.access.in_job(name, || unsafe { dispatch.start(&orders.task) })
             }));
             Started { id: self.last_id.get(), rows: orders.plan.rows, pieces: orders.plan.pieces() }

@@ -117,10 +117,10 @@ impl Name {
 
     #[inline]
     pub fn as_c_str(&self) -> &CStr {
-        // SAFETY: unless there are none, the bytes are those of a `CStr`.
         if self.0.is_empty() {
             c""
         } else {
+            // SAFETY: unless there are none, the bytes are those of a `CStr`.
             unsafe { CStr::from_bytes_with_nul_unchecked(&self.0) }
         }
     }

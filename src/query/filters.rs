@@ -81,10 +81,10 @@ impl Query {
             );
             return Err(text.component(component.id));
         }
-        // SAFETY: the caller's promise.
         let value = if data.is_null() {
             None
         } else {
+            // SAFETY: the caller's promise.
             Some(unsafe { storage.intern(component, data, false) }?.0)
         };
         let old = self.filters.get();

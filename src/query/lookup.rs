@@ -109,8 +109,8 @@ impl Cursor {
     #[inline]
     pub fn enable(&self, term: u32, row: u32, enabled: bool) -> Result {
         let (info, place) = self.own(term, row)?;
-        // SAFETY: `own` found the row in the view.
         self.toggle(info, place, enabled, || {
+            // SAFETY: `own` found the row in the view.
             unsafe { *self.view.entities.add(row as usize) }.lacks(info.id)
         })
     }

@@ -130,8 +130,8 @@ impl Ref<Command> {
     }
 
     pub fn removed<'a>(self) -> &'a [ComponentId] {
-        // SAFETY: an edit was written with this many ids.
         if self.op == Op::Edit {
+            // SAFETY: an edit was written with this many ids.
             unsafe { from_raw_parts(self.extra(), self.argument as usize) }
         } else {
             &[]

@@ -122,8 +122,8 @@ impl System {
     ) -> Result<Self> {
         let mut constraints = Vec::new_in(alloc);
         for (names, after) in [(desc.after, true), (desc.before, false)] {
-            // SAFETY: the description's lists hold C strings.
             names.iter().try_for_each(|&name| {
+                // SAFETY: the description's lists hold C strings.
                 constraints.add((Name::new(alloc, unsafe { c_str(name) })?, after))
             })?;
         }

@@ -110,8 +110,8 @@ impl Storage {
         moved: bool,
     ) -> Result<(Ref<SharedValue>, bool)> {
         let store = self.open_store(component)?;
-        // SAFETY: the caller's promise.
         let (mut hash, known) =
+        // SAFETY: the caller's promise.
             if data.is_null() { (0, store.default.get()) } else { unsafe { store.find(data) } };
         if let Some(known) = known {
             return Ok((known.retain(), false));

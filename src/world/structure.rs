@@ -100,8 +100,8 @@ impl World {
 
     #[inline(always)]
     pub unsafe fn try_add(&self, entity: Entity, id: ComponentId, data: *const u8) -> Option<()> {
-        // SAFETY: as the folder says.
         if self.access.is_idle() {
+            // SAFETY: as the folder says.
             unsafe { quick::add(&self.storage, entity, id, data) }
         } else {
             None
