@@ -64,7 +64,8 @@ pub unsafe extern "C" fn ingot_commands_reset(commands: *mut ingot_commands) -> 
     unsafe { status("ingot_commands_reset", commands, |world, lane| world.reset_buffer(&lane)) }
 }
 
-/// Whether a handle is a placeholder from a recorded spawn.
+/// Whether a handle is a placeholder from a recorded spawn. One whose spawn is skipped at playback
+/// stands for entity 0.
 ///
 /// Any thread, at any time.
 #[unsafe(no_mangle)]

@@ -32,7 +32,8 @@ pub struct ingot_view {
     /// This call's lane for recording commands. A system always has one, and a job has one if it
     /// was given a buffer.
     pub commands: *mut ingot_commands,
-    /// With `INGOT_INDEXED`, how many matching entities come before this view.
+    /// With `INGOT_INDEXED`, how many matching entities come before this view. Those that
+    /// `INGOT_CHANGED` passes over count too, as in `ingot_query_entities`.
     pub index: usize,
     /// In a system, the time step.
     pub dt: f32,

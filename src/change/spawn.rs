@@ -74,12 +74,15 @@ impl Change<'_> {
     ) -> Result<Option<Ref<Archetype>>> {
         let (storage, count) = (self.storage, spawn.count);
         self.registry.check_distinct(spawn.values, &[])?;
+        let source = spawn
+            .source
+            .map(|source| source.check_mortal().and_then(|()| storage.require(source)))
+            .transpose()?;
         storage.index.read().check_limit(count)?;
         // SAFETY: as the folder says.
         unsafe { self.take_inputs(spawn.values, count, spawn.stride) }?;
-        if let Some(source) = spawn.source {
-            source.check_mortal()?;
-            self.copy_source(storage.require(source)?).map_err(|error| error.entity(source))?;
+        if let Some(source) = source {
+            self.copy_source(source).map_err(|error| error.entity(source.entity()))?;
         }
         if promised.is_some() {
             self.plan.inputs.iter_mut().for_each(|input| input.moved = false);

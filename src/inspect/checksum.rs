@@ -29,11 +29,17 @@ fn term(component: &Component, column: &Column, row: u32, entity: Entity) -> u64
 /// within a value.
 #[inline(always)]
 fn sum_bytes(seed: u64, column: &Column, entities: &[Entity], size: usize) -> u64 {
-    (0..).zip(entities).fold(0u64, |sum, (row, &entity)| {
-        // SAFETY: the row holds a live value without padding.
-        let bytes = unsafe { core::slice::from_raw_parts(column.at(row, size), size) };
-        sum.wrapping_add(mix(hash_bytes(start(seed, entity, column.is_enabled(row)), bytes)))
-    })
+    let (mut sum, mut value) = (0u64, column.data().cast_const());
+    for (word, entities) in entities.chunks(64).enumerate() {
+        let mut disabled = column.mask().map_or(0, |mask| mask.load(word));
+        for &entity in entities {
+            // SAFETY: the row holds a live value without padding.
+            let bytes = unsafe { core::slice::from_raw_parts(value, size) };
+            sum = sum.wrapping_add(mix(hash_bytes(start(seed, entity, disabled & 1 == 0), bytes)));
+            (value, disabled) = (value.wrapping_add(size), disabled >> 1);
+        }
+    }
+    sum
 }
 
 fn sum_chunk(chunk: Ref<Chunk>) -> u64 {

@@ -2,7 +2,7 @@
 //!
 //! Bits are read as each view is made, so a view shows what earlier callbacks toggled.
 
-use super::{MAX_TERMS, Matched, Query, QueryFlags, WINDOW};
+use super::{MAX_TERMS, Matched, Query, QueryFlags, TermInfo, WINDOW};
 use crate::diag::trace::Track;
 use crate::memory::Ref;
 use crate::record::Lane;
@@ -97,6 +97,32 @@ impl Cursor {
         (self.chunk, self.matched, self.rest) = (Some(chunk), matched, rows);
     }
 
+    /// Points the view at some rows, and stamps the columns that it may write.
+    #[inline(always)]
+    fn show(&mut self, terms: &[TermInfo], chunk: Ref<Chunk>, matched: Matched, rows: Range<u32>) {
+        self.first = rows.start;
+        self.view.count = rows.end - rows.start;
+        self.view.entities = chunk.entities().wrapping_add(rows.start as usize);
+        self.view.columns = self.columns.as_ptr().cast();
+        for (at, (term, slot)) in terms.iter().zip(&mut self.columns).enumerate() {
+            let mut values = core::ptr::null_mut();
+            if let Some(column) = matched.column(chunk, at).filter(|_| term.gives) {
+                values = column.at(rows.start, term.stride as usize);
+                if term.writes {
+                    Column::raise(&column.written, self.version);
+                }
+            }
+            slot.write(values);
+        }
+    }
+
+    /// Makes a view of a whole chunk, for a query that is not indexed and tests no bits.
+    #[inline(always)]
+    pub(super) fn show_whole(&mut self, terms: &[TermInfo], chunk: Ref<Chunk>, matched: Matched) {
+        (self.chunk, self.matched) = (Some(chunk), matched);
+        self.show(terms, chunk, matched, 0..chunk.rows());
+    }
+
     /// Makes the next view, if there is one.
     #[inline(always)]
     pub(crate) fn advance(&mut self) -> bool {
@@ -115,20 +141,8 @@ impl Cursor {
         } else {
             self.rest.clone()
         };
-        (self.first, self.rest.start) = (rows.start, rows.end);
-        self.view.count = rows.end - rows.start;
-        self.view.entities = chunk.entities().wrapping_add(rows.start as usize);
-        self.view.columns = self.columns.as_ptr().cast();
-        for (at, (term, slot)) in self.query.terms.iter().zip(&mut self.columns).enumerate() {
-            let mut values = core::ptr::null_mut();
-            if let Some(column) = self.matched.column(chunk, at).filter(|_| term.gives) {
-                values = column.at(rows.start, term.stride as usize);
-                if term.writes {
-                    Column::raise(&column.written, self.version);
-                }
-            }
-            slot.write(values);
-        }
+        self.rest.start = rows.end;
+        self.show(&self.query.lasting().terms, chunk, self.matched, rows);
         if self.query.flags.contains(QueryFlags::INDEXED) {
             self.view.index = self.index;
             self.index += self.entities_in_view();

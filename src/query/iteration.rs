@@ -1,8 +1,9 @@
 //! One pass over a query on the calling thread.
 
-use super::{Cursor, QueryFlags, Selection, Walk};
+use super::{Cursor, QueryFlags, Selection, ViewFn, Walk};
 use crate::memory::Ref;
 use crate::storage::{Chunk, Storage};
+use core::ffi::c_void;
 
 #[repr(C)]
 pub struct Iteration {
@@ -52,8 +53,33 @@ impl Iteration {
         }
     }
 
-    /// Makes the next view, if there is one.
+    /// Hands out every view.
+    ///
+    /// # Safety
+    /// `this` is a new iteration, and the callback may be called with `user`.
     #[inline(always)]
+    pub(crate) unsafe fn run(this: *mut Self, callback: ViewFn, user: *mut c_void) {
+        // SAFETY: the caller's promise; no reference to the iteration lives across the callback.
+        unsafe {
+            let Selection { query, filters } = (*this).selection;
+            if !query.is_whole || filters.is_some() {
+                while (*this).advance() {
+                    callback(user, this.cast());
+                }
+                return;
+            }
+            // Every chunk is one view, so the walk's state can stay in registers.
+            let terms = &query.terms[..];
+            (*this).walk.clone().each_unfiltered(|chunk, matched| {
+                (*this).cursor.show_whole(terms, chunk, matched);
+                callback(user, this.cast());
+                (*this).catch_up();
+            });
+        }
+    }
+
+    /// Makes the next view, if there is one.
+    #[inline(never)]
     pub(crate) fn advance(&mut self) -> bool {
         self.catch_up();
         let query = self.selection.query;

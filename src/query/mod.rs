@@ -34,6 +34,8 @@ pub struct Query {
     pub watches: bool,
     /// It writes through a lookup, or looks up what it writes.
     pub tangled: bool,
+    /// No term tests bits or changes, and it is not indexed: each chunk is one view.
+    is_whole: bool,
     /// The world, which this layer does not know.
     pub owner: *const (),
     /// The version of the last run that was not a system's.
@@ -145,6 +147,8 @@ impl Queries {
             writes: terms.iter().any(|term| term.writes),
             watches: terms.iter().any(|term| term.watches),
             tangled: terms.iter().any(|term| term.is_lookup() && written(term.id)),
+            is_whole: !flags.contains(QueryFlags::INDEXED)
+                && !terms.iter().any(|term| term.tests_bits || term.watches),
             owner,
             last_run: Cell::new(0),
             filters: Cell::new(None),

@@ -6,6 +6,7 @@ use crate::memory::{Ref, Slice, prefetch, prefetch_start};
 use crate::storage::{Chunk, Link, Partition, Storage};
 
 /// Good until the next structural change.
+#[derive(Clone)]
 pub struct Walk {
     rest: Ref<[Match]>,
     maps: *const u16,
@@ -80,6 +81,22 @@ impl Walk {
     #[inline(always)]
     fn matched_by(&self, known: &Match) -> Matched {
         Matched { map: self.maps.wrapping_add(known.map) }
+    }
+
+    /// Visits every chunk of a new walk that has no filters.
+    #[inline(always)]
+    pub(super) fn each_unfiltered(self, mut visit: impl FnMut(Ref<Chunk>, Matched)) {
+        let mut rest = self.rest.lasting();
+        while let [known, later @ ..] = rest {
+            rest = later;
+            self.look_ahead(rest);
+            for partition in known.archetype.partitions.iter(|partition| &partition.siblings) {
+                for chunk in partition.iter() {
+                    chunk.links.next().into_iter().for_each(Chunk::prefetch);
+                    visit(chunk, self.matched_by(known));
+                }
+            }
+        }
     }
 
     /// For a walk whose chunks' values are read as it goes.

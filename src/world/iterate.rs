@@ -115,9 +115,7 @@ impl World {
         // SAFETY: the caller's promise; no reference to the iteration lives across the callback.
         unsafe {
             self.open(query, iteration, Hold::Callback)?;
-            while (*iteration).advance() {
-                callback(user, iteration.cast());
-            }
+            Iteration::run(iteration, callback, user);
             self.close(&mut *iteration, Hold::Callback);
         }
         Ok(())
