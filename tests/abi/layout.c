@@ -1,5 +1,6 @@
 /* Where every field of every struct lies, with pointers of 32 and of 64 bits. It only has to compile.
- * No number here may change. A struct without a SIZE line may gain fields at its end. */
+ * No number here may change. A struct without a SIZE line may gain fields at its end. The 32-bit
+ * numbers are those of Arm, Windows and WebAssembly, which align uint64_t to 8 bytes. */
 #include <ingot/ingot.h>
 
 #define BYTES(on32, on64) (sizeof(void *) == 4 ? (on32) : (on64))
@@ -130,3 +131,82 @@ AT(ingot_listener_desc, fn, 12, 16);
 AT(ingot_listener_desc, user, 16, 24);
 AT(ingot_listener_desc, free_user, 20, 32);
 ENDS_WITH(ingot_listener_desc, free_user);
+
+AT(ingot_trace_desc, struct_size, 0, 0);
+AT(ingot_trace_desc, user, 4, 8);
+AT(ingot_trace_desc, clock, 8, 16);
+AT(ingot_trace_desc, max_bytes, 12, 24);
+AT(ingot_trace_desc, begin, 16, 32);
+AT(ingot_trace_desc, end, 20, 40);
+ENDS_WITH(ingot_trace_desc, end);
+
+AT(ingot_span, opaque, 0, 0);
+SIZE(ingot_span, 192, 192);
+
+AT(ingot_world_stats, struct_size, 0, 0);
+AT(ingot_world_stats, workers, 4, 4);
+AT(ingot_world_stats, frames, 8, 8);
+AT(ingot_world_stats, sync_points, 16, 16);
+AT(ingot_world_stats, entities, 24, 24);
+AT(ingot_world_stats, chunks, 32, 32);
+AT(ingot_world_stats, busy_ns, 40, 40);
+AT(ingot_world_stats, available_ns, 48, 48);
+AT(ingot_world_stats, trace_events, 56, 56);
+AT(ingot_world_stats, trace_dropped, 64, 64);
+AT(ingot_world_stats, bytes, 72, 72);
+AT(ingot_world_stats, column_bytes, 80, 80);
+AT(ingot_world_stats, index_bytes, 88, 88);
+AT(ingot_world_stats, structure_bytes, 96, 96);
+AT(ingot_world_stats, query_bytes, 104, 104);
+AT(ingot_world_stats, command_bytes, 112, 112);
+AT(ingot_world_stats, schedule_bytes, 120, 120);
+AT(ingot_world_stats, snapshot_bytes, 128, 128);
+AT(ingot_world_stats, trace_bytes, 136, 136);
+AT(ingot_world_stats, other_bytes, 144, 144);
+ENDS_WITH(ingot_world_stats, other_bytes);
+
+AT(ingot_column_stats, component, 0, 0);
+AT(ingot_column_stats, flags, 4, 4);
+AT(ingot_column_stats, name, 8, 8);
+AT(ingot_column_stats, size, 12, 16);
+SIZE(ingot_column_stats, 16, 24);
+
+AT(ingot_archetype_stats, columns, 0, 0);
+AT(ingot_archetype_stats, column_count, 4, 8);
+AT(ingot_archetype_stats, entities, 8, 16);
+AT(ingot_archetype_stats, chunks, 12, 24);
+AT(ingot_archetype_stats, partitions, 16, 32);
+AT(ingot_archetype_stats, capacity, 20, 40);
+AT(ingot_archetype_stats, bytes, 24, 48);
+AT(ingot_archetype_stats, unused_bytes, 28, 56);
+
+AT(ingot_value_stats, value, 0, 0);
+AT(ingot_value_stats, entities, 4, 8);
+SIZE(ingot_value_stats, 8, 16);
+
+AT(ingot_component_stats, component, 0, 0);
+AT(ingot_component_stats, flags, 4, 4);
+AT(ingot_component_stats, name, 8, 8);
+AT(ingot_component_stats, size, 12, 16);
+AT(ingot_component_stats, entities, 16, 24);
+AT(ingot_component_stats, values, 20, 32);
+AT(ingot_component_stats, value_count, 24, 40);
+AT(ingot_component_stats, added, 32, 48);
+AT(ingot_component_stats, removed, 40, 56);
+
+AT(ingot_system_stats, name, 0, 0);
+AT(ingot_system_stats, system, 4, 8);
+AT(ingot_system_stats, group, 8, 12);
+AT(ingot_system_stats, depth, 12, 16);
+AT(ingot_system_stats, kind, 16, 20);
+AT(ingot_system_stats, stage, 20, 24);
+AT(ingot_system_stats, stage_end, 24, 28);
+AT(ingot_system_stats, serial, 28, 32);
+AT(ingot_system_stats, in_frame, 32, 36);
+AT(ingot_system_stats, sync_follows, 33, 37);
+AT(ingot_system_stats, runs, 40, 40);
+AT(ingot_system_stats, time_ns, 48, 48);
+AT(ingot_system_stats, entities, 56, 56);
+AT(ingot_system_stats, rows, 64, 64);
+AT(ingot_system_stats, pieces, 72, 72);
+AT(ingot_system_stats, changes, 80, 80);

@@ -61,6 +61,11 @@ static void hear_seven(void *user, const ingot_event *event) {
     events++;
 }
 
+static uint64_t stopped_clock(void *user) {
+    (void)user;
+    return 0;
+}
+
 static ingot_status use_world(const void *desc) {
     ingot_world *made = NULL;
     ingot_status status = ingot_world_new(desc, &made);
@@ -85,6 +90,11 @@ static ingot_status use_system(const void *desc) {
     if (status != INGOT_OK) return status;
     CHECK_OK(ingot_update(world, 1));
     return ingot_system_remove(world, system);
+}
+
+static ingot_status use_trace(const void *desc) {
+    ingot_status status = ingot_trace_start(world, desc);
+    return status == INGOT_OK ? ingot_trace_stop(world) : status;
 }
 
 /* Two of the calls succeed. */
@@ -124,6 +134,18 @@ static void info_stays_within_the_size_that_it_is_given(void) {
     CHECK_STATUS(ingot_component_info(world, number, &out.desc), INGOT_INVALID_ARGUMENT);
 }
 
+static void stats_stay_within_the_size_that_they_are_given(void) {
+    struct {
+        ingot_world_stats stats;
+        uint64_t after;
+    } out = {{.struct_size = sizeof out.stats}, UINT64_MAX};
+    CHECK_OK(ingot_stats_world(world, &out.stats));
+    CHECK(out.stats.entities == 1 && out.stats.workers == 2);
+    CHECK(out.stats.struct_size == sizeof out.stats && out.after == UINT64_MAX);
+    out.stats.struct_size--;
+    CHECK_STATUS(ingot_stats_world(world, &out.stats), INGOT_INVALID_ARGUMENT);
+}
+
 int main(void) {
     const ingot_hooks *hooks = INGOT_DESC(ingot_hooks, .construct = construct_seven);
     CHECK_OK(ingot_world_new(NULL, &world));
@@ -143,6 +165,9 @@ int main(void) {
     try_every_size(use_job, INGOT_DESC(ingot_job_desc, .name = "job", .query = numbers, .fn = add_one));
     try_every_size(use_system, INGOT_DESC(ingot_system_desc, .name = "system", .query = numbers, .fn = add_one));
     CHECK(views == 4 && *(const int *)ingot_get(world, entity, number) == 7 + 4);
+
+    try_every_size(use_trace, INGOT_DESC(ingot_trace_desc, .clock = stopped_clock, .max_bytes = 1 << 16));
+    stats_stay_within_the_size_that_they_are_given();
 
     CHECK_OK(ingot_world_validate(world));
     ingot_world_free(world);

@@ -110,7 +110,7 @@ fn every_released_function_is_still_exported() {
 #[test]
 fn structs_keep_their_layouts_on_32_and_64_bits() {
     let widths: &[&[&str]] = if cfg!(target_arch = "x86_64") {
-        &[&["-m64"], &["-m32", "-ffreestanding"]]
+        &[&["-m64"], &["-m32", "-malign-double", "-ffreestanding"]]
     } else {
         &[&[]]
     };

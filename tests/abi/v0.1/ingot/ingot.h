@@ -172,6 +172,40 @@
 /// Event kind: entities are about to lose the component, in whatever way. They still have it.
 #define INGOT_ON_REMOVE 3u
 
+/// Kind of system: a group.
+#define INGOT_KIND_GROUP 1u
+
+/// Kind of system: one with `query` and `fn`.
+#define INGOT_KIND_JOB 2u
+
+/// Kind of system: one with `run`.
+#define INGOT_KIND_RUN 3u
+
+/// Why a stage ends: a group begins or ends. Later versions may add reasons.
+#define INGOT_REASON_GROUP 1u
+
+/// Why a stage ends: a `run` system follows.
+#define INGOT_REASON_RUN 2u
+
+/// Why a stage ends: its system, or the next, lacks `INGOT_FUSE`.
+#define INGOT_REASON_NOT_FUSED 3u
+
+/// Why a stage ends: its system, or the next, is serial. Why a system is: it has `INGOT_SERIAL`.
+#define INGOT_REASON_SERIAL 4u
+
+/// Why a stage ends: the next system's query is `INGOT_INDEXED`.
+#define INGOT_REASON_INDEXED 5u
+
+/// Why a stage ends: the next system's query has `INGOT_CHANGED`.
+#define INGOT_REASON_CHANGED 6u
+
+/// Why a stage ends: a lookup of one system conflicts with another. Why a system is serial: it
+/// writes through a lookup, or looks up what it writes.
+#define INGOT_REASON_LOOKUP 7u
+
+/// Why a stage ends: it has all the systems that one can.
+#define INGOT_REASON_FULL 8u
+
 /// A buffer of changes to make later; or a lane, which Ingot lends to one call of a callback.
 ///
 /// One thread at a time records into a buffer or a lane, and different ones may record at once.
@@ -506,6 +540,176 @@ typedef struct ingot_listener_desc {
 /// The id of a listener in one world.
 typedef uint64_t ingot_listener;
 
+/// Where spans go. Give `clock` to record them, or `begin` and `end` for a profiler of your own, or
+/// all three.
+///
+/// The callbacks are called on every thread that works for the world, on several at once, and may
+/// not call Ingot. They and `user` must stay good until tracing is stopped or started again, or the
+/// world is freed.
+typedef struct ingot_trace_desc {
+    /// `sizeof` this struct.
+    uint32_t struct_size;
+    /// Passed to the callbacks.
+    void *user;
+    /// Nanoseconds from any origin, the same on all threads and never going back. Recording needs
+    /// it, and so do the times in the statistics.
+    uint64_t (*clock)(void *user);
+    /// The most memory for recorded events. It is allocated at once; when it is full, later events
+    /// are dropped and counted. The default is 16 MiB, or with `begin` to record nothing.
+    size_t max_bytes;
+    /// A span begins. `name` lives only for this call. What it returns is passed to `end`.
+    uint64_t (*begin)(void *user, const char *name);
+    /// That span ends, on the same thread. The spans of one thread nest.
+    void (*end)(void *user, uint64_t token);
+} ingot_trace_desc;
+
+/// Takes the next `size` bytes of an output, which live only for this call. It returns false to
+/// stop the output, and is then not called again. It may not call the world.
+typedef bool (*ingot_write_fn)(void *user, const void *bytes, size_t size);
+
+/// A span of your own, usually on the stack. Its contents are private.
+typedef struct ingot_span {
+    uint64_t opaque[24];
+} ingot_span;
+
+/// A world as a whole. Later versions may add fields at the end.
+typedef struct ingot_world_stats {
+    /// `sizeof` this struct.
+    uint32_t struct_size;
+    /// The owner and the executor's helpers.
+    uint32_t workers;
+    /// The calls of `ingot_update` that ran systems.
+    uint64_t frames;
+    /// In the last `ingot_update` or `ingot_system_run`.
+    uint64_t sync_points;
+    /// Live entities.
+    uint64_t entities;
+    /// Chunks that hold entities.
+    uint64_t chunks;
+    /// The time that workers spent in the pieces of systems and of `ingot_each_parallel`, while
+    /// tracing was on and since it was started or cleared.
+    uint64_t busy_ns;
+    /// The time that those took, times `workers`. Utilisation is `busy_ns / available_ns`.
+    uint64_t available_ns;
+    /// The events that the trace holds.
+    uint64_t trace_events;
+    /// The events for which it had no room.
+    uint64_t trace_dropped;
+    /// All that the allocator gave and has not had back. The fields below add up to it.
+    uint64_t bytes;
+    /// Values, handles and enabled bits, and the free blocks that are kept for them.
+    uint64_t column_bytes;
+    /// The entity index.
+    uint64_t index_bytes;
+    /// Archetypes, partitions, the headers of chunks, and shared values.
+    uint64_t structure_bytes;
+    /// Queries and their caches.
+    uint64_t query_bytes;
+    /// Command buffers.
+    uint64_t command_bytes;
+    /// Jobs, systems and listeners.
+    uint64_t schedule_bytes;
+    /// Snapshots.
+    uint64_t snapshot_bytes;
+    /// The recorded trace.
+    uint64_t trace_bytes;
+    /// The world itself, its components' descriptions, and scratch space.
+    uint64_t other_bytes;
+} ingot_world_stats;
+
+/// One component of an archetype.
+typedef struct ingot_column_stats {
+    ingot_component component;
+    /// As it was registered: `INGOT_SHARED`, `INGOT_ENABLEABLE` and so on.
+    uint32_t flags;
+    /// Lives as long as the world.
+    const char *name;
+    /// Of one value; 0 for a tag.
+    size_t size;
+} ingot_column_stats;
+
+/// An archetype. Later versions may add fields at the end.
+typedef struct ingot_archetype_stats {
+    /// Its components, by id.
+    const struct ingot_column_stats *columns;
+    size_t column_count;
+    size_t entities;
+    /// Its chunks that hold entities.
+    size_t chunks;
+    /// The combinations of shared values that its entities have; 1 where no component is shared.
+    size_t partitions;
+    /// The rows that it has memory for, those of empty chunks too.
+    size_t capacity;
+    /// The bytes of those rows: values, handles and enabled bits.
+    size_t bytes;
+    /// The bytes of the values and handles of the rows that hold no entity.
+    size_t unused_bytes;
+} ingot_archetype_stats;
+
+/// One value of a shared component.
+typedef struct ingot_value_stats {
+    /// Lives as a pointer from `ingot_get` does.
+    const void *value;
+    /// The entities that have it.
+    size_t entities;
+} ingot_value_stats;
+
+/// A component. Later versions may add fields at the end.
+typedef struct ingot_component_stats {
+    ingot_component component;
+    /// As it was registered.
+    uint32_t flags;
+    /// Lives as long as the world.
+    const char *name;
+    /// Of one value; 0 for a tag.
+    size_t size;
+    /// The entities that have it, enabled or not.
+    size_t entities;
+    /// For a shared component, the values that some entity has, the most common first. Equally
+    /// common ones come in no fixed order.
+    const struct ingot_value_stats *values;
+    size_t value_count;
+    /// How often an entity has gained it, other than by being spawned.
+    uint64_t added;
+    /// How often an entity has lost it, other than by being destroyed.
+    uint64_t removed;
+} ingot_component_stats;
+
+/// A system or a group, and its last run. Later versions may add fields at the end.
+typedef struct ingot_system_stats {
+    /// Lives until the system is removed.
+    const char *name;
+    ingot_system system;
+    /// The group that it is in; 0 for a built-in group.
+    ingot_system group;
+    /// How many groups it is in.
+    uint32_t depth;
+    /// An `INGOT_KIND_`.
+    uint32_t kind;
+    /// Counted from 1; fused systems have the same. 0 for one that is in no stage.
+    uint32_t stage;
+    /// An `INGOT_REASON_` why its stage does not take in the next system; 0 without a stage.
+    uint32_t stage_end;
+    /// An `INGOT_REASON_` why it takes its views one at a time; 0 if it does not.
+    uint32_t serial;
+    /// Whether `ingot_update` runs it: it is enabled, and so is each group that it is in.
+    bool in_frame;
+    /// Whether a sync point comes between it and the next in the list.
+    bool sync_follows;
+    /// How often it has run.
+    uint64_t runs;
+    /// The time that it took, for a job summed over the workers. 0 unless the run was traced.
+    uint64_t time_ns;
+    /// The entities that a job's callback was given. 0 unless the run was traced.
+    uint64_t entities;
+    /// The rows that its stage went through.
+    uint64_t rows;
+    /// The pieces that those were cut into.
+    uint64_t pieces;
+    /// The entities that it, or its commands, spawned, destroyed or moved.
+    uint64_t changes;
+} ingot_system_stats;
+
 /// The call succeeded.
 #define INGOT_OK 0
 
@@ -544,6 +748,9 @@ typedef uint64_t ingot_listener;
 
 /// `ingot_world_validate` found a broken invariant.
 #define INGOT_CORRUPT 12
+
+/// A write callback returned false, and the output stopped there.
+#define INGOT_WRITE_FAILED 13
 
 /// Built-in tag for templates that `ingot_instantiate` copies. A query passes over entities with
 /// this tag unless it has a term for it.
@@ -683,8 +890,8 @@ ingot_status ingot_spawn_many(struct ingot_world *world,
 
 /// Makes `count` copies of an entity, with its values and enabled bits but without
 /// `INGOT_TAG_PREFAB`. Where a copied `INGOT_FIELD_ENTITY` held `source`, it holds the copy's own
-/// handle. `values` are then added as `ingot_add` adds them. `out` is NULL or has room for `count`
-/// handles.
+/// handle, except in a shared value, which is read-only. `values` are then added as `ingot_add`
+/// adds them. `out` is NULL or has room for `count` handles.
 ///
 /// Structural. Fails with `INGOT_NO_ENTITY`, or as `ingot_spawn` does.
 ingot_status ingot_instantiate(struct ingot_world *world,
@@ -912,7 +1119,8 @@ ingot_status ingot_lookup_enable(const struct ingot_view *view, uint32_t term, i
 ingot_status ingot_each(struct ingot_query *query, ingot_view_fn fn, void *user);
 
 /// Begins what `ingot_each` does, as a loop. After a success, neither move nor copy the iterator,
-/// and call `ingot_iter_end`, also on leaving the loop early.
+/// and call `ingot_iter_end`, also on leaving the loop early. A loop that a listener or a
+/// `free_user` begins must end there: otherwise every open loop gives no more views.
 ///
 /// Its callers and statuses are those of `ingot_each`.
 ingot_status ingot_iter_begin(struct ingot_iter *iter, struct ingot_query *query);
@@ -1162,6 +1370,93 @@ ingot_status ingot_snapshot_capture(struct ingot_snapshot *snapshot);
 /// Structural. Fails with `INGOT_BUSY`, also while a buffer holds commands that were not played, or
 /// with `INGOT_OUT_OF_MEMORY`.
 ingot_status ingot_snapshot_restore(struct ingot_snapshot *snapshot);
+
+/// Switches tracing on, and forgets what was recorded before.
+///
+/// Structural, though it moves nothing; and not from a system. Fails with `INGOT_BUSY`, also while a
+/// span is open, or with `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_trace_start(struct ingot_world *world, const struct ingot_trace_desc *desc);
+
+/// Switches tracing off, if it is on. What was recorded stays.
+///
+/// Structural, though it moves nothing; and not from a system. Fails with `INGOT_BUSY`, also while a
+/// span is open.
+ingot_status ingot_trace_stop(struct ingot_world *world);
+
+/// Forgets what was recorded. While tracing is on, it goes on in the same memory; otherwise that
+/// memory is freed.
+///
+/// Structural, though it moves nothing; and not from a system. Fails with `INGOT_BUSY`.
+ingot_status ingot_trace_clear(struct ingot_world *world);
+
+/// Writes what was recorded as Chrome trace JSON, which ui.perfetto.dev opens. Tracing may be on or
+/// off. It allocates nothing.
+///
+/// Structural, though it moves nothing. Fails with `INGOT_BUSY`, or with `INGOT_WRITE_FAILED` after
+/// part of the output.
+ingot_status ingot_trace_write(const struct ingot_world *world, ingot_write_fn write, void *user);
+
+/// Begins a span on the owner's track. After a success, call `ingot_span_end` on the same thread,
+/// and end inner spans before outer ones. While tracing is off, it succeeds and records nothing. A
+/// recording keeps the first 90 bytes of a name.
+///
+/// Owner. Fails with `INGOT_BUSY`.
+ingot_status ingot_span_begin(struct ingot_span *span, struct ingot_world *world, const char *name);
+
+/// `ingot_span_begin` for a job or a system: the span is on the track of the worker that holds the
+/// view, and must end while the view lives.
+///
+/// Whoever holds the view.
+ingot_status ingot_view_span_begin(struct ingot_span *span, const struct ingot_view *view, const char *name);
+
+/// Ends a span, whose world must still be alive. It does nothing for NULL, or for a span that has
+/// ended. A span may be moved, but only one copy of it may be ended.
+///
+/// The thread that began it.
+void ingot_span_end(struct ingot_span *span);
+
+/// Describes the world as a whole, in constant time. Set `out->struct_size` before the call.
+///
+/// Owner. Fails with `INGOT_BUSY`.
+ingot_status ingot_stats_world(const struct ingot_world *world, struct ingot_world_stats *out);
+
+/// Calls `visit` for each archetype that has entities or memory for some, in iteration order. Here
+/// and in the next two calls, `visit` may not call the world, the struct and its arrays live until
+/// it returns, and a call that fails has visited nothing. `INGOT_GLOBALS` is not counted.
+///
+/// Owner. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_stats_archetypes(const struct ingot_world *world,
+                                    void (*visit)(void *user, const struct ingot_archetype_stats *stats),
+                                    void *user);
+
+/// Calls `visit` for each component, the built-in tags too, by id.
+///
+/// Owner. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_stats_components(const struct ingot_world *world,
+                                    void (*visit)(void *user, const struct ingot_component_stats *stats),
+                                    void *user);
+
+/// Calls `visit` for each system and group in the order in which a frame runs them, a group before
+/// what is in it. Each disabled one follows, as `ingot_system_run` would run it. Where that order is
+/// not known, they come in the order in which they were added and have no stage: when it is a bad
+/// one, and within a frame when systems have changed since it was worked out.
+///
+/// Owner. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+ingot_status ingot_stats_systems(const struct ingot_world *world,
+                                 void (*visit)(void *user, const struct ingot_system_stats *stats),
+                                 void *user);
+
+/// Writes one self-contained HTML page: advice, the last recorded frame, and all the statistics.
+/// Times, and some of the advice, need the last frames to have been traced.
+///
+/// Structural, though it moves nothing. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY` before any
+/// output, or with `INGOT_WRITE_FAILED` after part of it.
+ingot_status ingot_report_html(const struct ingot_world *world, ingot_write_fn write, void *user);
+
+/// Writes the data of that page as JSON. Later versions may add keys and rules, and reword advice.
+///
+/// As `ingot_report_html`.
+ingot_status ingot_report_json(const struct ingot_world *world, ingot_write_fn write, void *user);
 
 /// Sets the function that hears of a bug in Ingot just before the process aborts, or none for NULL.
 /// Bad input and a lack of memory are statuses, and never come here.
