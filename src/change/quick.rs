@@ -5,7 +5,7 @@
 
 use super::input::refuse_placeholders;
 use crate::component::{Component, ComponentId, Moment, Value};
-use crate::memory::{Ref, copy_small};
+use crate::memory::{Ref, copy_inline, copy_small};
 use crate::storage::{Archetype, Chunk, Entity, Partition, Row, Shortcut, Storage};
 
 /// Writes a value to a raw row that is not yet in use, if that needs no hook and no refusal.
@@ -21,33 +21,61 @@ unsafe fn write_unusual(component: &Component, to: *mut u8, data: *const u8) -> 
     }
 }
 
-/// Writes the values to the archetype's next row, if they are exactly its components.
+/// The open partition of the archetype that has the shared ones among the values.
+#[inline(never)]
+unsafe fn shared_partition(
+    storage: &Storage,
+    archetype: Ref<Archetype>,
+    values: &[Value],
+) -> Option<Ref<Partition>> {
+    let mut found = [None; 4];
+    for (at, &column) in archetype.shared.iter().enumerate() {
+        let member = archetype.members[usize::from(column)];
+        let value =
+            values.iter().find(|value| value.component == member.id && !value.data.is_null());
+        let value = value.filter(|_| member.component.plain && !member.component.has_handles())?;
+        // SAFETY: as the folder says.
+        *found.get_mut(at)? = Some(unsafe { member.store.interned(value.data) }?);
+    }
+    storage.find_partition(archetype, &|at| found[at].expect("each was found"))
+}
+
+/// Writes the values to the archetype's next row, if they are exactly its components. The
+/// `LEAN` form makes no call, and gives up where it would need one.
 #[inline(always)]
-unsafe fn write_row(
+unsafe fn write_row<const LEAN: bool>(
     storage: &Storage,
     archetype: Ref<Archetype>,
     values: &[Value],
 ) -> Option<(Ref<Partition>, Ref<Chunk>)> {
-    if values.len() != archetype.members.len() || archetype.observers.any(Moment::Add) {
+    if values.len() != archetype.members.len()
+        || (LEAN && !archetype.lean)
+        || archetype.observers.any(Moment::Add)
+    {
         return None;
     }
-    let partition = archetype.sole_partition()?;
+    let partition = match archetype.sole_partition() {
+        // SAFETY: as the folder says.
+        None if !LEAN => unsafe { shared_partition(storage, archetype, values) },
+        sole => sole,
+    }?;
     let chunk = storage.peek_room(&partition)?;
     let (row, mut seen) = (Row { chunk, row: chunk.rows() }, 0u64);
     for value in values {
-        let entry = chunk.find(value.component).filter(|_| value.flags.is_empty())?;
+        let entry =
+            if LEAN { archetype.guess(value.component) } else { archetype.find(value.component) }
+                .filter(|_| value.flags.is_empty())?;
         seen |= 1u64.wrapping_shl(entry.column.into());
         // SAFETY: the row is within the chunk's capacity, and unused; and as the folder says.
         unsafe {
-            if entry.bytes && entry.stride == 0 {
+            if entry.stride == 0 {
                 continue;
             } else if entry.bytes && !value.data.is_null() {
-                copy_small(row.value(entry), value.data, entry.stride as usize);
-            } else if !write_unusual(
-                &archetype.component(entry.column),
-                row.value(entry),
-                value.data,
-            ) {
+                let copy = if LEAN { copy_inline } else { copy_small };
+                copy(row.value(entry), value.data, entry.stride as usize);
+            } else if LEAN
+                || !write_unusual(&archetype.component(entry.column), row.value(entry), value.data)
+            {
                 return None;
             }
         }
@@ -63,13 +91,12 @@ unsafe fn write_row_elsewhere(
 ) -> Option<(Ref<Partition>, Ref<Chunk>)> {
     let hash = Archetype::hash_of(values.iter().map(|value| value.component));
     let archetype = *storage.archetypes.read().find(hash, |known| known.hash == hash)?;
-    if archetype.has(ComponentId::GLOBALS)
-        || storage.recent.replace(Some(archetype)) == Some(archetype)
-    {
+    if archetype.has(ComponentId::GLOBALS) {
         return None;
     }
+    storage.recent.set(Some(archetype));
     // SAFETY: as the folder says.
-    unsafe { write_row(storage, archetype, values) }
+    unsafe { write_row::<false>(storage, archetype, values) }
 }
 
 #[inline(always)]
@@ -79,7 +106,8 @@ pub unsafe fn spawn(storage: &Storage, values: &[Value]) -> Option<Entity> {
     }
     // SAFETY: as the folder says; the row that was written is the one that `extend` gives.
     unsafe {
-        let recent = storage.recent.get().and_then(|recent| write_row(storage, recent, values));
+        let recent =
+            storage.recent.get().and_then(|recent| write_row::<true>(storage, recent, values));
         let (partition, chunk) = recent.or_else(|| write_row_elsewhere(storage, values))?;
         let row = storage.extend(partition, chunk, 1);
         let entity = storage.index.write().take_one(chunk.id.get(), row, storage.now());

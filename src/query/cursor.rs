@@ -184,41 +184,13 @@ impl Cursor {
 
     #[inline(never)]
     fn next_run(&mut self, chunk: Ref<Chunk>) -> Option<Range<u32>> {
-        let (start, end) = (self.rest.start, self.rest.end);
-        let base = start / 64 * 64;
-        let word = self.query.select(self.matched, chunk, base..end.min(base + 64), &mut [0])[0]
-            >> (start % 64);
-        let first =
-            if word == 0 { self.seek(chunk, base + 64, 0) } else { start + word.trailing_zeros() };
-        if first == end {
-            self.rest.start = end;
-            return None;
-        }
-        let last =
-            if word == 0 { first } else { first + (word >> (first - start)).trailing_ones() };
-        Some(first..if word == 0 || last % 64 == 0 { self.seek(chunk, last, !0) } else { last })
-    }
-
-    /// The first row from `row` on whose bit is not that of `skipped`, or the end.
-    fn seek(&self, chunk: Ref<Chunk>, mut row: u32, skipped: u64) -> u32 {
-        const STEP: u32 = 8;
-        while row < self.rest.end {
-            let (base, mut words) = (row / 64 * 64, [0; STEP as usize]);
-            let words = self.query.select(
-                self.matched,
-                chunk,
-                base..self.rest.end.min(base + STEP * 64),
-                &mut words,
-            );
-            for word in words {
-                let differing = (word ^ skipped) >> (row % 64);
-                if differing != 0 {
-                    return self.rest.end.min(row + differing.trailing_zeros());
-                }
-                row = row / 64 * 64 + 64;
-            }
-        }
-        self.rest.end
+        let (query, matched, rest) = (self.query, self.matched, self.rest.clone());
+        let run = match query.sole_mask(matched, chunk) {
+            Some((mask, invert)) => first_run(rest, |row| mask.load(row as usize / 64) ^ invert),
+            None => first_run(rest, |row| query.word_of(matched, chunk, row)),
+        };
+        self.rest.start = run.end;
+        (!run.is_empty()).then_some(run)
     }
 
     /// If a change filter on something that this writes has run since its version, takes a newer
@@ -233,4 +205,22 @@ impl Cursor {
             columns.for_each(|column| Column::raise(&column.written, self.version));
         }
     }
+}
+
+/// The first run of set bits among `rows`, or an empty one at their end. `word` gives the 64 bits
+/// that a row is among.
+#[inline(always)]
+fn first_run(rows: Range<u32>, word: impl Fn(u32) -> u64) -> Range<u32> {
+    let seek = |mut row: u32, skipped: u64| {
+        while row < rows.end {
+            let differing = (word(row) ^ skipped) >> (row % 64);
+            if differing != 0 {
+                return rows.end.min(row + differing.trailing_zeros());
+            }
+            row = (row | 63) + 1;
+        }
+        rows.end
+    };
+    let first = seek(rows.start, 0);
+    first..seek(first, !0)
 }

@@ -36,6 +36,8 @@ pub struct Query {
     pub tangled: bool,
     /// No term tests bits or changes, and it is not indexed: each chunk is one view.
     is_whole: bool,
+    /// The one term that tests bits, if there is just one, and its inversion.
+    sole_test: Option<(usize, u64)>,
     /// The world, which this layer does not know.
     pub owner: *const (),
     /// The version of the last run that was not a system's.
@@ -142,7 +144,13 @@ impl Queries {
             .min_by_key(rarity)
             .unwrap_or_default();
         let written = |id| terms.iter().any(|term| term.writes && term.id == id);
+        let mut tests = terms.iter().enumerate().filter(|(_, term)| term.tests_bits);
+        let sole_test = tests
+            .next()
+            .filter(|_| tests.next().is_none())
+            .map(|(at, term)| (at, term.rule.inversion()));
         let query = Query {
+            sole_test,
             flags,
             writes: terms.iter().any(|term| term.writes),
             watches: terms.iter().any(|term| term.watches),

@@ -3,7 +3,7 @@
 use super::terms::Rule;
 use super::{Matched, Query};
 use crate::memory::Ref;
-use crate::storage::{Chunk, Rows, low_bits};
+use crate::storage::{Chunk, Mask, Rows, low_bits};
 use core::ops::Range;
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -60,13 +60,26 @@ impl Query {
             }
         }
         for (rule, mask) in masks(false) {
-            let invert = if rule == Rule::All { !0 } else { 0 };
+            let invert = rule.inversion();
             out.iter_mut().zip(first..).for_each(|(word, at)| *word &= mask.load(at) ^ invert);
         }
         if let Some(last) = out.last_mut() {
             *last &= low_bits((count - 1) % 64 + 1);
         }
         out
+    }
+
+    /// The bits of the 64 rows that `row` is among, those past the chunk's end too.
+    #[inline(never)]
+    pub(super) fn word_of(&self, matched: Matched, chunk: Ref<Chunk>, row: u32) -> u64 {
+        self.select(matched, chunk, row & !63..(row | 63) + 1, &mut [0])[0]
+    }
+
+    /// Where only one term tests bits: its mask, and what turns a word of that into matching rows.
+    #[inline(always)]
+    pub(super) fn sole_mask(&self, matched: Matched, chunk: Ref<Chunk>) -> Option<(Mask, u64)> {
+        let (term, invert) = self.sole_test?;
+        Some((matched.column(chunk, term)?.mask()?, invert))
     }
 
     /// Calls `visit` with the first row and the bits of each window of `rows`. It may toggle the

@@ -49,6 +49,14 @@ pub(super) enum Rule {
     Lookup,
 }
 
+impl Rule {
+    /// What turns a word of disabled rows into one of rows that pass.
+    #[inline(always)]
+    pub fn inversion(self) -> u64 {
+        if matches!(self, Self::All | Self::Any) { !0 } else { 0 }
+    }
+}
+
 pub struct TermInfo {
     pub component: Ref<Component>,
     pub id: ComponentId,

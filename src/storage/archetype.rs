@@ -171,6 +171,12 @@ impl Archetype {
         self.lookup.find(id)
     }
 
+    /// As [`Self::find`], but it may miss: for a quick path that has a full one behind it.
+    #[inline(always)]
+    pub fn guess(&self, id: ComponentId) -> Option<&Entry> {
+        self.lookup.find_at_home(id)
+    }
+
     #[inline(always)]
     pub fn has(&self, id: ComponentId) -> bool {
         self.find(id).is_some()

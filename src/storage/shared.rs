@@ -51,6 +51,15 @@ impl Store {
         }
     }
 
+    /// The interned equal of a value, without a hold.
+    ///
+    /// # Safety
+    /// `data` is a value of the component.
+    pub unsafe fn interned(&self, data: *const u8) -> Option<Ref<SharedValue>> {
+        // SAFETY: the caller's promise.
+        unsafe { self.find(data) }.1
+    }
+
     /// Runs `replace`, which changes the component's hooks, and hashes the values anew.
     pub fn rehash(&self, replace: impl FnOnce()) -> Result {
         let mut values = self.values.write();

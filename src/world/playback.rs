@@ -15,11 +15,11 @@ use crate::schedule::SystemId;
 use crate::storage::Entity;
 use core::sync::atomic::Ordering::Relaxed;
 
-/// A run of spawns is played in bulk from this length on. No run is longer than [`LONGEST_RUN`].
+/// The lengths of the runs of spawns that are played in bulk.
 const SHORTEST_RUN: usize = 8;
 const LONGEST_RUN: usize = 256;
 /// How many commands ahead slots are fetched.
-const AHEAD: usize = 8;
+const AHEAD: usize = 16;
 
 /// Whether two spawns have the same components, laid out alike.
 #[inline(always)]
@@ -42,6 +42,8 @@ struct Player<'a> {
     reader: Reader,
     call: &'a str,
     played: u64,
+    /// A second reader, and how many commands it has passed.
+    scout: (Reader, u64),
     /// Spawns to play singly before a run is looked for again.
     singles: usize,
 }
@@ -50,12 +52,44 @@ impl Player<'_> {
     /// The commands from `first` on that lie back to back, do the same, and hold no placeholder.
     #[inline(always)]
     fn run(&self, first: Ref<Command>) -> impl Iterator<Item = Ref<Command>> {
-        self.reader
-            .following(first, &self.buffer.lane)
-            .take_while(move |next| {
-                next.op == first.op && next.size == first.size && !next.has_placeholders
-            })
-            .take(LONGEST_RUN)
+        self.reader.following(first, &self.buffer.lane).take_while(move |next| {
+            next.op == first.op && next.size == first.size && !next.has_placeholders
+        })
+    }
+
+    /// Fetches the slots of the commands to come, whatever they do.
+    #[inline(always)]
+    fn look_ahead(&mut self) {
+        let (mut scout, mut passed) =
+            if self.scout.1 < self.played { (self.reader, self.played) } else { self.scout };
+        if passed < self.played + AHEAD as u64 {
+            let index = self.world.storage.index.read();
+            while passed < self.played + 2 * AHEAD as u64
+                && let Some(command) = scout.peek(&self.buffer.lane)
+            {
+                index.prefetch(command.entity);
+                scout.skip(command);
+                passed += 1;
+            }
+            self.scout = (scout, passed);
+        }
+    }
+
+    /// Plays the run from `first` on for as long as `play` can, and tells how far that was.
+    #[inline(always)]
+    fn play_each(&self, first: Ref<Command>, play: impl Fn(Ref<Command>) -> Option<()>) -> usize {
+        let (mut ahead, mut count) = (self.run(first), 0);
+        for command in self.run(first) {
+            if play(command).is_none() {
+                break;
+            }
+            // The scout has fetched the first slots. This gains on them, and then keeps its distance.
+            if let Some(later) = if count < AHEAD { ahead.nth(1) } else { ahead.next() } {
+                self.world.storage.index.read().prefetch(later.entity);
+            }
+            count += 1;
+        }
+        count
     }
 
     /// Plays some commands from `first` on together, if it can, and tells how many.
@@ -64,31 +98,18 @@ impl Player<'_> {
         let storage = &self.world.storage;
         match first.op {
             Op::Spawn if self.singles == 0 => self.spawn_run(first),
-            Op::Destroy => {
-                let mut ahead = self.run(first).skip(AHEAD);
-                let destroy = |command: Ref<Command>| {
-                    quick::destroy(storage, command.entity)?;
-                    ahead
-                        .next()
-                        .into_iter()
-                        .for_each(|later| storage.index.read().prefetch(later.entity));
-
-                    Some(())
-                };
-                self.run(first).map_while(destroy).count()
-            }
+            Op::Destroy => self.play_each(first, |command| quick::destroy(storage, command.entity)),
             Op::Add => {
                 let add = |command: Ref<Command>| {
                     let value = command.values().first().filter(|value| value.flags.is_empty())?;
                     // SAFETY: the command holds a value of the component.
                     unsafe { quick::add(storage, command.entity, value.component, value.data) }
                 };
-                self.run(first).map_while(add).count()
+                self.play_each(first, add)
             }
-            Op::Remove => self
-                .run(first)
-                .map_while(|command| quick::remove(storage, command.entity, command.component()))
-                .count(),
+            Op::Remove => self.play_each(first, |command| {
+                quick::remove(storage, command.entity, command.component())
+            }),
             _ => 0,
         }
     }
@@ -98,7 +119,7 @@ impl Player<'_> {
         let follows = |&(at, next): &(u64, Ref<Command>)| {
             next.argument == first.argument + at && spawn_alike(first, next)
         };
-        let count = (0..).zip(self.run(first)).take_while(follows).count();
+        let count = (0..LONGEST_RUN as u64).zip(self.run(first)).take_while(follows).count();
         let quiet = |value: &Value| {
             !value.flags.contains(ValueFlags::MOVE)
                 && !world.registry.known(value.component).observers.any(Moment::Add)
@@ -234,6 +255,7 @@ impl Player<'_> {
                 self.credit(core::mem::replace(&mut batch, self.reader.batch), &mut since);
             }
             let Some(command) = next else { return Ok(()) };
+            self.look_ahead();
             let mut count = 0;
             if batch.is_some_and(|batch| batch.failed.load(Relaxed)) {
                 self.world.dispose(command);
@@ -276,6 +298,7 @@ impl World {
             reader: buffer.reader.get(),
             call,
             played: 0,
+            scout: (buffer.reader.get(), 0),
             singles: 0,
         };
         buffer.users.update(|users| users + 1);
