@@ -19,7 +19,7 @@ impl Rows {
 }
 
 /// The most rows that [`Storage::remove_rows`] takes at once.
-pub const BATCH: usize = 256;
+pub const BATCH: usize = 1024;
 
 /// Relocates the values at rows `from` to rows `to`. Both lists ascend.
 ///

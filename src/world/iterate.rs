@@ -6,7 +6,7 @@ use crate::component::ComponentId;
 use crate::diag::{Result, fault};
 use crate::memory::Ref;
 use crate::query::{Iteration, Query, QueryFlags, Selection, Term, View, ViewFn};
-use crate::storage::Entity;
+use crate::storage::{Entity, bits_of};
 use core::convert::Infallible;
 use core::ffi::c_void;
 use core::mem::MaybeUninit;
@@ -58,15 +58,20 @@ impl World {
         let mut total = 0;
         let Ok(()) =
             Selection::of(query).each_chunk::<Infallible>(&self.storage, &mut |chunk, matched| {
-                query.each_run(matched, chunk, &mut |rows| {
-                    let handles = &chunk.handles()[rows.first as usize..][..rows.count as usize];
-                    out.get_mut(total..)
-                        .unwrap_or_default()
-                        .iter_mut()
-                        .zip(handles)
-                        .for_each(|(out, &entity)| _ = out.write(entity));
-                    total += handles.len();
-                });
+                let handles = chunk.handles();
+                let mut places = out.get_mut(total..).unwrap_or_default().iter_mut();
+                total += query.count_in(matched, chunk, 0..chunk.rows());
+                if matched.tests_bits() {
+                    query.each_window(matched, chunk, 0..chunk.rows(), &mut |first, words| {
+                        for (base, &word) in (first as usize..).step_by(64).zip(words) {
+                            bits_of(word)
+                                .zip(&mut places)
+                                .for_each(|(bit, place)| _ = place.write(handles[base + bit]));
+                        }
+                    });
+                } else {
+                    places.zip(handles).for_each(|(place, &entity)| _ = place.write(entity));
+                }
                 Ok(())
             });
         Ok(total)
