@@ -138,13 +138,13 @@ impl Reference {
     }
 
     fn spawn(&mut self, source: Option<ingot_entity>, values: &[Given], count: usize) -> Made {
-        if !self.has_room_for(count) {
-            return Err(INGOT_LIMIT);
-        }
         let mut template = match source {
             Some(source) => Row::clone(self.model.rows.get(&source).ok_or(INGOT_NO_ENTITY)?),
             None => Row::default(),
         };
+        if !self.has_room_for(count) {
+            return Err(INGOT_LIMIT);
+        }
         template[Kind::Prefab] = None;
         let replaced = |given: &Given| given.kind == Kind::MoveOnly && !given.vals.is_empty();
         if template[Kind::MoveOnly].is_some() && !values.iter().any(replaced) {
