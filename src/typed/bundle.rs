@@ -8,6 +8,7 @@ use core::mem::{ManuallyDrop, offset_of};
 use core::ptr::null;
 
 /// A [`Component`], or a tuple of up to twelve. Calls refuse one that has a type twice.
+#[diagnostic::on_unimplemented(message = "`{Self}` is not a component or a tuple of components")]
 pub trait Bundle: Layout + Send + 'static {}
 
 impl<B: Layout + Send + 'static> Bundle for B {}

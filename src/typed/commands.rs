@@ -5,14 +5,15 @@ use super::kind::Kind;
 use super::world::Core;
 use super::{Bundle, Component, Entity, Error, Result, Status};
 use crate::diag::Quoted;
-use crate::raw::{ComponentId, Lane};
+use crate::raw::{self, ComponentId, Lane};
 
 /// In a query, records changes to be made later: before the query's method returns, or in a system
 /// at the next sync point. They are made in iteration order, however many threads recorded them.
 ///
 /// A command whose entity is gone by then, or lacks the component, is passed over. Any other that
 /// fails is skipped too, and the call that ran the query returns one such error once it has made the
-/// rest. Commands cannot [register](crate::World::register) a type.
+/// rest; only where memory runs out may the rest be dropped. Commands cannot
+/// [register](crate::World::register) a type.
 ///
 /// ```
 /// # use ingot_ecs::*;
@@ -156,7 +157,15 @@ impl Core {
         self.gather(|| {
             let _reset = Reset(self);
             run()?;
-            self.check(call, self.raw.playback(&self.buffer)).map(drop)
+            let played = self.raw.playback(&self.buffer).map_err(|error| match error.status() {
+                // The core's advice is to play again.
+                raw::Status::OutOfMemory => raw::fault!(
+                    OutOfMemory,
+                    "the allocator gave no memory, so the commands not yet played were dropped"
+                ),
+                _ => error,
+            });
+            self.check(call, played).map(drop)
         })
     }
 }

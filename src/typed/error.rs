@@ -61,7 +61,7 @@ pub struct Error {
 }
 
 /// The core's advice names the C API. These are the same things in Rust.
-const RUST_NAMES: [(&str, &str); 8] = [
+const RUST_NAMES: &[(&str, &str)] = &[
     ("ingot_is_alive", "World::is_alive"),
     ("ingot_has", "World::has"),
     ("ingot_system_add", "World::add_system"),
@@ -69,6 +69,7 @@ const RUST_NAMES: [(&str, &str); 8] = [
     ("its own buffer; use ingot_commands_resolve after playback", "the commands that gave it"),
     ("add one with neither fn nor run", "add one with System::group"),
     ("ingot_update", "World::update"),
+    ("ingot_system_run", "World::run_system"),
     ("INGOT_GLOBALS", "Entity::GLOBALS"),
 ];
 
