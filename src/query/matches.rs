@@ -60,7 +60,8 @@ impl Matched {
 
 pub(super) struct Lists {
     pub sorted: Vec<Match>,
-    fresh: Vec<Match>,
+    /// With their archetypes' ranks, so that sorting follows few pointers.
+    fresh: Vec<(u128, Match)>,
     pub maps: Vec<u16>,
 }
 
@@ -101,10 +102,10 @@ impl Matches {
         {
             let Lists { sorted, fresh, .. } = &mut *self.lists.write();
             let before = |a: &Match, b: &Match| a.archetype.order(&b.archetype).is_lt();
-            sort(fresh, &before);
+            sort(fresh, &|a, b| a.0 < b.0 || (a.0 == b.0 && before(&a.1, &b.1)));
             let mut end = sorted.len();
-            fresh.iter().for_each(|&new| sorted.put(new));
-            while let Some(new) = fresh.pop() {
+            fresh.iter().for_each(|&(_, new)| sorted.put(new));
+            while let Some((_, new)) = fresh.pop() {
                 let at = sorted[..end].partition_point(|old| before(old, &new));
                 sorted.copy_within(at..end, at + fresh.len() + 1);
                 sorted[at + fresh.len()] = new;
@@ -178,7 +179,7 @@ impl Query {
     pub(super) fn offer(&self, archetype: Ref<Archetype>) {
         if self.judge(&archetype).is_some() {
             let Lists { fresh, maps, .. } = &mut *self.matches.lists.write();
-            fresh.put(Match { archetype, map: maps.len() });
+            fresh.put((archetype.rank, Match { archetype, map: maps.len() }));
             self.map_of(&archetype).for_each(|column| maps.put(column));
             self.matches.unsettled.store(true, Ordering::Relaxed);
         }
@@ -209,7 +210,7 @@ impl Query {
             self.map_of(&known.archetype).eq(maps[known.map..][..=self.terms.len()].iter().copied())
         };
         sorted.iter().all(right)
-            && sorted.is_sorted_by(|a, b| a.archetype.order(&b.archetype).is_lt())
+            && sorted.is_sorted_by(|a, b| a.archetype.ids().lt(b.archetype.ids()))
             && sorted.len()
                 == storage
                     .archetypes

@@ -127,6 +127,8 @@ pub struct Archetype {
     /// The first component that cannot be copied.
     pub uncopyable: Option<ComponentId>,
     pub hash: u64,
+    /// Where these differ, they are in the canonical order.
+    pub rank: u128,
     /// Chunks that exist, spare ones and snapshots' too. Only an archetype with none is dropped.
     pub(super) chunk_count: Cell<usize>,
     /// What `lookup` points to.
@@ -193,7 +195,20 @@ impl Archetype {
 
     /// The canonical order.
     pub fn order(&self, other: &Self) -> Ordering {
-        self.ids().cmp(other.ids())
+        self.rank.cmp(&other.rank).then_with(|| self.ids().cmp(other.ids()))
+    }
+
+    /// A byte for the step to each of the first ids, up to one that is too long for a byte.
+    fn rank_of(members: &[Member]) -> u128 {
+        let (mut bytes, mut last) = ([0; 16], 0);
+        for (byte, member) in bytes.iter_mut().zip(members) {
+            *byte = u8::try_from(member.id.0 - core::mem::replace(&mut last, member.id.0))
+                .unwrap_or(u8::MAX);
+            if *byte == u8::MAX {
+                break;
+            }
+        }
+        u128::from_be_bytes(bytes)
     }
 
     /// The partition of an archetype without shared components.
@@ -276,6 +291,7 @@ impl Archetype {
                 .find(|member| !member.component.copyable)
                 .map(|member| member.id),
             hash: Self::hash_of(members.iter().map(|member| member.id)),
+            rank: Self::rank_of(&members),
             chunk_count: Cell::new(0),
             members,
             stored,
