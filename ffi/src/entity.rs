@@ -157,7 +157,7 @@ pub unsafe extern "C" fn ingot_destroy(
 
 /// Destroys several entities, and passes over the handles that are dead or repeated.
 ///
-/// Structural. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+/// Structural. Fails with `INGOT_NO_ENTITY` for a placeholder, or with `INGOT_BUSY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_destroy_many(
     world: *mut ingot_world,

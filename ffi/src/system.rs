@@ -92,7 +92,8 @@ pub unsafe extern "C" fn ingot_system_add(
     }
 }
 
-/// Removes a system or a group. Called from a `run` system, it takes effect when the frame ends,
+/// Removes a system, or a group with all that is in it.
+/// Called from a `run` system, it takes effect when the frame ends,
 /// but what was removed is not called again.
 ///
 /// Owner. Fails with `INGOT_BUSY`.

@@ -138,7 +138,7 @@ pub unsafe extern "C" fn ingot_world_free(world: *mut ingot_world) {
 
 /// Gives the world another executor, or none for NULL.
 ///
-/// Structural. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+/// Structural. Fails with `INGOT_LIMIT`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_world_set_executor(
     world: *mut ingot_world,
