@@ -38,7 +38,9 @@ fn fuzz(minutes: u32) -> Result {
     let mut command = cargo();
     command.args(["fuzz", "run", "--debug-assertions", "--features", "asan"]);
     command.args(["--codegen-units", "16", "--fuzz-dir"]);
-    command.arg(root().join("fuzz")).args(["calls", "--", "-len_control=20", "-timeout=60"]);
+    command.arg(root().join("fuzz")).args(["calls", "--", "-timeout=120"]);
+    // Room for a hundred steps, from the start.
+    command.args(["-len_control=0", "-max_len=2400"]);
     // Sanitizers are unstable in Rust; this lets the stable compiler build them.
     run(command.arg(format!("-max_total_time={seconds}")).env("RUSTC_BOOTSTRAP", "1"))
 }

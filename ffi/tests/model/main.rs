@@ -14,6 +14,7 @@ mod support;
 
 mod churn;
 mod determinism;
+mod forms;
 mod memory;
 mod misuse;
 mod paths;

@@ -10,11 +10,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use ingot_ffi::*;
 
 use crate::script::{assert_same_trace, for_scripts, scaled};
-use crate::sim::change::{Action, Change, Given, SYMBOL};
 use crate::sim::client::Client;
 use crate::sim::dice::Dice;
 use crate::sim::kinds::Kind;
-use crate::sim::query::Query;
 use crate::sim::{Conditions, Sim};
 use crate::support::{Failure, Host, PoolKind, desc, user};
 
@@ -68,83 +66,14 @@ fn long_scripts_come_through_a_failure_in_every_step() {
 }
 
 #[track_caller]
-fn assert_starved(starved: &BTreeSet<&str>, functions: &str) {
+pub fn assert_starved(starved: &BTreeSet<&str>, functions: &str) {
     for name in functions.split_whitespace().map(|name| format!("ingot_{name}")) {
         assert!(starved.contains(&*name), "{name} never ran out of memory, only {starved:?}");
     }
 }
 
-/// Each change that concerns `kind`, and whether to record it. `has` has the component, and
-/// `lacks` does not.
-fn changes_of(kind: Kind, has: u64, lacks: u64, all: &Query) -> Vec<(Change, bool)> {
-    let given = || Given::new(kind, Some(kind.val(9, has)));
-    let spawn =
-        |source, count| Change::Spawn { source, values: vec![given()], count, symbol: SYMBOL };
-    let bulk = |action| Change::Bulk(all.clone(), action);
-    let recordable = [
-        spawn(None, 1),
-        spawn(Some(lacks), 1),
-        Change::One(lacks, Action::Add(given())),
-        Change::One(lacks, Action::Edit(vec![given()], vec![Kind::Byte])),
-        Change::One(has, Action::Set(given())),
-        Change::One(has, Action::Remove(kind)),
-        Change::One(has, Action::Enable(Kind::Flag, false)),
-        Change::One(has, Action::Patch(lacks)),
-        Change::One(has, Action::Destroy),
-        Change::Send(given()),
-        bulk(Action::Add(given())),
-        bulk(Action::Remove(kind)),
-        bulk(Action::Destroy),
-    ];
-    let others = [spawn(None, 150), spawn(Some(has), 150), bulk(Action::Set(given()))];
-    let both = recordable.into_iter().flat_map(|change| [(change.clone(), false), (change, true)]);
-    both.chain(others.map(|change| (change, false))).collect()
-}
-
-#[test]
-fn every_allocation_of_every_form_of_change_fails_in_turn() {
-    let starved = RefCell::new(BTreeSet::new());
-    let scene = |kind: Kind| {
-        // Zeros make every choice the plainest, so the queries match everything.
-        let mut sim = Sim::new(&[0; 64], Conditions::default());
-        for (kinds, count) in [([kind, Kind::Flag], 64), ([Kind::Byte, Kind::Flag], 66)] {
-            let values = kinds.map(|kind| Given::new(kind, None)).to_vec();
-            sim.make(&Change::Spawn { source: None, values, count, symbol: 0 });
-        }
-        sim.compact(&mut Dice::seeded(0));
-        let find = |has| sim.subject.order().into_iter().find(|&e| sim.subject.has(e, kind) == has);
-        let [has, lacks] = [true, false].map(|has| find(has).expect("both were spawned"));
-        let changes = changes_of(kind, has, lacks, &sim.queries[0]);
-        (sim, changes)
-    };
-    for kind in [Kind::Linked, Kind::SelfPointing, Kind::SharedOwning] {
-        for form in 0..scene(kind).1.len() {
-            count_failures(|failure| {
-                let (mut sim, changes) = scene(kind);
-                let before = sim.tally.requests;
-                sim.plan_failure(failure);
-                match changes[form].clone() {
-                    (change, false) => sim.make(&change),
-                    (change, true) => {
-                        sim.record(0, change);
-                        sim.play(0);
-                    }
-                }
-                sim.verify();
-                starved.borrow_mut().extend(&sim.tally.starved);
-                matches!(failure, Failure::Once(at) | Failure::From(at) if at < sim.tally.requests - before)
-            });
-        }
-    }
-    let functions = "spawn spawn_many instantiate add remove edit set bulk_add bulk_remove bulk_set \
-                     cmd_spawn cmd_instantiate cmd_destroy cmd_add cmd_remove cmd_edit cmd_set \
-                     cmd_patch cmd_enable cmd_send cmd_bulk_add cmd_bulk_remove cmd_bulk_destroy \
-                     commands_playback";
-    assert_starved(&starved.take(), functions);
-}
-
 /// Runs `scene` with each of its allocations failing in turn; it says whether one did.
-fn count_failures(scene: impl Fn(Failure) -> bool) -> usize {
+pub fn count_failures(scene: impl Fn(Failure) -> bool) -> usize {
     MODES.iter().map(|mode| (0..).take_while(|&at| scene(mode(at))).count()).sum()
 }
 

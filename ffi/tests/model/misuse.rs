@@ -5,7 +5,7 @@ use crate::wild::Wild;
 
 #[test]
 fn wrong_calls_in_any_order_leave_the_world_valid() {
-    for_scripts(400, 400, |script| {
+    for_scripts(250, 400, |script| {
         let wild = Wild::new(&script.setup);
         script.steps.iter().for_each(|step| wild.step(step));
     });

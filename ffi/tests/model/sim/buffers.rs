@@ -36,7 +36,7 @@ impl Sim {
         self.buffers[index].recorded.push(vec![change]);
     }
 
-    pub(super) fn record_commands(&mut self, dice: &mut Dice) {
+    pub fn record_commands(&mut self, dice: &mut Dice) {
         let index = dice.below(self.buffers.len());
         let (count, alike) = (dice.pick(&[1, 3, 10, 70, 200]), dice.one_in(2));
         // Neighbouring rows, or none to pick targets one by one.

@@ -59,7 +59,7 @@ impl Sim {
         }
     }
 
-    pub(super) fn single_calls(&mut self, dice: &mut Dice) {
+    pub fn single_calls(&mut self, dice: &mut Dice) {
         let mut chooser = self.chooser(dice);
         let (shape, alike) = (chooser.shape.clone(), chooser.noise.one_in(2));
         for _ in 0..chooser.noise.pick(&[1, 1, 4, 30, 300]) {

@@ -52,6 +52,11 @@ impl Kernel {
         Self { query, writes, records, alike: !dice.one_in(3), seed: dice.seed(), lookup_targets }
     }
 
+    /// For a query without access: it only notes which rows it is shown.
+    pub fn onlooker(query: Query) -> Self {
+        Self { query, seed: 0, writes: 0, records: 0, alike: true, lookup_targets: vec![] }
+    }
+
     /// Works on one row, and returns a hash of what it read and the commands to record.
     pub fn run(&self, entity: u64, palette: &[Kind], rows: &mut impl Rows) -> (u64, Vec<Change>) {
         let mut digest = mix(self.seed, entity);

@@ -44,6 +44,7 @@ mod runs;
 mod snapshots;
 mod starve;
 mod verify;
+mod watchers;
 
 use std::fmt;
 use std::rc::Rc;
@@ -119,6 +120,8 @@ pub struct Sim {
     pub tally: Tally,
     pub queries: Vec<Query>,
     reference: Reference,
+    /// Queries with a change filter that run after every step; see [`Sim::watch_everything`].
+    watchers: Vec<Query>,
     /// What the script picks from; some several times over, so that it goes deep into a few features.
     steps: Vec<Step>,
     /// Multiplies the number of entities, for a script with large chunks.
@@ -158,6 +161,7 @@ impl Sim {
             reference: Reference::new(max_entities),
             conditions,
             queries: vec![],
+            watchers: vec![],
             buffers: vec![],
             snapshots: vec![],
             listeners: vec![],
@@ -184,6 +188,7 @@ impl Sim {
             self.destroy_many(dice);
         }
         step(self, dice);
+        self.run_watchers();
         let fingerprint = self.fingerprint();
         if !self.conditions.hasty {
             self.subject.host.validate();

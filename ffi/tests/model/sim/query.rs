@@ -114,6 +114,13 @@ impl Query {
         Self { raw: ptr::null_mut(), terms, masked, indexed, filters: [].into(), last_run: None }
     }
 
+    /// Whoever has the component, in the chunks where it has changed.
+    pub fn watching(kind: Kind) -> Self {
+        let term = Term { kind, matching: Match::Present, access: Access::Filter, changed: true };
+        let (raw, filters) = (ptr::null_mut(), [].into());
+        Self { raw, terms: vec![term], masked: false, indexed: false, filters, last_run: None }
+    }
+
     /// Makes the real query, without its filters.
     pub fn create(&self, client: &Client, out: &mut *mut ingot_query) -> Outcome {
         let term = |term: &Term| {

@@ -20,9 +20,9 @@ use super::verify::assert_same_entities;
 use crate::support::{desc, lock, user};
 
 /// A kernel that was started on the subject, and that the reference has yet to follow.
-struct Run {
-    runner: Rc<Runner>,
-    time: u64,
+pub struct Run {
+    pub runner: Rc<Runner>,
+    pub time: u64,
     /// The buffer that it records into, and the place of its commands there.
     commands: Option<(usize, usize)>,
 }
@@ -71,7 +71,7 @@ impl Sim {
         (Runner::new(kernel, &self.subject, &self.palette), buffer)
     }
 
-    fn begin(&mut self, runner: Runner, buffer: Option<usize>) -> Run {
+    pub(super) fn begin(&mut self, runner: Runner, buffer: Option<usize>) -> Run {
         let commands = buffer.map(|index| (index, self.buffers[index].recorded.len()));
         buffer.inspect(|&index| self.buffers[index].recorded.push(vec![]));
         let runner = Rc::new(runner);
@@ -82,7 +82,12 @@ impl Sim {
 
     /// Runs a kernel on the reference, and returns the commands that it records. `sequence` says
     /// that the subject's callbacks came in order.
-    fn follow(&mut self, run: &Run, order: &[ingot_entity], sequence: bool) -> Vec<Change> {
+    pub(super) fn follow(
+        &mut self,
+        run: &Run,
+        order: &[ingot_entity],
+        sequence: bool,
+    ) -> Vec<Change> {
         let (kernel, visits) = (&run.runner.kernel, run.runner.take_visits());
         let query = &kernel.query;
         let seen: HashMap<_, _> = visits.iter().map(|visit| (visit.entity, visit)).collect();
@@ -163,6 +168,7 @@ impl Sim {
             match dice.below(2 + number) {
                 0 => {
                     self.iterate_as(dice, true);
+                    self.run_watchers();
                     self.touch_columns(&query);
                 }
                 1 => self.pick_set(dice).iter().for_each(|(_, set)| self.make(set)),

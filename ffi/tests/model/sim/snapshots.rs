@@ -95,7 +95,7 @@ impl Sim {
         let discarded = std::mem::replace(&mut self.reference.model, model);
         let gone = |entity: &u64| !self.reference.model.rows.contains_key(entity);
         discarded.rows.into_keys().filter(gone).for_each(|entity| self.verify_dead(entity));
-        self.queries.iter_mut().for_each(|query| query.last_run = None);
+        self.queries.iter_mut().chain(&mut self.watchers).for_each(|query| query.last_run = None);
         if self.fingerprint() != fingerprint {
             self.verify();
             panic!("the restore gave the right entities in another order");
