@@ -4,8 +4,8 @@
 use crate::support::*;
 use ingot_ecs::*;
 use std::alloc::{GlobalAlloc, Layout};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 #[test]
 fn values_are_dropped_when_replaced_removed_or_destroyed() -> Result {
@@ -65,7 +65,9 @@ fn handles_may_be_dropped_outlive_their_world_or_be_forgotten() -> Result {
     let (token, mut world) = (Arc::new(0), world());
     world.spawn(Owned(token.clone()))?;
     let (query, kept) = (Query::<&Owned>::new(&mut world)?, world.snapshot()?);
-    std::mem::forget(world.snapshot()?);
+    // As `mem::forget`, but leak checkers still find it.
+    static FORGOTTEN: OnceLock<Snapshot> = OnceLock::new();
+    FORGOTTEN.set(world.snapshot()?).unwrap();
     let dropped = world.snapshot()?;
     assert_eq!(holders(&token), 4);
     std::thread::spawn(|| drop(dropped)).join().unwrap();
