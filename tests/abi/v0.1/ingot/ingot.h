@@ -420,7 +420,8 @@ typedef struct ingot_view {
     /// This call's lane for recording commands. A system always has one, and a job has one if it
     /// was given a buffer.
     struct ingot_commands *commands;
-    /// With `INGOT_INDEXED`, how many matching entities come before this view.
+    /// With `INGOT_INDEXED`, how many matching entities come before this view. Those that
+    /// `INGOT_CHANGED` passes over count too, as in `ingot_query_entities`.
     size_t index;
     /// In a system, the time step.
     float dt;
@@ -804,7 +805,7 @@ void ingot_world_free(struct ingot_world *world);
 
 /// Gives the world another executor, or none for NULL.
 ///
-/// Structural. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+/// Structural. Fails with `INGOT_LIMIT`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
 ingot_status ingot_world_set_executor(struct ingot_world *world, const struct ingot_executor *executor);
 
 /// Gives back to the allocator all memory that no live entity needs, with that of empty archetypes
@@ -917,7 +918,7 @@ ingot_status ingot_destroy(struct ingot_world *world, ingot_entity entity);
 
 /// Destroys several entities, and passes over the handles that are dead or repeated.
 ///
-/// Structural. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+/// Structural. Fails with `INGOT_NO_ENTITY` for a placeholder, or with `INGOT_BUSY`.
 ingot_status ingot_destroy_many(struct ingot_world *world, const ingot_entity *entities, size_t count);
 
 /// Gives an entity a component, with a copy of `value`, or with the default for NULL.
@@ -1176,7 +1177,8 @@ ingot_status ingot_commands_free(struct ingot_commands *commands);
 /// Owner. Fails with `INGOT_BUSY` while a job or a playback uses the buffer.
 ingot_status ingot_commands_reset(struct ingot_commands *commands);
 
-/// Whether a handle is a placeholder from a recorded spawn.
+/// Whether a handle is a placeholder from a recorded spawn. One whose spawn is skipped at playback
+/// stands for entity 0.
 ///
 /// Any thread, at any time.
 bool ingot_is_placeholder(ingot_entity entity);
@@ -1301,7 +1303,8 @@ ingot_entity ingot_commands_resolve(const struct ingot_commands *commands, ingot
 /// `INGOT_OUT_OF_MEMORY`.
 ingot_status ingot_system_add(struct ingot_world *world, const struct ingot_system_desc *desc, ingot_system *out);
 
-/// Removes a system or a group. Called from a `run` system, it takes effect when the frame ends,
+/// Removes a system, or a group with all that is in it.
+/// Called from a `run` system, it takes effect when the frame ends,
 /// but what was removed is not called again.
 ///
 /// Owner. Fails with `INGOT_BUSY`.
