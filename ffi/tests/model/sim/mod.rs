@@ -178,10 +178,11 @@ impl Sim {
 
     pub fn step(&mut self, bytes: &[u8]) -> Fingerprint {
         let dice = &mut Dice::new(bytes);
-        self.take(dice.pick(&self.steps), dice)
+        self.take(dice.pick(&self.steps), dice);
+        self.fingerprint()
     }
 
-    pub fn take(&mut self, step: Step, dice: &mut Dice) -> Fingerprint {
+    pub fn take(&mut self, step: Step, dice: &mut Dice) {
         self.journal.budget.set(150);
         self.tally.steps += 1;
         if self.reference.model.count() > 1000 * self.scale {
@@ -189,16 +190,13 @@ impl Sim {
         }
         step(self, dice);
         self.run_watchers();
-        let fingerprint = self.fingerprint();
         if !self.conditions.hasty {
             self.subject.host.validate();
-            if self.tally.steps.is_multiple_of(4)
-                || fingerprint.0 != self.reference.twin.host.checksum()
-            {
+            let differs = self.subject.host.checksum() != self.reference.twin.host.checksum();
+            if differs || self.tally.steps.is_multiple_of(4) {
                 self.verify();
             }
         }
-        fingerprint
     }
 
     pub fn note(&mut self, line: fmt::Arguments) {
