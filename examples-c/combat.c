@@ -9,6 +9,7 @@
 #define _POSIX_C_SOURCE 200809L /* for clock_gettime */
 
 #include "combat/battle.h"
+#include "combat/profile.h"
 
 #include <ingot/executors/threads.h>
 
@@ -33,6 +34,11 @@ static double seconds(void) {
     clock_gettime(CLOCK_MONOTONIC, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 #endif
+}
+
+static uint64_t nanoseconds(void *user) {
+    (void)user;
+    return (uint64_t)(seconds() * 1e9);
 }
 
 static int ascending(const void *left, const void *right) {
@@ -82,6 +88,9 @@ int main(int argc, char **argv) {
     const Outcome end = heap.outcome;
     printf("\nAll runs agree. Deaths: %" PRIu64 ". Respawns: %" PRIu64 ". Standing: %" PRIu32 ", of whom stunned: %" PRIu32 ".\n",
            end.deaths, end.deaths - end.graves, end.soldiers, end.stunned);
+    if ((options.trace || options.report) && profile_battle(&options, executor, nanoseconds).digest != end.digest) {
+        fail("the traced run ended in another state than the others");
+    }
     ingot_threads_free(pool);
     return 0;
 }

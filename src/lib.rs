@@ -35,6 +35,7 @@
 //! | change the world from within a query | [`Commands`] |
 //! | run frames | [`System`] |
 //! | roll back, and compare worlds | [`Snapshot`], [`World::checksum`], [`World::diff`] |
+//! | see where the frame and the memory go | [`Trace`], [`World::report_html`], [`World::stats`] |
 //! | use a thread pool | [`Dispatch`], or `Rayon` with the feature `rayon` |
 #![no_std]
 

@@ -19,6 +19,7 @@ typedef struct {
     void *state;
     void (*step)(void *state);
     Outcome (*finish)(void *state); /* also frees the state */
+    ingot_world *world;             /* NULL on the heap */
 } Battle;
 
 Battle battle_on_heap(const Options *options);

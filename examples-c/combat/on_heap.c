@@ -81,5 +81,5 @@ Battle battle_on_heap(const Options *options) {
     army->soldiers = allocate(options->entities, sizeof *army->soldiers);
     army->graves = allocate(options->entities, sizeof *army->graves);
     for (uint32_t id = 0; id < options->entities; id++) enlist(army, deploy(id));
-    return (Battle){army, step, finish};
+    return (Battle){army, step, finish, NULL};
 }

@@ -237,5 +237,5 @@ Battle battle_on_ingot(const Options *options, bool fused, const ingot_executor 
     register_components(game);
     add_systems(game, fused ? INGOT_FUSE : 0);
     for (uint32_t id = 0; id < options->entities; id++) enlist(game, NULL, deploy(id));
-    return (Battle){game, step, finish};
+    return (Battle){game, step, finish, game->world};
 }

@@ -16,6 +16,8 @@ static const char usage[] =
     "  --frames N          frames to simulate (default: 120)\n"
     "  --threads N         threads in the last run, the main one included (default: one per core)\n"
     "  --chunk-capacity N  rows in a chunk: a power of two from 64 to 16384 (default: Ingot's)\n"
+    "  --trace FILE        fight once more, and write a trace of the last frames for ui.perfetto.dev\n"
+    "  --report FILE       likewise, a page on archetypes and systems, with advice\n"
     "  --help              print this\n";
 
 static void refuse(const char *format, ...) {
@@ -38,6 +40,11 @@ static uint32_t number(const char *option, const char *text, unsigned long least
     return (uint32_t)value;
 }
 
+static const char *file(const char *option, const char *text) {
+    if (!text || !*text) refuse("%s needs the name of a file", option);
+    return text;
+}
+
 Options parse_options(int argc, char **argv) {
     Options options = {.entities = 1000000, .frames = 120};
     for (int i = 1; i < argc; i += 2) {
@@ -56,6 +63,10 @@ Options parse_options(int argc, char **argv) {
         } else if (strcmp(option, "--chunk-capacity") == 0) {
             uint32_t rows = options.chunk_capacity = number(option, value, 64, 16384);
             if (rows & (rows - 1)) refuse("%s takes a power of two, such as 2048, not \"%s\"", option, value);
+        } else if (strcmp(option, "--trace") == 0) {
+            options.trace = file(option, value);
+        } else if (strcmp(option, "--report") == 0) {
+            options.report = file(option, value);
         } else if (strcmp(option, "--help") == 0 || strcmp(option, "-h") == 0) {
             fputs(usage, stdout);
             exit(EXIT_SUCCESS);

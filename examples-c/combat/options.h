@@ -8,6 +8,7 @@
 typedef struct {
     uint32_t entities, frames;
     uint32_t threads, chunk_capacity; /* 0: Ingot's default */
+    const char *trace, *report;       /* files to write, or NULL */
 } Options;
 
 /* Exits after --help, and with status 2 and a message on a bad argument. */

@@ -105,6 +105,10 @@ pub struct ingot_component_stats {
     pub component: ingot_component,
     /// As it was registered.
     pub flags: u32,
+    /// How often an entity has gained it, other than by being spawned.
+    pub added: u64,
+    /// How often an entity has lost it, other than by being destroyed.
+    pub removed: u64,
     /// Lives as long as the world.
     pub name: *const c_char,
     /// Of one value; 0 for a tag.
@@ -115,10 +119,6 @@ pub struct ingot_component_stats {
     /// common ones come in no fixed order.
     pub values: *const ingot_value_stats,
     pub value_count: usize,
-    /// How often an entity has gained it, other than by being spawned.
-    pub added: u64,
-    /// How often an entity has lost it, other than by being destroyed.
-    pub removed: u64,
 }
 
 /// Kind of system: a group.
@@ -157,8 +157,6 @@ const _: () = assert!(
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ingot_system_stats {
-    /// Lives until the system is removed.
-    pub name: *const c_char,
     pub system: ingot_system,
     /// The group that it is in; 0 for a built-in group.
     pub group: ingot_system,
@@ -188,6 +186,8 @@ pub struct ingot_system_stats {
     pub pieces: u64,
     /// The entities that it, or its commands, spawned, destroyed or moved.
     pub changes: u64,
+    /// Lives until the system is removed.
+    pub name: *const c_char,
 }
 
 fn visitor<F>(visit: Option<F>) -> Result<F> {

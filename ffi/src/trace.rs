@@ -1,6 +1,7 @@
 //! Tracing: spans on a timeline, recorded for Perfetto or handed to the host's profiler.
 
 use core::ffi::{CStr, c_char, c_void};
+use core::mem::MaybeUninit;
 
 use ingot_ecs::raw::{Result, TraceDesc, UserSpan, World, Write, fault};
 
@@ -44,10 +45,22 @@ pub struct ingot_span {
     pub opaque: [u64; 24],
 }
 
+/// What an `ingot_span` holds. Unlike an `Option`, it is sure to be empty when it is all zero.
+#[repr(C)]
+struct Slot {
+    open: bool,
+    span: MaybeUninit<UserSpan>,
+}
+
 const _: () = assert!(
-    size_of::<Option<UserSpan>>() <= size_of::<ingot_span>()
-        && align_of::<Option<UserSpan>>() <= align_of::<ingot_span>()
+    size_of::<Slot>() <= size_of::<ingot_span>() && align_of::<Slot>() <= align_of::<ingot_span>()
 );
+
+impl From<Option<UserSpan>> for Slot {
+    fn from(span: Option<UserSpan>) -> Self {
+        Self { open: span.is_some(), span: span.map_or(MaybeUninit::uninit(), MaybeUninit::new) }
+    }
+}
 
 /// The body of each call that writes an output.
 pub(crate) unsafe fn write_output(
@@ -139,7 +152,7 @@ pub unsafe extern "C" fn ingot_span_begin(
     // SAFETY: as the crate says; and the type fits in an `ingot_span`.
     unsafe {
         status("ingot_span_begin", world, |world, _| {
-            output(span.cast::<Option<UserSpan>>())?.write(world.begin_span(span_name(name)?)?);
+            output(span.cast::<Slot>())?.write(world.begin_span(span_name(name)?)?.into());
             Ok(())
         })
     }
@@ -158,23 +171,25 @@ pub unsafe extern "C" fn ingot_view_span_begin(
     // SAFETY: as the crate says; and the type fits in an `ingot_span`.
     unsafe {
         status("ingot_view_span_begin", view, |world, cursor| {
-            output(span.cast::<Option<UserSpan>>())?
-                .write(world.begin_span_in(&cursor, span_name(name)?));
+            output(span.cast::<Slot>())?
+                .write(world.begin_span_in(&cursor, span_name(name)?).into());
             Ok(())
         })
     }
 }
 
 /// Ends a span, whose world must still be alive. It does nothing for NULL, or for a span that has
-/// ended. A span may be moved, but only one copy of it may be ended.
+/// ended or is all zero. A span may be moved, but only one copy of it may be ended.
 ///
 /// The thread that began it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_span_end(span: *mut ingot_span) {
     // SAFETY: as the crate says; and beginning it wrote this type.
     unsafe {
-        if let Some(span) = span.cast::<Option<UserSpan>>().as_mut().and_then(Option::take) {
-            span.end();
+        if let Some(slot) = span.cast::<Slot>().as_mut()
+            && core::mem::take(&mut slot.open)
+        {
+            slot.span.assume_init_read().end();
         }
     }
 }

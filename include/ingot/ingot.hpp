@@ -6,6 +6,7 @@
 #ifndef INGOT_HPP
 #define INGOT_HPP
 
+#include "cpp/profile.hpp"
 #include "cpp/world.hpp"
 
 #endif

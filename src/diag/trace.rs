@@ -138,7 +138,6 @@ pub struct Span<'a> {
 }
 
 /// A user's span, which has begun. The sink is not switched while one is open.
-#[repr(C)]
 pub struct UserSpan {
     trace: NonNull<Trace>,
     opening: Opening,

@@ -19,6 +19,7 @@ use core::slice;
 /// | [`Lookup<T>`] | all | `Lookup<T>` | `Lookup<T>` |
 /// | [`Commands`] | all | `Commands` | `Commands` |
 /// | [`DeltaTime`] | all | `f32` | `f32` |
+/// | [`Tracer`](crate::Tracer) | all | `Tracer` | `Tracer` |
 /// | a tuple of up to twelve | what all match | a tuple | a tuple |
 pub trait Data: Sealed {
     /// What a closure gets for one entity.

@@ -21,6 +21,7 @@ mod filter;
 mod handle;
 mod hasher;
 mod kind;
+mod profile;
 mod query;
 #[cfg(feature = "rayon")]
 mod rayon;
@@ -30,6 +31,7 @@ mod terms;
 mod view;
 mod world;
 
+pub use crate::inspect::stats::*;
 pub use builder::WorldBuilder;
 pub use bundle::Bundle;
 pub use commands::Commands;
@@ -38,6 +40,7 @@ pub use data::{Data, DeltaTime, Lookup, Shared};
 pub use entity::Entity;
 pub use error::{Error, Result, Status};
 pub use filter::{Changed, Disabled, Filter, With, Without};
+pub use profile::{Trace, Tracer};
 pub use query::Query;
 #[cfg(feature = "rayon")]
 pub use rayon::Rayon;

@@ -3,7 +3,7 @@
 use super::bundle::Ids;
 use super::handle::Mailbox;
 use super::kind::{Kind, Kinds, pointer};
-use super::{Bundle, Component, Error, Result, WorldBuilder};
+use super::{Bundle, Component, Error, Result, Trace, WorldBuilder};
 use crate::Dispatch;
 use crate::memory::Part;
 use crate::raw::{self, ComponentId, Lane, Ref};
@@ -23,6 +23,8 @@ pub struct Core {
     pub mailbox: Arc<Mailbox>,
     /// While systems run, the borrow that they are lent; otherwise null.
     pub lent: Cell<*mut World>,
+    /// What the trace's callbacks call.
+    pub trace: Cell<Trace>,
 }
 
 impl Core {
@@ -30,7 +32,8 @@ impl Core {
     /// The buffer is of this world, which reports to this mailbox, and nothing else has either.
     pub unsafe fn adopt(raw: Ref<raw::World>, buffer: Ref<Lane>, mailbox: Arc<Mailbox>) -> World {
         let (kinds, lent) = (Part::new(Kinds::default()), Cell::new(null_mut()));
-        let core = Box::leak(Box::new(Self { raw, buffer, kinds, mailbox, lent }));
+        let trace = Cell::new(Trace::OFF);
+        let core = Box::leak(Box::new(Self { raw, buffer, kinds, mailbox, lent, trace }));
         // SAFETY: it is freed only when the world is dropped.
         World { core: unsafe { Ref::new(NonNull::from(core)) } }
     }

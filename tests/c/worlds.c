@@ -35,7 +35,7 @@ static void every_free_accepts_null(void) {
 }
 
 static void each_status_has_a_name_of_its_own(void) {
-    for (ingot_status status = INGOT_OK; status <= INGOT_CORRUPT; status++) {
+    for (ingot_status status = INGOT_OK; status <= INGOT_WRITE_FAILED; status++) {
         for (ingot_status other = -1; other < status; other++) {
             CHECK(strcmp(ingot_status_name(status), ingot_status_name(other)) != 0);
         }

@@ -3,6 +3,7 @@
 mod commands;
 mod entities;
 mod ownership;
+mod profile;
 mod queries;
 mod rayon;
 mod rollback;

@@ -110,6 +110,7 @@ fn while_tracing_is_off_the_clock_is_not_read_and_spans_do_nothing() {
     scene.start();
     call!(ingot_span_end(&mut span));
     call!(ingot_span_end(null_mut()));
+    call!(ingot_span_end(&mut ingot_span::default()));
     assert_eq!((scene.clock.peek(), scene.stats().trace_events), (Clock::ORIGIN, 0));
 }
 

@@ -50,11 +50,14 @@ function table(rows, columns, sortBy, rowClass = () => "") {
     rows.length > MOST ? el("p", "note", `The first ${count(MOST)} of ${count(rows.length)}.`) : ""];
 }
 
+// Each system, and each span of a user, gets the next hue when it is first seen.
+const hues = new Map();
 function colour({ cat, name }) {
   if (cat == "sync" || cat == "playback") return "#f2b66d";
   if (cat == "wait" || cat == "delay") return "#eba9a9";
   if (cat != "system" && cat != "run" && cat != "user") return "#ccd4de";
-  return `hsl(${90 + [...name].reduce((hash, c) => (hash * 37 + c.charCodeAt(0)) % 211, 0)} 60% 74%)`;
+  if (!hues.has(name)) hues.set(name, 60 + hues.size * 167 % 270);
+  return `hsl(${hues.get(name)} 62% 70%)`;
 }
 
 function timeline({ traceEvents, otherData }) {
@@ -65,7 +68,7 @@ function timeline({ traceEvents, otherData }) {
     let rows = 1;
     for (const e of spans.filter(e => e.tid == track.tid)) {
       while (open.at(-1) < e.ts + .0005) open.pop();
-      const box = styled(el("div", "", visible(e.name)), { top: 18 * open.length + "px",
+      const box = styled(el("div", "", e.dur > length / 30 ? visible(e.name) : ""), { top: 18 * open.length + "px",
         left: 100 * e.ts / length + "%", width: 100 * e.dur / length + "%", background: colour(e) });
       box.title = [visible(e.name), time(1000 * e.dur), ...Object.entries(e.args).map(arg => arg.join(": "))].join("\n");
       lane.append(box);
@@ -85,12 +88,13 @@ const STAGE_ENDS = { group: "a group begins or ends", run: "a run system follows
 function systems(list) {
   const longest = list.reduce((most, s) => Math.max(most, s.time_ns), 1), some = blankIfZero(count);
   list.forEach((s, at) => s.ends = s.stage == list[at + 1]?.stage ? "" : STAGE_ENDS[s.stage_end] || "");
+  const swatch = s => s.kind == "group" ? "" : styled(el("i", "swatch"), { background: colour({ ...s, cat: "system" }) });
   const remarks = s => [s.kind == "run" && "run", s.serial && (s.serial == "lookup" ? "serial: lookup" : "serial"),
     !s.in_frame && "disabled"].filter(Boolean).join(", ");
   section("Systems", "In order, with their last run. A dashed line is a sync point. A job's time is summed over the workers.",
     table(list, [
       ["System", s => s.name, (name, s) =>
-        styled(el("div", "", label(name), " ", el("small", "", remarks(s))), { marginLeft: 16 * s.depth + "px" })],
+        styled(el("div", "", swatch(s), label(name), " ", el("small", "", remarks(s))), { marginLeft: 16 * s.depth + "px" })],
       ["Stage", s => s.stage, some], ["The stage ends because", s => s.ends, String],
       ["Time", s => s.time_ns, blankIfZero(ns => bar(time(ns), ns / longest))],
       ["Entities", s => s.entities, some], ["Pieces", s => s.pieces, some], ["Changes", s => s.changes, some],
@@ -103,10 +107,10 @@ addEventListener("DOMContentLoaded", () => {
   document.body.append(el("header", "", [
     [count(world.entities), "entities"], [count(data.archetypes.length), "archetypes"], [count(world.chunks), "chunks"],
     [bytes(total), "allocated"], [count(world.frames), "frames"], [world.sync_points, "sync points a frame"],
-    [world.available_ns ? percent(world.busy_ns / world.available_ns) : "–", `use of ${world.workers} worker(s)`],
+    [world.available_ns ? percent(world.busy_ns / world.available_ns) : "–", `use of ${world.workers} worker${world.workers > 1 ? "s" : ""}`],
     [count(world.trace_events), `events, ${count(world.trace_dropped)} dropped`],
   ].map(([value, what]) => el("div", "", el("b", "", value), el("small", "", what)))));
-  section("Advice", data.advice.length ? "" : "No rule found anything.", data.advice.map(a => el("article", "",
+  section("Advice", data.advice.length ? "" : "Nothing to advise.", data.advice.map(a => el("article", "",
     el("b", "", label(a.subject)), " ", el("small", "", a.rule), el("p", "", visible(a.evidence)), el("p", "", el("b", "", "Cure: "), a.cure))));
   timeline(data.timeline);
   systems(data.systems);

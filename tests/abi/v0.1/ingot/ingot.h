@@ -660,6 +660,10 @@ typedef struct ingot_component_stats {
     ingot_component component;
     /// As it was registered.
     uint32_t flags;
+    /// How often an entity has gained it, other than by being spawned.
+    uint64_t added;
+    /// How often an entity has lost it, other than by being destroyed.
+    uint64_t removed;
     /// Lives as long as the world.
     const char *name;
     /// Of one value; 0 for a tag.
@@ -670,16 +674,10 @@ typedef struct ingot_component_stats {
     /// common ones come in no fixed order.
     const struct ingot_value_stats *values;
     size_t value_count;
-    /// How often an entity has gained it, other than by being spawned.
-    uint64_t added;
-    /// How often an entity has lost it, other than by being destroyed.
-    uint64_t removed;
 } ingot_component_stats;
 
 /// A system or a group, and its last run. Later versions may add fields at the end.
 typedef struct ingot_system_stats {
-    /// Lives until the system is removed.
-    const char *name;
     ingot_system system;
     /// The group that it is in; 0 for a built-in group.
     ingot_system group;
@@ -709,6 +707,8 @@ typedef struct ingot_system_stats {
     uint64_t pieces;
     /// The entities that it, or its commands, spawned, destroyed or moved.
     uint64_t changes;
+    /// Lives until the system is removed.
+    const char *name;
 } ingot_system_stats;
 
 /// The call succeeded.
@@ -1413,7 +1413,7 @@ ingot_status ingot_span_begin(struct ingot_span *span, struct ingot_world *world
 ingot_status ingot_view_span_begin(struct ingot_span *span, const struct ingot_view *view, const char *name);
 
 /// Ends a span, whose world must still be alive. It does nothing for NULL, or for a span that has
-/// ended. A span may be moved, but only one copy of it may be ended.
+/// ended or is all zero. A span may be moved, but only one copy of it may be ended.
 ///
 /// The thread that began it.
 void ingot_span_end(struct ingot_span *span);

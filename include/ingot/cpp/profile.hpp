@@ -1,0 +1,118 @@
+// Tracing, statistics and reports. docs/profiling.md is the manual.
+#ifndef INGOT_CPP_PROFILE_HPP
+#define INGOT_CPP_PROFILE_HPP
+
+#include <chrono>
+#include <memory>
+#include <string_view>
+
+#include "world.hpp"
+
+namespace ingot {
+
+/// Switches tracing on. `desc.struct_size` need not be set, and a recording without a clock gets
+/// std::chrono::steady_clock.
+inline status start_trace(world& traced, ingot_trace_desc desc = {}) noexcept {
+    desc.struct_size = sizeof desc;
+    if (!desc.clock && (!desc.begin || desc.max_bytes > 0)) {
+        desc.clock = [](void*) noexcept {
+            const auto now = std::chrono::steady_clock::now().time_since_epoch();
+            return static_cast<std::uint64_t>(std::chrono::duration_cast<std::chrono::nanoseconds>(now).count());
+        };
+    }
+    return status{ingot_trace_start(traced.handle(), &desc)};
+}
+/// What was recorded stays.
+inline status stop_trace(world& traced) noexcept { return status{ingot_trace_stop(traced.handle())}; }
+/// Forgets what was recorded; and if tracing is off, frees its memory.
+inline status clear_trace(world& traced) noexcept { return status{ingot_trace_clear(traced.handle())}; }
+
+/// A callback's parameter, from which a job or a system makes a trace_span.
+class tracer {
+    friend struct detail::access;
+    friend class trace_span;
+    explicit tracer(const ingot_view* view) noexcept : view_(view) {}
+
+    const ingot_view* view_;
+};
+
+/// A span of your own, from here to the end of the scope. One that is refused does nothing, and
+/// on_error hears of it.
+class [[nodiscard]] trace_span {
+public:
+    trace_span(world& traced, const char* name) noexcept { (void)ingot_span_begin(&span_, traced.handle(), name); }
+    trace_span(tracer worker, const char* name) noexcept { (void)ingot_view_span_begin(&span_, worker.view_, name); }
+    trace_span(const trace_span&) = delete;
+    trace_span& operator=(const trace_span&) = delete;
+    ~trace_span() { ingot_span_end(&span_); }
+
+private:
+    ingot_span span_{};
+};
+
+namespace detail {
+
+template <class Param>
+struct argument<Param, tracer> : uniform<tracer> {
+    explicit argument(source from) noexcept : uniform(access::make<tracer>(from.view)) {}
+};
+
+template <class Function, class Write>
+status write_output(Function function, const world& from, Write& write) noexcept {
+    const auto forward = [](void* user, const void* bytes, std::size_t size) noexcept {
+        return static_cast<bool>((*static_cast<Write*>(user))(std::string_view(static_cast<const char*>(bytes), size)));
+    };
+    return status{function(from.handle(), forward, std::addressof(write))};
+}
+
+template <class Stats, class Function, class Visit>
+status visit_stats(Function function, const world& from, Visit& visit) noexcept {
+    const auto forward = [](void* user, const Stats* stats) noexcept { (void)(*static_cast<Visit*>(user))(*stats); };
+    return status{function(from.handle(), forward, std::addressof(visit))};
+}
+
+} // namespace detail
+
+// The rest are the owner's calls, though the world is const. Their callbacks may not call it.
+
+/// Chrome trace JSON. `write` takes each part as a std::string_view, and returns false to stop.
+template <class Write>
+status write_trace(const world& from, Write write) noexcept {
+    return detail::write_output(ingot_trace_write, from, write);
+}
+/// One self-contained page. `write` is as for write_trace.
+template <class Write>
+status write_report_html(const world& from, Write write) noexcept {
+    return detail::write_output(ingot_report_html, from, write);
+}
+/// The data of that page.
+template <class Write>
+status write_report_json(const world& from, Write write) noexcept {
+    return detail::write_output(ingot_report_json, from, write);
+}
+
+inline result<ingot_world_stats> world_stats(const world& from) noexcept {
+    return detail::with_output<ingot_world_stats>([&](ingot_world_stats* out) {
+        out->struct_size = sizeof *out;
+        return ingot_stats_world(from.handle(), out);
+    });
+}
+/// Calls `visit` with each `const ingot_archetype_stats&`.
+template <class Visit>
+status archetype_stats(const world& from, Visit visit) noexcept {
+    return detail::visit_stats<ingot_archetype_stats>(ingot_stats_archetypes, from, visit);
+}
+/// Calls `visit` with each `const ingot_component_stats&`.
+template <class Visit>
+status component_stats(const world& from, Visit visit) noexcept {
+    return detail::visit_stats<ingot_component_stats>(ingot_stats_components, from, visit);
+}
+/// Calls `visit` with each `const ingot_system_stats&`.
+template <class Visit>
+status system_stats(const world& from, Visit visit) noexcept {
+    return detail::visit_stats<ingot_system_stats>(ingot_stats_systems, from, visit);
+}
+
+} // namespace ingot
+
+#endif
