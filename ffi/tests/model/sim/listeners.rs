@@ -64,8 +64,8 @@ impl Listener {
         assert_eq!(event.entities.is_null(), moment == INGOT_ON_SEND);
         for i in 0..event.count {
             // SAFETY: an event that has entities has `count` of them.
-            let entity =
-                if moment == INGOT_ON_SEND { 0 } else { unsafe { *event.entities.add(i) } };
+            let entity = (moment != INGOT_ON_SEND).then(|| unsafe { *event.entities.add(i) });
+            let entity = entity.unwrap_or(0);
             let val = client.read(kind, event.values, i);
             let row = (entity != 0).then(|| Box::new(client.row(entity)));
             assert!(row.as_ref().is_none_or(|row| row[kind].is_some_and(|cell| cell.val == val)));
