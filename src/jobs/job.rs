@@ -224,19 +224,30 @@ impl Worker<'_> {
                     .for_each(|member| self.run(span, span.first..span.end, member, piece));
                 continue;
             }
-            let mut ahead = Ahead::new(plan, &self.orders.members, span);
-            for slice in plan.slices(span) {
-                for member in span.each_member() {
-                    ahead.fetch();
-                    self.run(span, slice.clone(), member, piece);
-                }
+            self.run_sliced(span, piece);
+        }
+    }
+
+    #[inline(never)]
+    fn run_sliced(&mut self, span: &Span, piece: usize) {
+        let plan = &self.orders.plan;
+        let mut ahead = Ahead::new(plan, &self.orders.members, span);
+        for slice in plan.slices(span) {
+            for member in span.each_member() {
+                ahead.fetch();
+                self.hand_out(span, slice.clone(), member, piece);
             }
         }
     }
 
-    /// Hands some of a span's rows to one member.
     #[inline(never)]
     fn run(&mut self, span: &Span, rows: Range<u32>, at: usize, piece: usize) {
+        self.hand_out(span, rows, at, piece);
+    }
+
+    /// Hands some of a span's rows to one member.
+    #[inline(always)]
+    fn hand_out(&mut self, span: &Span, rows: Range<u32>, at: usize, piece: usize) {
         let (member, cursor) = (&self.orders.members[at], self.cursor);
 
         let lane = self.lane.zip(member.batch);
@@ -249,11 +260,18 @@ impl Worker<'_> {
             ((*cursor).query, (*cursor).version, (*cursor).job) =
                 (member.query, member.version, member.name);
             ((*cursor).index, (*cursor).view.index) = (span.index, 0);
-            (*cursor).enter(span.chunk, self.orders.plan.matches[span.matches as usize + at], rows);
-            while (*cursor).advance() {
+            let matched = self.orders.plan.matches[span.matches as usize + at];
+            let call = || {
                 (member.callback)(member.user, cursor.cast());
-                if let Some((lane, _)) = lane {
-                    lane.end_scope();
+                lane.into_iter().for_each(|(lane, _)| lane.end_scope());
+            };
+            if member.query.is_whole {
+                (*cursor).show_whole(&member.query.terms, span.chunk, matched, rows);
+                call();
+            } else {
+                (*cursor).enter(span.chunk, matched, rows);
+                while (*cursor).advance() {
+                    call();
                 }
             }
         }

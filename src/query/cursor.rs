@@ -116,15 +116,21 @@ impl Cursor {
         }
     }
 
-    /// Makes a view of a whole chunk, for a query that is not indexed and tests no bits.
+    /// Makes one view of all these rows, for a query that is not indexed and tests no bits.
     #[inline(always)]
-    pub(super) fn show_whole(&mut self, terms: &[TermInfo], chunk: Ref<Chunk>, matched: Matched) {
+    pub(crate) fn show_whole(
+        &mut self,
+        terms: &[TermInfo],
+        chunk: Ref<Chunk>,
+        matched: Matched,
+        rows: Range<u32>,
+    ) {
         (self.chunk, self.matched) = (Some(chunk), matched);
-        self.show(terms, chunk, matched, 0..chunk.rows());
+        self.show(terms, chunk, matched, rows);
     }
 
     /// Makes the next view, if there is one.
-    #[inline(always)]
+    #[inline(never)]
     pub(crate) fn advance(&mut self) -> bool {
         let Some(chunk) = self.chunk.filter(|_| self.rest.start < self.rest.end) else {
             return false;
@@ -182,7 +188,7 @@ impl Cursor {
         None
     }
 
-    #[inline(never)]
+    #[inline(always)]
     fn next_run(&mut self, chunk: Ref<Chunk>) -> Option<Range<u32>> {
         let (query, matched, rest) = (self.query, self.matched, self.rest.clone());
         let run = match query.sole_mask(matched, chunk) {

@@ -71,7 +71,7 @@ impl Iteration {
             // Every chunk is one view, so the walk's state can stay in registers.
             let terms = &query.terms[..];
             (*this).walk.clone().each_unfiltered(|chunk, matched| {
-                (*this).cursor.show_whole(terms, chunk, matched);
+                (*this).cursor.show_whole(terms, chunk, matched, 0..chunk.rows());
                 callback(user, this.cast());
                 (*this).catch_up();
             });

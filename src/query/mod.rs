@@ -35,7 +35,7 @@ pub struct Query {
     /// It writes through a lookup, or looks up what it writes.
     pub tangled: bool,
     /// No term tests bits or changes, and it is not indexed: each chunk is one view.
-    is_whole: bool,
+    pub is_whole: bool,
     /// The one term that tests bits, if there is just one, and its inversion.
     sole_test: Option<(usize, u64)>,
     /// The world, which this layer does not know.

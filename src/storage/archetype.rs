@@ -228,7 +228,7 @@ impl Archetype {
         self.chunk_count.get() == 0
     }
 
-    /// The smallest size in which no two ids collide, if that is at most 64.
+    /// The smallest size in which no two ids collide, if that is at most 64; otherwise at least 64.
     fn table_size(members: &[Member]) -> usize {
         let least = (members.len() * 2).next_power_of_two().max(4);
         let places = |size: usize| {
@@ -237,7 +237,7 @@ impl Archetype {
         [4, 8, 16, 32, 64]
             .into_iter()
             .find(|&size| size >= least && places(size).count_ones() as usize == members.len())
-            .unwrap_or(least)
+            .unwrap_or(least.max(64))
     }
 
     fn describe(alloc: Alloc, members: Vec<Member>) -> Result<Self> {

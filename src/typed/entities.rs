@@ -124,13 +124,24 @@ impl World {
     /// Whether the entity has the component, and that is not disabled.
     #[inline]
     pub fn is_enabled<T: Component>(&self, entity: Entity) -> bool {
-        self.known::<T>().and_then(|id| self.raw().try_is_enabled(entity.0, id)) == Some(true)
+        let raw = self.raw();
+        let full = |id| raw.is_enabled(entity.0, id).ok();
+        self.known::<T>().and_then(|id| raw.try_is_enabled(entity.0, id).or_else(|| full(id)))
+            == Some(true)
+    }
+
+    /// Null for a tag that the entity has.
+    #[inline]
+    fn value(&self, entity: Entity, id: crate::component::ComponentId) -> Option<*const u8> {
+        let raw = self.raw();
+        raw.try_get(entity.0, id)
+            .or_else(|| raw.has(entity.0, id).then(|| raw.get(entity.0, id).ok())?)
     }
 
     /// The entity's component, enabled or not.
     #[inline]
     pub fn get<T: Component>(&self, entity: Entity) -> Option<&T> {
-        let value = self.raw().try_get(entity.0, self.known::<T>()?)?;
+        let value = self.value(entity, self.known::<T>()?)?;
         // SAFETY: it is a `T`, which nothing writes or moves while the world is borrowed.
         Some(unsafe { &*pointer(value) })
     }
@@ -149,8 +160,10 @@ impl World {
         const { assert!(!Kind::of::<T>().is_shared(), "a shared value is read-only; use `set`") };
         let id = self.known::<T>()?;
         let value = match size_of::<T>() {
-            0 => self.raw().try_get(entity.0, id)?,
-            _ => self.raw().try_get_mut(entity.0, id)?,
+            0 => self.value(entity, id)?,
+            _ => self.raw().try_get_mut(entity.0, id).or_else(|| {
+                self.raw().get_mut(entity.0, id).ok().filter(|value| !value.is_null())
+            })?,
         };
         // SAFETY: it is this entity's own `T`, and the world is borrowed exclusively.
         Some(unsafe { &mut *pointer(value) })

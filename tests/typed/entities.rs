@@ -165,3 +165,28 @@ fn a_world_and_its_handles_move_between_threads_and_are_read_by_several() -> Res
         .join()
         .unwrap()
 }
+
+#[test]
+fn singletons_are_found_whatever_their_ids() -> Result {
+    macro_rules! check {
+        ($($name:ident = $number:literal),*) => {
+            let mut world = World::new();
+            $(
+                #[derive(Debug, PartialEq)]
+                struct $name(u32);
+                impl Component for $name {
+                    const INFO: Info<Self> = Info::new(stringify!($name));
+                }
+                world.set_singleton($name($number))?;
+            )*
+            $(
+                world.singleton_mut::<$name>().unwrap().0 += 10;
+                assert_eq!(world.singleton(), Some(&$name($number + 10)));
+                assert!(world.is_enabled::<$name>(Entity::GLOBALS));
+            )*
+        };
+    }
+    // The fourth type's id has the same place in the archetype's table as the globals' own tag.
+    check!(A = 1, B = 2, C = 3, D = 4, E = 5);
+    Ok(())
+}
