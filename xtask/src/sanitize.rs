@@ -134,11 +134,19 @@ impl Sanitizer {
         cargo.args(["--package", "ingot-ecs", "--package", "ingot-ffi"]);
         cargo.args(["--target", &host_triple()?]).envs(self.cargo_env(""));
         cargo.arg("--target-dir").arg(target_dir().join(format!("sanitize-{}", self.name())));
-        if self == Self::Thread {
-            // The tests synchronise through `std`, so it must be instrumented too.
-            cargo.arg("-Zbuild-std");
-            if let Some(library) = std::env::var_os("RUST_SRC_PATH") {
-                cargo.env("__CARGO_TESTS_ONLY_SRC_ROOT", library);
+        match self {
+            Self::Address => {
+                let known = root().join("tests/sanitize/leaks.txt");
+                cargo.env("LSAN_OPTIONS", format!("suppressions='{}'", known.display()));
+            }
+            Self::Thread => {
+                // The tests synchronise through `std`, so it must be instrumented too.
+                cargo.arg("-Zbuild-std");
+                if let Some(library) = std::env::var_os("RUST_SRC_PATH") {
+                    cargo.env("__CARGO_TESTS_ONLY_SRC_ROOT", library);
+                }
+                // Failing each allocation in turn is long, and is about memory rather than races.
+                cargo.args(["--", "--skip", "every_allocation"]);
             }
         }
         // Instrumented code is slower, so the property tests play fewer cases unless told otherwise.
