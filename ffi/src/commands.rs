@@ -16,6 +16,9 @@ use crate::{
 /// commands of its job are dropped, and the next playback of that buffer returns
 /// `INGOT_OUT_OF_MEMORY` once.
 ///
+/// No other thread may record during `ingot_snapshot_restore` or `INGOT_REPLACE_HOOKS`, nor record a
+/// bulk command while the owner changes the filter of its query.
+///
 /// A recorded spawn gives a placeholder. It is good in the later commands of the same buffer, or of
 /// the same call of a job's callback, as a target or inside an `INGOT_FIELD_ENTITY`. Never write
 /// one into the world.

@@ -101,7 +101,7 @@ unsafe fn write_row_elsewhere(
 
 #[inline(always)]
 pub unsafe fn spawn(storage: &Storage, values: &[Value]) -> Option<Entity> {
-    if !storage.index.read().has_room() {
+    if !storage.index.read().has_room(storage.promised.get()) {
         return None;
     }
     // SAFETY: as the folder says; the row that was written is the one that `extend` gives.

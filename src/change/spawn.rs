@@ -38,7 +38,7 @@ impl Change<'_> {
     pub unsafe fn spawn(&mut self, spawn: &Spawn<'_>) -> Result {
         let capacity = self.storage.index.read().capacity();
         // SAFETY: as the folder says.
-        let planned = unsafe { self.plan_spawn(spawn, None) };
+        let planned = unsafe { self.plan_spawn(spawn, false) };
         if let Ok(archetype) = planned {
             // SAFETY: the plan is complete.
             unsafe { self.commit_spawn(spawn, archetype) };
@@ -51,7 +51,7 @@ impl Change<'_> {
         let (storage, capacity) = (self.storage, self.storage.index.read().capacity());
         let spawn = Spawn { source: None, values, count, stride: 0, out: core::ptr::null_mut() };
         // SAFETY: as the folder says.
-        let planned = unsafe { self.plan_spawn(&spawn, Some(storage.promised.get())) };
+        let planned = unsafe { self.plan_spawn(&spawn, true) };
         for partition in self.plan.targets.iter().filter(|_| planned.is_ok()) {
             storage.promise(partition, partition.promised.get().max(partition.incoming.get()));
         }
@@ -66,11 +66,10 @@ impl Change<'_> {
         result
     }
 
-    /// `promised` is given for a reservation: the entities that earlier ones asked for.
     unsafe fn plan_spawn(
         &mut self,
         spawn: &Spawn<'_>,
-        promised: Option<usize>,
+        reserving: bool,
     ) -> Result<Option<Ref<Archetype>>> {
         let (storage, count) = (self.storage, spawn.count);
         self.registry.check_distinct(spawn.values, &[])?;
@@ -84,7 +83,7 @@ impl Change<'_> {
         if let Some(source) = source {
             self.copy_source(source).map_err(|error| error.entity(source.entity()))?;
         }
-        if promised.is_some() {
+        if reserving {
             self.plan.inputs.iter_mut().for_each(|input| input.moved = false);
         }
         if count == 0 {
@@ -93,13 +92,20 @@ impl Change<'_> {
         self.plan.ids.room(self.plan.inputs.len())?;
         self.plan.inputs.iter().for_each(|input| self.plan.ids.put(input.component.id));
         let archetype = self.archetype_of_ids()?;
-        storage.index.write().reserve(count.saturating_add(promised.unwrap_or(0)))?;
+        // First, since an absurd count fails here at once.
+        storage.index.write().reserve(count)?;
         // SAFETY: as the folder says.
         unsafe { self.route(archetype, count) }?;
+        // Slots that were promised to other partitions stay free, and after a reservation one more,
+        // which keeps the quick spawn open up to the last promised entity.
+        let own: usize =
+            self.plan.targets.iter().map(|to| to.promised.get().min(to.incoming.get())).sum();
+        storage.index.write().reserve(
+            (count + usize::from(reserving)).saturating_add(storage.promised.get() - own),
+        )?;
         for partition in self.plan.targets.iter() {
-            if let Some(chunk) = storage
-                .would_grow(partition, partition.incoming.get())
-                .filter(|_| promised.is_none())
+            if let Some(chunk) =
+                storage.would_grow(partition, partition.incoming.get()).filter(|_| !reserving)
             {
                 // Growing moves the chunk's values, and with them whatever they own.
                 let at_risk = |input: &&mut Input| input.stride == 0 || holds(chunk, input.data);

@@ -125,7 +125,7 @@ impl Cursor {
         matched: Matched,
         rows: Range<u32>,
     ) {
-        (self.chunk, self.matched) = (Some(chunk), matched);
+        (self.chunk, self.matched, self.view.mask) = (Some(chunk), matched, null());
         self.show(terms, chunk, matched, rows);
     }
 

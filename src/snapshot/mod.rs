@@ -9,12 +9,15 @@ mod mirror;
 use crate::diag::{Result, fault};
 use crate::memory::{Alloc, Grow, Links, Part, Ref, Vec};
 use crate::storage::{Home, Index, Partition, SharedValue, Storage};
+use core::cell::Cell;
 use mirror::{Chunks, Mirror};
 
 pub struct Snapshot {
     /// The world, which this layer does not know.
     pub owner: *const (),
     pub links: Links<Snapshot>,
+    /// A capture is playing listeners' commands, so a listener must not free it.
+    pub busy: Cell<bool>,
     pub(crate) content: Part<Content>,
 }
 
@@ -68,7 +71,7 @@ impl Snapshot {
             mirror: Mirror::new(alloc),
             partitions: Vec::new_in(alloc),
         };
-        Self { owner, links: Links::default(), content: Part::new(content) }
+        Self { owner, links: Links::default(), busy: Cell::new(false), content: Part::new(content) }
     }
 }
 

@@ -107,10 +107,10 @@ impl Index {
         self.find(entity).map(|_| entity)
     }
 
-    /// Whether one entity can be spawned as things are.
+    /// Whether one entity can be spawned as things are, and leave room for `promised` more.
     #[inline(always)]
-    pub fn has_room(&self) -> bool {
-        self.live < self.limit && self.used < self.capacity
+    pub fn has_room(&self, promised: usize) -> bool {
+        self.live < self.limit && self.used.saturating_add(promised) < self.capacity
     }
 
     pub fn check_limit(&self, count: usize) -> Result {

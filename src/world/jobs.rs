@@ -47,7 +47,7 @@ impl World {
                 serial,
                 dt: 0.0,
                 buffer,
-                cleanup: desc.cleanup,
+                cleanup: if blocking { Cleanup::default() } else { desc.cleanup },
                 blocking,
             };
             self.jobs.launch(self.parts(), &launch)
@@ -58,6 +58,10 @@ impl World {
                 [started.rows as u64, started.pieces as u64 | if serial { SERIAL } else { 0 }]
             }),
         );
+        // Only now, since the span's name may lie in what it frees.
+        if blocking && started.is_ok() {
+            desc.cleanup.run(&self.access);
+        }
         started.map(|started| started.id).map_err(|error| error.or_job(name.as_ptr()))
     }
 

@@ -30,7 +30,7 @@ use crate::inspect::{checksum, validate};
 use crate::jobs::{Dispatch, Jobs, Parts};
 use crate::memory::{Heap, HostAllocator, List, Part, Purpose, Ref};
 use crate::query::Queries;
-use crate::record::{Buffer, Role, State};
+use crate::record::{Buffer, Role};
 use crate::schedule::Schedule;
 use crate::snapshot::Snapshot;
 use crate::storage::{DEFAULT_CHUNK_CAPACITY, Entity, Storage};
@@ -148,7 +148,7 @@ impl World {
         }
         self.own_buffers
             .set(Some([self.create_buffer(Role::World)?, self.create_buffer(Role::World)?]));
-        self.queue().lane.state.set(State::Closed);
+        self.close_queue();
         let archetype =
             self.storage.create_archetype(&self.registry, &[ComponentId::GLOBALS], &|_| Ok(()))?;
         let partition = self.storage.open_partition(archetype, &|_| unreachable!())?;

@@ -315,9 +315,14 @@ impl World {
         let queue = self.queue();
         self.play(&queue, "a listener's command")?;
         queue.reset();
-        queue.lane.state.set(State::Closed);
-        self.access.set_backlog(false);
+        self.close_queue();
         Ok(())
+    }
+
+    /// After the queue was reset.
+    pub(super) fn close_queue(&self) {
+        self.queue().lane.state.set(State::Closed);
+        self.access.set_backlog(false);
     }
 
     /// After a call that has succeeded, whatever becomes of the listeners' commands.

@@ -3,6 +3,7 @@
 use super::World;
 use crate::diag::{Result, Status, fault};
 use crate::memory::{Purpose, Ref};
+use crate::record::Role;
 use crate::snapshot::Snapshot;
 
 impl World {
@@ -18,6 +19,9 @@ impl World {
     /// The snapshot is of this world, and on success the caller does not use it again.
     pub unsafe fn free_snapshot(&self, snapshot: Ref<Snapshot>) -> Result {
         self.access.owner()?;
+        if snapshot.busy.get() {
+            return Err(fault!(Busy, "the snapshot is being captured; free it after that returns"));
+        }
         self.destroy_snapshot(snapshot);
         if self.snapshots.is_empty() {
             self.storage.copies.trim();
@@ -42,7 +46,10 @@ impl World {
     pub fn capture(&self, snapshot: &Snapshot) -> Result {
         self.access.structural()?;
         if self.access.has_backlog() {
-            self.drain()?;
+            snapshot.busy.set(true);
+            let drained = self.drain();
+            snapshot.busy.set(false);
+            drained?;
         }
         self.trim_after(snapshot.content.write().capture(&self.storage))
     }
@@ -50,10 +57,19 @@ impl World {
     /// The snapshot is of this world.
     pub fn restore(&self, snapshot: &Snapshot) -> Result {
         self.access.structural()?;
-        self.drain_or_report();
-        if self.buffers.iter(|buffer| &buffer.links).any(|buffer| buffer.has_unplayed()) {
+
+        if self
+            .buffers
+            .iter(|buffer| &buffer.links)
+            .any(|buffer| buffer.role == Role::User && buffer.has_unplayed())
+        {
             return Err(fault!(Busy, "a buffer holds unplayed commands; play or reset it first"));
         }
-        self.trim_after(snapshot.content.write().restore(&self.storage))
+        self.trim_after(snapshot.content.write().restore(&self.storage))?;
+        // What systems and listeners left when memory ran out is of the frames that were undone.
+        self.empty_buffer(&self.frame_buffer());
+        self.empty_buffer(&self.queue());
+        self.close_queue();
+        Ok(())
     }
 }

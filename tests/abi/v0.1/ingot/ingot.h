@@ -18,6 +18,8 @@
  *   long as the fields that this library does not know are zero.
  * - A value that a call takes may point into the world, unless it is moved, and is read as it was
  *   when the call began. Outputs and arrays of handles may not point into the world.
+ * - Any call that takes a value may give INGOT_NO_ENTITY for a placeholder in its entity fields,
+ *   and INGOT_NOT_COPYABLE where it would have to be copied and cannot be.
  * - Ids below 64, and names that begin with "ingot.", are reserved.
  *
  * WHO MAY CALL
@@ -213,6 +215,9 @@
 /// commands of its job are dropped, and the next playback of that buffer returns
 /// `INGOT_OUT_OF_MEMORY` once.
 ///
+/// No other thread may record during `ingot_snapshot_restore` or `INGOT_REPLACE_HOOKS`, nor record a
+/// bulk command while the owner changes the filter of its query.
+///
 /// A recorded spawn gives a placeholder. It is good in the later commands of the same buffer, or of
 /// the same call of a job's callback, as a target or inside an `INGOT_FIELD_ENTITY`. Never write
 /// one into the world.
@@ -323,7 +328,8 @@ typedef struct ingot_hooks {
     void (*relocate)(void *user, void *dst, void *src, size_t count);
     /// Ends the lives of `count` values.
     void (*destroy)(void *user, void *values, size_t count);
-    /// Whether two values are the same.
+    /// Whether two values are the same. An entity may get any one of several equal shared values, so
+    /// they must be interchangeable.
     bool (*equals)(void *user, const void *a, const void *b);
     /// A hash that is the same for equal values.
     uint64_t (*hash)(void *user, const void *value);
