@@ -39,7 +39,7 @@ pub struct ingot_hooks {
     /// Ends the lives of `count` values.
     pub destroy: Option<unsafe extern "C" fn(user: *mut c_void, values: *mut c_void, count: usize)>,
     /// Whether two values are the same. An entity may get any one of several equal shared values, so
-/// they must be interchangeable.
+    /// they must be interchangeable.
     pub equals:
         Option<unsafe extern "C" fn(user: *mut c_void, a: *const c_void, b: *const c_void) -> bool>,
     /// A hash that is the same for equal values.
