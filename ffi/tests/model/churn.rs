@@ -9,7 +9,7 @@ use ingot_ffi::*;
 use crate::script::scaled;
 use crate::sim::change::{Action, Change, Given, SYMBOL, Symbols};
 use crate::sim::client::Client;
-use crate::sim::dice::Dice;
+use crate::sim::dice::{Dice, mix};
 use crate::sim::kinds::Kind;
 use crate::support::{PoolKind, desc};
 
@@ -22,7 +22,7 @@ unsafe extern "C" fn reap(_: *mut c_void, view: *const ingot_view) {
     let (view, entities) =
         unsafe { (&*view, std::slice::from_raw_parts((*view).entities, (*view).count as usize)) };
     for &entity in entities {
-        if Dice::seeded(entity ^ u64::from(view.dt.to_bits()) << 20).one_in(16) {
+        if Dice::seeded(mix(mix(0, entity), view.dt.to_bits().into())).one_in(16) {
             c!(ingot_cmd_destroy(view.commands, entity));
         }
     }
