@@ -222,7 +222,7 @@ impl Runner {
             assert!(view.worker <= client.host.pool.kind().helpers(), "worker {}", view.worker);
             let busy = runner.busy_workers.fetch_or(1 << view.worker, SeqCst);
             assert_eq!(busy >> view.worker & 1, 0, "two calls at once as worker {}", view.worker);
-            runner.work(client, view);
+            client.guard(|| runner.work(client, view));
             runner.busy_workers.fetch_and(!(1 << view.worker), SeqCst);
         });
     }
