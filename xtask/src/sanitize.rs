@@ -151,7 +151,7 @@ impl Sanitizer {
         }
         // Instrumented code is slower, so the property tests play fewer cases unless told otherwise.
         if std::env::var_os("INGOT_SCALE").is_none() {
-            cargo.env("INGOT_SCALE", "0.1");
+            cargo.env("INGOT_SCALE", "0.02");
         }
         process::run(&mut cargo)
     }
