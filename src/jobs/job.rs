@@ -6,7 +6,7 @@ use super::plan::{Plan, Span};
 use super::{Cleanup, Task};
 use crate::diag::Trace;
 use crate::diag::trace::{Kind, Track};
-use crate::memory::{Alloc, Name, Part, Ref, Vec};
+use crate::memory::{Alloc, Name, Part, Ref, Vec, prefetch, prefetch_start};
 use crate::query::{Cursor, Query, ViewFn};
 use crate::record::{Batch, Buffer, Crew, Lane};
 use crate::storage::Storage;
@@ -139,6 +139,12 @@ impl Job {
         if worker >= orders.shares.len() {
             // The pool made more calls than it was asked for.
             return;
+        }
+        if worker > 0 {
+            // The owner has just written these, and each would otherwise be a miss after the last.
+            prefetch(&raw const orders.shares[worker]);
+            prefetch_start(orders.members.as_ptr().cast(), size_of_val(&orders.members[..]));
+            orders.plan.prefetch(worker, orders.shares.len());
         }
         let mut cursor = Cursor::new(&self.storage, orders.members[0].query, 0);
         let lane = orders.crew.as_ref().map(|(_, crew)| &crew.lanes[worker]);

@@ -2,7 +2,7 @@
 
 use super::{MAX_MEMBERS, Member};
 use crate::diag::Result;
-use crate::memory::{Alloc, Grow, Ref, Vec};
+use crate::memory::{Alloc, Grow, Ref, Vec, prefetch, prefetch_start};
 use crate::query::{Matched, QueryFlags, Selection, Walk};
 use crate::storage::{Chunk, Partition, Storage, bits_of};
 use core::mem::MaybeUninit;
@@ -56,6 +56,14 @@ impl Plan {
 
     pub fn pieces(&self) -> usize {
         self.ends.len()
+    }
+
+    /// Fetches the part of the plan at which a worker's share is likely to begin.
+    pub fn prefetch(&self, worker: usize, workers: usize) {
+        prefetch(self.matches.as_ptr());
+        prefetch(self.ends.as_ptr().wrapping_add(self.ends.len() / workers * worker));
+        let spans = &self.spans[self.spans.len() / workers * worker..];
+        prefetch_start(spans.as_ptr().cast(), size_of_val(spans));
     }
 
     #[inline]

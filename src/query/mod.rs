@@ -26,6 +26,10 @@ use core::cell::Cell;
 use core::sync::atomic::{AtomicUsize, Ordering};
 use matches::Matches;
 
+/// On a cache line of its own, so that starting a job takes no line from the workers.
+#[repr(align(64))]
+struct Holders(AtomicUsize);
+
 pub struct Query {
     pub terms: Vec<TermInfo>,
     pub flags: QueryFlags,
@@ -46,7 +50,7 @@ pub struct Query {
     filtered_at: Cell<u64>,
     matches: Matches,
     /// The user, and each job, system, iteration and command that has it.
-    holders: AtomicUsize,
+    holders: Holders,
     /// A component that every match has, or none.
     key: ComponentId,
     links: Links<Query>,
@@ -68,7 +72,7 @@ impl Ref<Query> {
     /// Any thread may take a hold.
     #[inline]
     pub fn retain(self) -> Self {
-        self.holders.fetch_add(1, Ordering::Relaxed);
+        self.holders.0.fetch_add(1, Ordering::Relaxed);
         self
     }
 }
@@ -162,7 +166,7 @@ impl Queries {
             filters: Cell::new(None),
             filtered_at: Cell::new(storage.now()),
             matches: Matches::new(self.alloc),
-            holders: AtomicUsize::new(1),
+            holders: Holders(AtomicUsize::new(1)),
             key,
             links: Links::default(),
             terms,
@@ -198,7 +202,7 @@ impl Queries {
     /// Gives up a hold, and frees the query with the last.
     #[inline]
     pub(crate) fn release(&self, storage: &Storage, query: Ref<Query>) {
-        if query.holders.fetch_sub(1, Ordering::AcqRel) == 1 {
+        if query.holders.0.fetch_sub(1, Ordering::AcqRel) == 1 {
             self.free(storage, query);
         }
     }
