@@ -28,8 +28,8 @@ impl Job {
     }
 
     fn work(&self, worker: usize) {
-        // SAFETY: loom checks that no other thread has the cell.
         drain(&self.shares, worker, |piece| {
+            // SAFETY: loom checks that no other thread has the cell.
             self.runs[piece].with_mut(|runs| unsafe { *runs += 1 })
         });
     }
