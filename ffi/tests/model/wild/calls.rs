@@ -26,7 +26,7 @@ impl Wild {
     pub(super) fn call(&self, dice: &mut Dice, lane: *mut ingot_commands) -> Outcome {
         let buffer = self.pick(dice, |a| a.object(&a.known.buffers));
         let buffer = if !lane.is_null() && dice.one_in(2) { lane } else { buffer };
-        match dice.below(12) {
+        match dice.below(13) {
             0..=2 => self.change(dice),
             3 => self.read(dice),
             4 => self.use_query(dice, buffer),
@@ -34,11 +34,12 @@ impl Wild {
             6 | 7 => self.record(dice, buffer),
             8 => self.make_object(dice),
             9 => self.schedule(dice),
+            10 => self.inspect(dice),
             _ => self.use_object(dice, buffer),
         }
     }
 
-    fn world(&self, dice: &mut Dice) -> *mut ingot_world {
+    pub(super) fn world(&self, dice: &mut Dice) -> *mut ingot_world {
         self.pick(dice, |a| a.or_null(self.host.world))
     }
 
@@ -189,6 +190,9 @@ impl Wild {
         c!(ingot_lookup_mut(view, term, entity));
         c!(ingot_lookup_is_enabled(view, term, entity));
         c!(ingot_lookup_enable(view, term, entity, dice.one_in(2)));
+        let mut span = ingot_span::default();
+        c!(ingot_view_span_begin(&mut span, view, self.pick(dice, |a| a.name())));
+        c!(ingot_span_end(&mut span));
     }
 
     pub(super) fn record(&self, dice: &mut Dice, to: *mut ingot_commands) -> Outcome {

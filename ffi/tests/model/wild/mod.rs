@@ -4,6 +4,7 @@
 
 mod arguments;
 mod calls;
+mod inspect;
 
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
@@ -23,6 +24,9 @@ pub struct Wild {
     budget: Cell<u32>,
     seed: Cell<u64>,
     jobs_in_flight: Cell<bool>,
+    /// The clock of traces, and the spans that the profiler's hooks have open.
+    now: Cell<u64>,
+    open_spans: Cell<u64>,
 }
 
 impl Wild {
@@ -37,8 +41,9 @@ impl Wild {
         if host.open(ingot_world_desc { chunk_capacity, max_entities, ..desc() }) != INGOT_OK {
             assert_eq!(host.open(ingot_world_desc { chunk_capacity: 64, ..desc() }), INGOT_OK);
         }
-        let (known, depth, budget, seed, jobs_in_flight) = Default::default();
-        let wild = Box::new(Self { host, known, depth, budget, seed, jobs_in_flight });
+        let (known, depth, budget, seed, jobs_in_flight, now, open_spans) = Default::default();
+        let wild =
+            Box::new(Self { host, known, depth, budget, seed, jobs_in_flight, now, open_spans });
         for _ in 0..12 {
             wild.make_object(dice);
         }
@@ -57,7 +62,9 @@ impl Wild {
         let (name, status) = self.call(dice, std::ptr::null_mut());
         self.host.allocator.fail(Failure::Never);
         self.budget.set(0);
-        assert!((INGOT_OK..INGOT_CORRUPT).contains(&status), "{name} returned {status}");
+        let expected = (INGOT_OK..INGOT_CORRUPT).contains(&status) || status == INGOT_WRITE_FAILED;
+        assert!(expected, "{name} returned {status}");
+        assert_eq!(self.open_spans.get(), 0, "{name} left a span open");
         if self.jobs_in_flight.get() && dice.one_in(3) {
             ok!(ingot_sync(self.host.world));
             self.jobs_in_flight.set(false);
