@@ -65,11 +65,24 @@ namespace detail {
 template <class Shape>
 struct runner {
     template <class F>
-    static status each(state* home, ingot_query* query, F& fn) noexcept {
+    INGOT_DETAIL_GLUE static status each(state* home, ingot_query* query, F& fn) noexcept {
         static_assert(!takes<F, commands>, "each has no lane: capture a command_buffer, or use a job or a system");
         static_assert(!takes<F, delta_time>, "only a system has a delta_time: capture it here");
-        closure<F> callback{home, std::move(fn)};
-        return status{ingot_each(query, walker<false, Shape, F>::visit, &callback)};
+        using views = walker<false, Shape, F>;
+        if constexpr (alignof(F) < alignof(void*)) {
+            closure<F> callback{home, std::move(fn)};
+            return status{ingot_each(query, views::visit, &callback)};
+        } else {
+            // It may hold references. Handed to C, they would escape, and any write to a column
+            // might change what they refer to.
+            ingot_iter iter;
+            if (const status begun{ingot_iter_begin(&iter, query)}; !begun) return begun;
+            while (const ingot_view* view = ingot_iter_next(&iter)) {
+                views::template walk<inlined_loop>(home, address(fn), view);
+            }
+            ingot_iter_end(&iter);
+            return {};
+        }
     }
 
     template <class F>

@@ -19,7 +19,7 @@ public:
 
     /// In order, on this thread.
     template <class F>
-    status each(F fn) const noexcept {
+    INGOT_DETAIL_GLUE status each(F fn) const noexcept {
         return run::each(query_.home(), handle(), fn);
     }
     /// On the world's executor; it returns when all is done.

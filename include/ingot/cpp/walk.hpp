@@ -3,7 +3,8 @@
 // The loop over consecutive rows holds its columns in locals and calls nothing but the callback,
 // so it compiles as a loop over flat arrays does. A column is marked restrict only in a job, and
 // where no other parameter names its component. In `each` a callback may reach the same values
-// through the world, so there the compiler has to check for overlap.
+// through the world, so there the compiler has to check for overlap; and a callback that may hold
+// references is compiled into its caller, where the compiler can see what they refer to.
 #ifndef INGOT_CPP_WALK_HPP
 #define INGOT_CPP_WALK_HPP
 
@@ -44,19 +45,31 @@ inline std::size_t next_row(const std::uint64_t* mask, std::size_t row, std::siz
     return count;
 }
 
-/// `fn` is Ingot's own copy of the callback, so no write to a column changes what it captured.
-template <class F, class... Arguments>
-INGOT_DETAIL_VECTORIZE void call_each_row(F* __restrict fn, rows run, Arguments... args) noexcept {
-    for (std::size_t i = 0; i < run.count; ++i) (*fn)(args.get({run.first + i, 1, run.matches + i})...);
-}
+/// The loop over consecutive rows, compiled into its caller.
+struct inlined_loop {
+    template <class F, class... Arguments>
+    INGOT_DETAIL_GLUE static void call(F* fn, rows run, Arguments... args) noexcept {
+        for (std::size_t i = 0; i < run.count; ++i) (*fn)(args.get({run.first + i, 1, run.matches + i})...);
+    }
+};
 
-template <class F, class... Arguments>
-void call_matching_rows(F* __restrict fn, const std::uint64_t* mask, std::size_t count, Arguments... args) noexcept {
+/// The same as a function of its own.
+struct separate_loop {
+    /// `fn` is Ingot's own copy of the callback, so no write to a column changes what it captured.
+    template <class F, class... Arguments>
+    INGOT_DETAIL_VECTORIZE static void call(F* __restrict fn, rows run, Arguments... args) noexcept {
+        for (std::size_t i = 0; i < run.count; ++i) (*fn)(args.get({run.first + i, 1, run.matches + i})...);
+    }
+};
+
+template <class Loop, class F, class... Arguments>
+INGOT_DETAIL_GLUE void call_matching_rows(F* __restrict fn, const std::uint64_t* mask, std::size_t count,
+                                          Arguments... args) noexcept {
     std::size_t matches = 0;
     for (std::size_t base = 0; base < count; base += 64) {
         std::uint64_t word = mask[base / 64];
         if (word == ~std::uint64_t{0}) {
-            call_each_row(fn, {base, 64, matches}, args...);
+            Loop::call(fn, {base, 64, matches}, args...);
             matches += 64;
         } else {
             for (; word; word &= word - 1, ++matches) (*fn)(args.get({base + lowest_bit(word), 1, matches})...);
@@ -65,7 +78,8 @@ void call_matching_rows(F* __restrict fn, const std::uint64_t* mask, std::size_t
 }
 
 template <class F, class... Arguments>
-void call_matching_runs(F* fn, const std::uint64_t* mask, std::size_t count, Arguments... args) noexcept {
+INGOT_DETAIL_GLUE void call_matching_runs(F* fn, const std::uint64_t* mask, std::size_t count,
+                                          Arguments... args) noexcept {
     std::size_t matches = 0;
     for (std::size_t first = mask ? next_row(mask, 0, count, true) : 0; first < count;) {
         const std::size_t end = mask ? next_row(mask, first, count, false) : count;
@@ -103,17 +117,19 @@ struct walker<Job, Shape, F, list<Params...>> {
     /// An ingot_view_fn, whose `user` is a closure<F>.
     static void visit(void* user, const ingot_view* view) noexcept {
         auto* callback = static_cast<closure<F>*>(user);
-        F* fn = address(callback->fn);
+        walk<separate_loop>(callback->home, address(callback->fn), view);
+    }
+
+    template <class Loop>
+    INGOT_DETAIL_GLUE static void walk(state* home, F* fn, const ingot_view* view) noexcept {
         if constexpr (spans) {
             const bool split = masked && !takes<F, row_mask>;
-            call_matching_runs(fn, split ? view->mask : nullptr, view->count, bind<Params>(callback->home, view)...);
+            call_matching_runs(fn, split ? view->mask : nullptr, view->count, bind<Params>(home, view)...);
         } else {
             if constexpr (masked) {
-                if (view->mask) {
-                    return call_matching_rows(fn, view->mask, view->count, bind<Params>(callback->home, view)...);
-                }
+                if (view->mask) return call_matching_rows<Loop>(fn, view->mask, view->count, bind<Params>(home, view)...);
             }
-            call_each_row(fn, {0, view->count, 0}, bind<Params>(callback->home, view)...);
+            Loop::call(fn, {0, view->count, 0}, bind<Params>(home, view)...);
         }
     }
 

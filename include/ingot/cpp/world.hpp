@@ -208,8 +208,11 @@ public:
 
     /// In order, on this thread.
     template <class... Filters, class F>
-    status each(F fn) noexcept {
-        return with_query<status, F, Filters...>([&](auto run, ingot_query* q) { return run.each(home_, q, fn); });
+    INGOT_DETAIL_GLUE status each(F fn) noexcept {
+        using shape = detail::shape_of<F, Filters...>;
+        ingot_query* kept = nullptr;
+        if (const status found = shape::cached(home_, &kept); !found) return found;
+        return detail::runner<shape>::each(home_, kept, fn);
     }
     /// On the executor; it returns when all is done.
     template <class... Filters, class F>

@@ -45,9 +45,13 @@ pub fn sweeps() -> Vec<Row> {
         }
     }
     for count in [USUAL, MILLION] {
-        let (run, size) = (scene("sweep", count).on(IngotCpp), short(count));
-        let title = format!("Sweep {size} with a C++ lambda");
-        rows.push(row(format!("cpp-{size}"), [contest(title, &run, time, (Flat, 1.1), &[])]));
+        let (plain, size) = (scene("sweep", count), short(count));
+        let lambdas = [(0, "[=]"), (1, "[&]")].map(|(reference, capture)| {
+            let run = plain.on(IngotCpp).with("reference", reference);
+            let figures = [run.figure(time), plain.on(Flat).figure(time).at_most(1.1)];
+            line(format!("Sweep {size} with a C++ lambda, `{capture}`"), "ns", figures)
+        });
+        rows.push(row(format!("cpp-{size}"), lambdas));
     }
     for archetypes in [256, 4096] {
         let run = scene("sweep", USUAL).with("archetypes", archetypes);
