@@ -76,7 +76,7 @@ static void batched_system(void *user, const ingot_view *view) {
 }
 
 static void time_ai(ingot_view_fn system, bool shares_brain) {
-    Army army = army_new(&BY_COMPONENT, shares_brain);
+    Army army = army_new(&ON_THE_PLANE, shares_brain);
     army_fight(&army, system);
 }
 

@@ -3,14 +3,16 @@
 
 #include <stdio.h>
 
-#define PART(member) {offsetof(Soldier, member), sizeof(((Soldier *)0)->member)}
+#define PART(member) {offsetof(Fighter, member), sizeof(((Fighter *)0)->member)}
 
 const Cut BY_COMPONENT = {5, {PART(position), PART(velocity), PART(health), PART(brain), PART(dice)}};
-const Cut BY_FIELD = {8, {PART(position.x), PART(position.y), PART(velocity.x), PART(velocity.y),
-                          PART(health.points), PART(health.last_blow), PART(brain), PART(dice)}};
+const Cut ON_THE_PLANE = {5, {PART(position.ground), PART(velocity.ground), PART(health), PART(brain), PART(dice)}};
+const Cut BY_FIELD = {10, {PART(position.ground.x), PART(position.ground.y), PART(position.z),
+                           PART(velocity.ground.x), PART(velocity.ground.y), PART(velocity.z),
+                           PART(health.points), PART(health.last_blow), PART(brain), PART(dice)}};
 
 void fold_row(const Cut *cut, void *const *columns, size_t row, bool shares_brain) {
-    char hot[HOT_BYTES];
+    char hot[sizeof(Fighter)] = {0};
     for (size_t k = 0; k < cut->count; k++) {
         size_t size = cut->parts[k].size, index = shares_brain && k == BRAIN_COLUMN ? 0 : row;
         memcpy(hot + cut->parts[k].offset, (char *)columns[k] + index * size, size);
@@ -26,7 +28,7 @@ static void stop_on_error(void *user, ingot_status status, const char *message) 
 Army army_new(const Cut *cut, bool shares_brain) {
     Army army = {.cut = cut, .shares_brain = shares_brain};
     BENCH_REQUIRE(ingot_world_new(INGOT_DESC(ingot_world_desc, .on_error = stop_on_error), &army.world) == INGOT_OK);
-    Soldier soldier;
+    Fighter soldier;
     ingot_term terms[MAX_COLUMNS];
     ingot_value values[MAX_COLUMNS + 1] = {{0, 0, NULL}};
     for (size_t k = 0; k < cut->count; k++) {
@@ -42,7 +44,7 @@ Army army_new(const Cut *cut, bool shares_brain) {
     ingot_component_register(army.world, INGOT_DESC(ingot_component_desc, .name = "Cold", .size = sizeof(Cold)),
                              &values[cut->count].component);
     for (uint32_t id = 0, count = (uint32_t)bench_count(); id < count; id++) {
-        soldier = deploy(id);
+        soldier = deploy_fighter(id);
         ingot_spawn(army.world, values, cut->count + 1, NULL);
     }
     ingot_query_new(army.world, INGOT_DESC(ingot_query_desc, .terms = terms, .term_count = cut->count), &army.query);

@@ -12,8 +12,24 @@
 #include "bench.h"
 #include "combat/rules.h"
 
-/* The bytes of a Soldier that those rules touch. */
-#define HOT_BYTES offsetof(Soldier, stun)
+/* The example fights on a plane. Most games' vectors have three floats, so here soldiers climb too. */
+typedef struct { Position ground; float z; } Position3;
+typedef struct { Velocity ground; float z; } Velocity3;
+
+/* What those rules touch. */
+typedef struct {
+    Position3 position;
+    Velocity3 velocity;
+    Health health;
+    Brain brain;
+    Dice dice;
+} Fighter;
+
+static inline Fighter deploy_fighter(uint32_t id) {
+    Soldier s = deploy(id);
+    return (Fighter){{s.position, 0}, {s.velocity, 0}, s.health, s.brain, s.dice};
+}
+
 #define THE_TEAM (*team_of((Record){0, 0}))
 /* Not inlined, so that the compiler keeps what `restrict` told it. */
 #define LOOP __attribute__((noinline)) static void
@@ -25,7 +41,7 @@ typedef struct {
     uint32_t inventory[8];
 } Cold;
 
-enum { MAX_COLUMNS = 8 };
+enum { MAX_COLUMNS = 10 };
 
 typedef struct {
     size_t count;
@@ -34,8 +50,8 @@ typedef struct {
     } parts[MAX_COLUMNS];
 } Cut;
 
-/* Position, Velocity, Health, Brain and Dice; and a column for each of their fields. */
-extern const Cut BY_COMPONENT, BY_FIELD;
+/* A column for each part of a Fighter; the same without heights; and a column for each field. */
+extern const Cut BY_COMPONENT, ON_THE_PLANE, BY_FIELD;
 enum { BRAIN_COLUMN = 3 };
 
 typedef struct {
@@ -46,7 +62,7 @@ typedef struct {
     bool shares_brain;
 } Army;
 
-/* bench_count() soldiers, with a Cold each. `shares_brain` is for BY_COMPONENT. */
+/* bench_count() soldiers, with a Cold each. `shares_brain` is not for BY_FIELD. */
 Army army_new(const Cut *cut, bool shares_brain);
 /* Times frames of one system, which gets the army as its `user`; then folds and frees the army. */
 void army_fight(Army *army, ingot_view_fn system);
