@@ -8,7 +8,10 @@ use crate::diag::{Error, Result};
 use core::alloc::Layout;
 use core::ptr::NonNull;
 
-const SLAB_BYTES: usize = 512 << 10;
+/// Slabs double up to these. Each jump to another slab costs a sweep about a microsecond, while the
+/// processor finds the stream again; but the last slab may be nearly unused.
+const SLAB_BLOCKS: usize = 48;
+const SLAB_BYTES: usize = 2 << 20;
 
 struct Slab {
     base: NonNull<u8>,
@@ -44,7 +47,8 @@ impl Slabs {
 
     #[cold]
     fn grow(&mut self) -> Result {
-        let blocks = (1 << self.slabs.len().min(6)).min(SLAB_BYTES / self.block).max(1);
+        let most = (SLAB_BYTES / self.block).clamp(1, SLAB_BLOCKS);
+        let blocks = most.min(1 << self.slabs.len().min(6));
         self.slabs.room(1)?;
         let base = self.slabs.allocator().take(self.layout(blocks)?)?;
         set_poisoned(base.as_ptr(), self.block * blocks, true);
