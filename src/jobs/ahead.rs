@@ -4,7 +4,8 @@
 //! A few lines before each callback keep memory and processor busy together.
 
 use super::Member;
-use super::plan::{Plan, SLICE, Span};
+use super::plan::{SLICE, Span};
+use crate::component::ComponentId;
 use crate::memory::prefetch;
 
 const MAX_STREAMS: usize = 16;
@@ -16,58 +17,79 @@ const BURST: usize = 4;
 
 #[derive(Clone, Copy, Default)]
 struct Stream {
-    /// Fetched so far, wanted so far, and the column's end.
+    id: ComponentId,
+    stride: u32,
+    /// A bit for each member that sweeps it.
+    members: u32,
+}
+
+/// The columns that a stage sweeps, in the order in which it first comes to them.
+#[derive(Default)]
+pub struct Streams {
+    all: [Stream; MAX_STREAMS],
+    len: usize,
+}
+
+impl Streams {
+    pub fn of(members: &[Member]) -> Self {
+        let Self { mut all, mut len } = Self::default();
+        for (at, member) in members.iter().enumerate() {
+            for term in member.query.terms.iter().filter(|term| term.gives && !term.is_lookup()) {
+                let (id, stride) = (term.id, term.component.stride());
+                let place = all[..len].iter().position(|known| known.id == id).unwrap_or(len);
+                if let (Some(stream), 1..=MAX_STRIDE) = (all.get_mut(place), stride) {
+                    *stream =
+                        Stream { id, stride: stride as u32, members: stream.members | 1 << at };
+                    len = len.max(place + 1);
+                }
+            }
+        }
+        Self { all, len }
+    }
+
+    pub fn row_bytes(&self) -> usize {
+        self.all.iter().map(|stream| stream.stride as usize).sum()
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Front {
+    /// Fetched so far, and wanted so far.
     at: *const u8,
     due: *const u8,
-    end: *const u8,
     /// The bytes to fetch before each callback.
     step: usize,
 }
 
+/// Each callback is preceded by a part of every stream: the processor's own prefetching only follows
+/// streams that keep moving.
 pub struct Ahead {
-    streams: [Stream; MAX_STREAMS],
+    fronts: [Front; MAX_STREAMS],
     len: usize,
 }
 
 impl Ahead {
-    pub fn new(plan: &Plan, members: &[Member], span: &Span) -> Self {
-        let mut ahead = Self { streams: [Stream::default(); MAX_STREAMS], len: 0 };
-
-        for member in span.each_member() {
-            let matched = plan.matches[span.matches as usize + member];
-            for (at, term) in
-                members[member].query.terms.iter().enumerate().filter(|(_, term)| term.gives)
-            {
-                let stride = term.component.stride();
-                let Some(column) =
-                    matched.column(span.chunk, at).filter(|_| (1..=MAX_STRIDE).contains(&stride))
-                else {
-                    continue;
-                };
-                let (at, end) = (
-                    column.at(span.first + SLICE, stride).cast_const(),
-                    column.at(span.end + SLICE, stride).cast_const(),
-                );
-                if ahead.len < MAX_STREAMS
-                    && ahead.streams[..ahead.len].iter().all(|known| known.at != at)
-                {
-                    let step =
-                        (SLICE as usize * stride).div_ceil(span.members.count_ones() as usize);
-                    ahead.streams[ahead.len] = Stream { at, due: at, end, step };
-                    ahead.len += 1;
-                }
-            }
+    /// Begins at the span's second slice.
+    #[inline(always)]
+    pub fn new(streams: &Streams, span: &Span) -> Self {
+        let mut ahead = Self { fronts: [Front::default(); MAX_STREAMS], len: 0 };
+        for stream in streams.all[..streams.len].iter().filter(|s| s.members & span.members != 0) {
+            let Some(column) = span.chunk.column_of(stream.id) else { continue };
+            let at = column.at(span.first + SLICE, stream.stride as usize).cast_const();
+            let step = (SLICE * stream.stride).div_ceil(span.members.count_ones()) as usize;
+            ahead.fronts[ahead.len] = Front { at, due: at, step };
+            ahead.len += 1;
         }
         ahead
     }
 
     #[inline(always)]
     pub fn fetch(&mut self) {
-        for stream in &mut self.streams[..self.len] {
-            stream.due = stream.due.wrapping_add(stream.step).min(stream.end);
-            while stream.at < stream.due {
-                (0..BURST).for_each(|line| prefetch(stream.at.wrapping_add(line * LINE)));
-                stream.at = stream.at.wrapping_add(BURST * LINE);
+        for front in &mut self.fronts[..self.len] {
+            front.due = front.due.wrapping_add(front.step);
+            while front.at < front.due {
+                (0..BURST).for_each(|line| prefetch(front.at.wrapping_add(line * LINE)));
+                front.at = front.at.wrapping_add(BURST * LINE);
             }
         }
     }

@@ -1,18 +1,17 @@
-//! One job: what the owner writes before it starts, and what each worker does with that.
+//! One job: what the owner writes before it starts, and how each worker comes by its pieces.
 
-use super::ahead::Ahead;
 use super::claims::{Share, drain};
-use super::plan::{Plan, Span};
+use super::plan::Plan;
+use super::worker::Worker;
 use super::{Cleanup, Task};
 use crate::diag::Trace;
 use crate::diag::trace::{Kind, Track};
 use crate::memory::{Alloc, Name, Part, Ref, Vec, prefetch, prefetch_start};
 use crate::query::{Cursor, Query, ViewFn};
-use crate::record::{Batch, Buffer, Crew, Lane};
+use crate::record::{Batch, Buffer, Crew};
 use crate::storage::Storage;
 use core::cell::Cell;
 use core::ffi::{c_char, c_void};
-use core::ops::Range;
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
 
 /// What a system did in its last run. Workers add to it only while tracing is on.
@@ -210,79 +209,5 @@ impl Job {
             }
             self.contended.busy.fetch_add(trace.end(whole, [rows, piece as u64]), Relaxed);
         });
-    }
-}
-
-struct Worker<'a> {
-    orders: &'a Orders,
-    /// Raw, since callbacks reach the cursor through their view.
-    cursor: *mut Cursor,
-    lane: Option<&'a Lane>,
-}
-
-impl Worker<'_> {
-    /// Each span passes through every member while it is in cache.
-    fn run_piece(&mut self, piece: usize) {
-        let plan = &self.orders.plan;
-        for span in plan.piece(piece) {
-            if !plan.sliced {
-                span.each_member()
-                    .for_each(|member| self.run(span, span.first..span.end, member, piece));
-                continue;
-            }
-            self.run_sliced(span, piece);
-        }
-    }
-
-    #[inline(never)]
-    fn run_sliced(&mut self, span: &Span, piece: usize) {
-        let plan = &self.orders.plan;
-        let mut ahead = Ahead::new(plan, &self.orders.members, span);
-        for slice in plan.slices(span) {
-            for member in span.each_member() {
-                ahead.fetch();
-                self.hand_out(span, slice.clone(), member, piece);
-            }
-        }
-    }
-
-    #[inline(never)]
-    fn run(&mut self, span: &Span, rows: Range<u32>, at: usize, piece: usize) {
-        self.hand_out(span, rows, at, piece);
-    }
-
-    /// Hands some of a span's rows to one member.
-    #[inline(always)]
-    fn hand_out(&mut self, span: &Span, rows: Range<u32>, at: usize, piece: usize) {
-        let (member, cursor) = (&self.orders.members[at], self.cursor);
-
-        let lane = self.lane.zip(member.batch);
-        if let Some((lane, batch)) = lane {
-            lane.open(batch, member.name);
-        }
-        // SAFETY: the cursor is this worker's, and no reference to it lives across the callback. The
-        // callback's user promised that it may be called on any thread.
-        unsafe {
-            ((*cursor).query, (*cursor).version, (*cursor).job) =
-                (member.query, member.version, member.name);
-            ((*cursor).index, (*cursor).view.index) = (span.index, 0);
-            let matched = self.orders.plan.matches[span.matches as usize + at];
-            let call = || {
-                (member.callback)(member.user, cursor.cast());
-                lane.into_iter().for_each(|(lane, _)| lane.end_scope());
-            };
-            if member.query.is_whole {
-                (*cursor).show_whole(&member.query.terms, span.chunk, matched, rows);
-                call();
-            } else {
-                (*cursor).enter(span.chunk, matched, rows);
-                while (*cursor).advance() {
-                    call();
-                }
-            }
-        }
-        if let Some((lane, _)) = lane {
-            lane.close(piece);
-        }
     }
 }

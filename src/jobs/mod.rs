@@ -9,6 +9,7 @@ mod claims;
 mod dispatch;
 mod job;
 mod plan;
+mod worker;
 
 pub use dispatch::{Dispatch, Serial, Task};
 pub use job::{Member, Tally};

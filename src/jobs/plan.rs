@@ -1,5 +1,6 @@
 //! Cuts a job into pieces. The cut depends on the data and the grain alone.
 
+use super::ahead::Streams;
 use super::{MAX_MEMBERS, Member};
 use crate::diag::Result;
 use crate::memory::{Alloc, Grow, Ref, Vec, prefetch, prefetch_start};
@@ -12,8 +13,10 @@ const PIECES: usize = 32;
 const LEAST_GRAIN: usize = 256;
 const MOST_GRAIN: usize = 8192;
 
-/// A fused stage with this many rows is taken not to fit in cache, and goes a slice at a time.
-const SLICED_FROM: usize = 1 << 17;
+/// A fused stage that sweeps this many rows and bytes is taken not to fit in cache, and goes a slice
+/// at a time.
+const SLICED_ROWS: usize = 1 << 14;
+const SLICED_BYTES: usize = 16 << 20;
 pub const SLICE: u32 = 128;
 
 /// Some rows of one chunk.
@@ -39,6 +42,8 @@ pub struct Plan {
     pub rows: usize,
     /// Whether spans pass through the members a [`SLICE`] at a time.
     pub sliced: bool,
+    /// What is fetched ahead if they do.
+    pub streams: Streams,
     chunks: Vec<Span>,
 }
 
@@ -50,6 +55,7 @@ impl Plan {
             matches: Vec::new_in(alloc),
             rows: 0,
             sliced: false,
+            streams: Streams::default(),
             chunks: Vec::new_in(alloc),
         }
     }
@@ -96,8 +102,12 @@ impl Plan {
         self.rows = 0;
         self.collect(storage, members)?;
         self.sliced = members.len() > 1
-            && self.rows >= SLICED_FROM
+            && self.rows >= SLICED_ROWS
             && !members[0].query.flags.contains(QueryFlags::INDEXED);
+        if self.sliced {
+            self.streams = Streams::of(members);
+            self.sliced = self.streams.row_bytes().saturating_mul(self.rows) >= SLICED_BYTES;
+        }
         let grain = match grain {
             _ if serial => usize::MAX,
             0 => (self.rows / PIECES).next_power_of_two().clamp(LEAST_GRAIN, MOST_GRAIN),

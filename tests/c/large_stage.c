@@ -6,10 +6,10 @@
 
 #include "check.h"
 
-enum { COUNT = 140001, FRAMES = 3 };
+enum { COUNT = 250001, FRAMES = 3 };
 
 typedef struct {
-    ingot_component number, awake, mark;
+    ingot_component number, awake, mark, ballast;
 } scene;
 
 typedef struct {
@@ -78,12 +78,13 @@ static outcome play(uint32_t fuse, const ingot_executor *executor) {
     ids.number = add_component(world, "Number", sizeof(uint32_t), 0);
     ids.awake = add_component(world, "Awake", 0, INGOT_ENABLEABLE);
     ids.mark = add_component(world, "Mark", 0, 0);
+    ids.ballast = add_component(world, "Ballast", 64, 0); /* makes the stage large; the respawned lack it */
 
     uint32_t *seeds = malloc(COUNT * sizeof *seeds);
     CHECK(seeds);
     for (uint32_t i = 0; i < COUNT; i++) seeds[i] = i * 2654435761u;
-    ingot_value values[] = {{ids.number, INGOT_PER_ENTITY, seeds}, {ids.awake, 0, NULL}};
-    CHECK_OK(ingot_spawn_many(world, values, 2, COUNT, NULL));
+    ingot_value values[] = {{ids.number, INGOT_PER_ENTITY, seeds}, {ids.awake, 0, NULL}, {ids.ballast, 0, NULL}};
+    CHECK_OK(ingot_spawn_many(world, values, 3, COUNT, NULL));
     free(seeds);
 
     struct {
@@ -99,9 +100,10 @@ static outcome play(uint32_t fuse, const ingot_executor *executor) {
     };
     ingot_query *query = NULL;
     for (size_t i = 0; i < sizeof systems / sizeof *systems; i++) {
-        ingot_term terms[] = {{ids.number, systems[i].number}, {ids.awake, systems[i].awake}};
+        ingot_term terms[] = {{ids.number, systems[i].number}, {ids.awake, systems[i].awake},
+                              {ids.ballast, INGOT_READ | INGOT_OPTIONAL}};
         CHECK_OK(ingot_query_new(
-            world, INGOT_DESC(ingot_query_desc, .flags = systems[i].flags, .terms = terms, .term_count = 2),
+            world, INGOT_DESC(ingot_query_desc, .flags = systems[i].flags, .terms = terms, .term_count = 3),
             &query));
         CHECK_OK(ingot_system_add(world,
                                   INGOT_DESC(ingot_system_desc, .flags = fuse, .query = query,
