@@ -137,6 +137,11 @@ impl Storage {
         values: Values<'_>,
     ) -> Option<Ref<Partition>> {
         archetype.sole_partition().or_else(|| {
+            // With one shared component, a chain has only that partition, for as long as it is live.
+            let chain = self.find_chain(archetype, values(0))?;
+            if let (1, Some(link)) = (archetype.shared.len(), chain.partitions.first()) {
+                return Some(link.partition);
+            }
             let same = |known: &Ref<Partition>| {
                 known.archetype() == archetype
                     && known.values.iter().enumerate().all(|(at, link)| link.value() == values(at))
@@ -151,6 +156,10 @@ impl Storage {
         archetype: Ref<Archetype>,
         value: Ref<SharedValue>,
     ) -> Option<Ref<Chain>> {
+        let own = value.chain.get().filter(|chain| chain.archetype == archetype);
+        if own.is_some() || value.other_chains.get() == 0 {
+            return own;
+        }
         let same = |chain: &Ref<Chain>| chain.archetype == archetype && chain.value == value;
         self.chains.read().find(fold(0, archetype.hash, value.address()), same).copied()
     }
@@ -177,7 +186,7 @@ impl Storage {
 
     fn open_chain(&self, archetype: Ref<Archetype>, value: Ref<SharedValue>) -> Result {
         if self.find_chain(archetype, value).is_none() {
-            self.chains.write().room(1)?;
+            self.chains.write().room(value.chain.get().is_some().into())?;
             let chain = Chain {
                 partitions: List::default(),
                 len: Cell::new(0),
@@ -185,7 +194,13 @@ impl Storage {
                 value,
                 holders: Cell::new(0),
             };
-            self.chains.write().put(self.structure.boxed(chain)?);
+            let chain = self.structure.boxed(chain)?;
+            if value.chain.get().is_none() {
+                value.chain.set(Some(chain));
+            } else {
+                self.chains.write().put(chain);
+                value.other_chains.update(|count| count + 1);
+            }
             value.retain();
         }
         Ok(())
@@ -194,13 +209,16 @@ impl Storage {
     /// Frees a chain that no partition holds.
     fn close_chain(&self, chain: Ref<Chain>) {
         if chain.holders.get() == 0 {
-            if let Ok(entry) =
+            if chain.value.chain.get() == Some(chain) {
+                chain.value.chain.set(None);
+            } else if let Ok(entry) =
                 self.chains.write().find_entry(chain.spread(), |&known| known == chain)
             {
                 entry.remove();
+                chain.value.other_chains.update(|count| count - 1);
             }
             self.release_value(chain.value);
-            // SAFETY: only the table referred to it.
+            // SAFETY: only its value or the table referred to it.
             unsafe { self.structure.unbox(chain) };
         }
     }

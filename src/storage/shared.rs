@@ -1,5 +1,6 @@
 //! What the storage keeps for each component, and the interned values of shared ones.
 
+use super::partition::Chain;
 use super::{Archetype, Storage};
 use crate::component::Component;
 use crate::diag::Result;
@@ -85,6 +86,10 @@ pub struct SharedValue {
     pub links: Links<SharedValue>,
     /// Partitions, filters, snapshots and changes under way. It is freed with the last.
     pub(crate) holders: Cell<usize>,
+    /// One of its chains, and how many others are in the storage's table. Most values occur in one
+    /// archetype, and so need no look into that.
+    pub(super) chain: Cell<Option<Ref<Chain>>>,
+    pub(super) other_chains: Cell<usize>,
     hash: Cell<u64>,
 }
 
@@ -157,6 +162,8 @@ impl Storage {
                 uses,
                 links: Links::default(),
                 holders,
+                chain: Cell::new(None),
+                other_chains: Cell::new(0),
                 hash,
             });
             let value = Ref::new(block.cast());
