@@ -12,9 +12,14 @@ use core::ptr::NonNull;
 /// processor finds the stream again; but the last slab may be nearly unused.
 const SLAB_BLOCKS: usize = 48;
 const SLAB_BYTES: usize = 2 << 20;
+/// From this size on, a slab has up to a page to spare, and its blocks begin at the pool's colour.
+const COLOURED_FROM: usize = 64 << 10;
+const PAGE: usize = 4096;
 
 struct Slab {
+    /// The first block, and the bytes of the allocation before it.
     base: NonNull<u8>,
+    skipped: usize,
     blocks: usize,
     /// A bit for each free block.
     free: u64,
@@ -29,6 +34,9 @@ impl Slab {
 pub struct Slabs {
     block: usize,
     align: usize,
+    /// An offset in a page. Columns that a loop sweeps together are slower if they all come to the
+    /// end of a page at once.
+    colour: usize,
     /// By address.
     slabs: Vec<Slab>,
     /// No slab before this one has a free block.
@@ -37,12 +45,15 @@ pub struct Slabs {
 }
 
 impl Slabs {
-    pub fn new(alloc: Alloc, block: usize, align: usize) -> Self {
-        Self { block, align, slabs: Vec::new_in(alloc), lowest: 0, free: 0 }
+    /// Pools with neighbouring `number`s get colours that are far apart.
+    pub fn new(alloc: Alloc, block: usize, align: usize, number: usize) -> Self {
+        let colour = (number * 25 * 64 % PAGE) & !(align - 1);
+        Self { block, align, colour, slabs: Vec::new_in(alloc), lowest: 0, free: 0 }
     }
 
-    fn layout(&self, blocks: usize) -> Result<Layout> {
-        Layout::from_size_align(self.block * blocks, self.align).map_err(|_| Error::OUT_OF_MEMORY)
+    /// The size of the allocation for `bytes` of blocks.
+    fn padded(bytes: usize, align: usize) -> usize {
+        if bytes < COLOURED_FROM { bytes } else { bytes.saturating_add(PAGE - align) }
     }
 
     #[cold]
@@ -50,10 +61,16 @@ impl Slabs {
         let most = (SLAB_BYTES / self.block).clamp(1, SLAB_BLOCKS);
         let blocks = most.min(1 << self.slabs.len().min(6));
         self.slabs.room(1)?;
-        let base = self.slabs.allocator().take(self.layout(blocks)?)?;
-        set_poisoned(base.as_ptr(), self.block * blocks, true);
+        let (bytes, size) = (self.block * blocks, Self::padded(self.block * blocks, self.align));
+        let layout = Layout::from_size_align(size, self.align).map_err(|_| Error::OUT_OF_MEMORY)?;
+        let start = self.slabs.allocator().take(layout)?;
+        set_poisoned(start.as_ptr(), size, true);
+        let skipped = (self.colour.wrapping_sub(start.addr().get()) % PAGE).min(size - bytes);
+        // SAFETY: that is within the padding. The colour and the start are aligned, and so is this.
+        let base = unsafe { start.add(skipped) };
         self.lowest = self.slabs.partition_point(|slab| slab.base < base);
-        self.slabs.insert(self.lowest, Slab { base, blocks, free: Slab::all_free(blocks) });
+        self.slabs
+            .insert(self.lowest, Slab { base, skipped, blocks, free: Slab::all_free(blocks) });
         self.free += blocks;
         Ok(())
     }
@@ -103,14 +120,13 @@ impl Slabs {
             let used = slab.free != Slab::all_free(slab.blocks);
             if !used {
                 self.free -= slab.blocks;
-                set_poisoned(slab.base.as_ptr(), block * slab.blocks, false);
-                // SAFETY: nothing uses the slab, and `grow` made it with this layout.
+                let size = Self::padded(block * slab.blocks, align);
+                // SAFETY: nothing uses the slab, and `grow` made it there with this layout.
                 unsafe {
-                    alloc.give(
-                        slab.base,
-                        Layout::from_size_align_unchecked(block * slab.blocks, align),
-                    )
-                };
+                    let start = slab.base.sub(slab.skipped);
+                    set_poisoned(start.as_ptr(), size, false);
+                    alloc.give(start, Layout::from_size_align_unchecked(size, align));
+                }
             }
             used
         });

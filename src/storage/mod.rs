@@ -104,6 +104,7 @@ impl Storage {
                 columns,
                 capacity as usize * size_of::<Entity>(),
                 64,
+                ComponentId::FIRST_USER.index() - 1,
             )),
             free_ids: Part::new(Vec::new_in(structure)),
             chunk_count: Cell::new(0),

@@ -32,6 +32,7 @@ impl Store {
                 heap.account(Purpose::Columns),
                 block,
                 component.align.max(64),
+                component.id.index(),
             )),
             values: Part::new(Table::new_in(heap.account(Purpose::Structure))),
             default: Cell::new(None),
