@@ -167,6 +167,15 @@ impl Row {
         self.chunk.column(entry.column).at(self.row, entry.stride as usize)
     }
 
+    /// Fetches the handle, and the start of each value.
+    #[inline]
+    pub fn prefetch(self) {
+        prefetch(self.chunk.entities().wrapping_add(self.row as usize));
+        for stored in self.chunk.archetype.stored.iter() {
+            prefetch(self.chunk.column(stored.column).at(self.row, stored.size as usize));
+        }
+    }
+
     pub fn alone(self) -> Rows {
         Rows { chunk: self.chunk, first: self.row, count: 1 }
     }

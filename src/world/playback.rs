@@ -9,7 +9,7 @@ use crate::change::{Bulk, Spawn, quick};
 use crate::component::{Moment, Value, ValueFlags};
 use crate::diag::trace::{Kind, Track};
 use crate::diag::{Error, Result, Status, fault};
-use crate::memory::Ref;
+use crate::memory::{Ref, prefetch};
 use crate::record::{Batch, Buffer, Command, Lane, Op, Reader, State};
 use crate::schedule::SystemId;
 use crate::storage::Entity;
@@ -20,6 +20,10 @@ const SHORTEST_RUN: usize = 8;
 const LONGEST_RUN: usize = 256;
 /// How many commands ahead slots are fetched.
 const AHEAD: usize = 16;
+/// How many bytes ahead the commands themselves are fetched.
+const BYTES_AHEAD: usize = 1024;
+/// With fewer entities, fetching their rows costs more than it saves.
+const UNCACHED_FROM: usize = 1 << 16;
 
 /// Whether two spawns have the same components, laid out alike.
 #[inline(always)]
@@ -57,21 +61,41 @@ impl Player<'_> {
         })
     }
 
-    /// Fetches the slots of the commands to come, whatever they do.
+    /// Fetches the slots of the commands to come, whatever they do; and a step later, the rows that
+    /// they will vacate.
     #[inline(always)]
     fn look_ahead(&mut self) {
         let (mut scout, mut passed) =
             if self.scout.1 < self.played { (self.reader, self.played) } else { self.scout };
         if passed < self.played + AHEAD as u64 {
             let index = self.world.storage.index.read();
+            if index.live() >= UNCACHED_FROM {
+                self.fetch_rows(passed - self.played);
+            }
             while passed < self.played + 2 * AHEAD as u64
                 && let Some(command) = scout.peek(&self.buffer.lane)
             {
                 index.prefetch(command.entity);
+                let later = command.as_ptr().wrapping_byte_add(BYTES_AHEAD);
+                (0..2).for_each(|line| prefetch(later.wrapping_byte_add(line * 64)));
                 scout.skip(command);
                 passed += 1;
             }
             self.scout = (scout, passed);
+        }
+    }
+
+    #[inline(never)]
+    fn fetch_rows(&self, commands: u64) {
+        let mut reader = self.reader;
+        for _ in 0..commands {
+            let Some(command) = reader.peek(&self.buffer.lane) else { return };
+            if matches!(command.op, Op::Destroy | Op::Add | Op::Remove | Op::Edit)
+                && let Some(row) = self.world.storage.locate(command.entity)
+            {
+                row.prefetch();
+            }
+            reader.skip(command);
         }
     }
 
