@@ -129,6 +129,8 @@ static void values_keep_their_alignment(void) {
         check_layout_survives(align, align, 0, 70);
         check_layout_survives(align, align, INGOT_SHARED, 70);
     }
+    /* Enough for slabs that begin at an offset of their own. */
+    for (size_t align = 128; align <= 4096; align *= 2) check_layout_survives(2 * align, align, 0, 1000);
 }
 
 static void a_tag_has_no_value_whatever_its_alignment(void) {

@@ -39,26 +39,6 @@ BENCH_SCENE(masked) {
     finish(&arrays);
 }
 
-BENCH_SCENE(systems) {
-    size_t count = bench_count();
-    bench_inputs arrays = bench_inputs_new();
-    Transform *transforms = bench_array(count, sizeof *transforms);
-    while (bench_round()) {
-        bench_start();
-        kernel_accelerate(arrays.velocities, count, BENCH_DT);
-        kernel_move(arrays.positions, arrays.velocities, count, BENCH_DT);
-        kernel_bounce(arrays.velocities, arrays.positions, count);
-        kernel_damage(arrays.healths, arrays.positions, count, BENCH_DT);
-        kernel_regenerate(arrays.healths, count, BENCH_DT);
-        kernel_place(transforms, arrays.positions, count);
-        bench_stop("frame");
-    }
-    bench_fold(arrays.healths, count, sizeof(Health));
-    bench_fold(transforms, count, sizeof(Transform));
-    free(transforms);
-    finish(&arrays);
-}
-
 /* Reads and writes one word of each of `count` cache lines: the most that one core can stream. */
 BENCH_SCENE(bandwidth) {
     size_t count = bench_count();

@@ -78,10 +78,17 @@ pub fn systems() -> Vec<Row> {
     let mut fused = contest("Six fused systems, 1M", &run, time, (Flat, 0.7), &[Flecs]);
     fused.figures.push(run.with("fuse", 0).figure(time).named("Ingot unfused"));
 
+    let by_hand = run.on(Flat).with("fuse", 1).figure(time).named("by hand");
+    let limit = line(
+        "The same fused by hand over flat arrays, without Ingot",
+        "ns",
+        [by_hand, run.on(Flat).figure(time)],
+    );
+
     let run = scene("sync_points", 100);
     let figures = [run.with("apart", 1).figure(time), run.figure(time).named("no sync point")];
     let sync = line("A system over one entity, and an empty sync point", "ns", figures);
-    vec![row("fused", [fused]), row("sync-point", [sync])]
+    vec![row("fused", [fused, limit]), row("sync-point", [sync])]
 }
 
 pub fn gets() -> Vec<Row> {
