@@ -130,7 +130,6 @@ impl Sanitizer {
         for test in rust_tests()? {
             cargo.args(["--test", &test]);
         }
-        cargo.args(["--config", r#"profile.dev.package."*".opt-level=0"#]);
         cargo.args(["--package", "ingot-ecs", "--package", "ingot-ffi"]);
         cargo.args(["--target", &host_triple()?]).envs(self.cargo_env(""));
         cargo.arg("--target-dir").arg(target_dir().join(format!("sanitize-{}", self.name())));
