@@ -46,10 +46,10 @@ pub fn sweeps() -> Vec<Row> {
     }
     for count in [USUAL, MILLION] {
         let (plain, size) = (scene("sweep", count), short(count));
-        let lambdas = [(0, "[=]"), (1, "[&]")].map(|(reference, capture)| {
+        let lambdas = [(0, "by value"), (1, "by reference")].map(|(reference, capture)| {
             let run = plain.on(IngotCpp).with("reference", reference);
             let figures = [run.figure(time), plain.on(Flat).figure(time).at_most(1.1)];
-            line(format!("Sweep {size} with a C++ lambda, `{capture}`"), "ns", figures)
+            line(format!("Sweep {size} with a C++ lambda that captures {capture}"), "ns", figures)
         });
         rows.push(row(format!("cpp-{size}"), lambdas));
     }
