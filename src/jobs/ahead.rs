@@ -6,14 +6,15 @@
 use super::Member;
 use super::plan::{SLICE, Span};
 use crate::component::ComponentId;
-use crate::memory::prefetch;
+use crate::memory::{LINE, prefetch};
 
 const MAX_STREAMS: usize = 16;
 /// Of a larger value a callback may use only a part.
 const MAX_STRIDE: usize = 64;
-const LINE: usize = 64;
 /// Lines that are fetched together.
 const BURST: usize = 4;
+/// A stage that sweeps this much is taken not to fit in cache.
+const UNCACHED_BYTES: usize = 16 << 20;
 
 #[derive(Clone, Copy, Default)]
 struct Stream {
@@ -31,7 +32,16 @@ pub struct Streams {
 }
 
 impl Streams {
-    pub fn of(members: &[Member]) -> Self {
+    /// `None` where that many rows of them fit in cache.
+    pub fn if_uncached(members: &[Member], rows: usize) -> Option<Self> {
+        let overflows = |row_bytes: usize| row_bytes.saturating_mul(rows) >= UNCACHED_BYTES;
+        // Most stages are too short at any width, and need no look at their terms.
+        overflows(MAX_STREAMS * MAX_STRIDE)
+            .then(|| Self::of(members))
+            .filter(|streams| overflows(streams.row_bytes()))
+    }
+
+    fn of(members: &[Member]) -> Self {
         let Self { mut all, mut len } = Self::default();
         for (at, member) in members.iter().enumerate() {
             for term in member.query.terms.iter().filter(|term| term.gives && !term.is_lookup()) {
@@ -47,7 +57,7 @@ impl Streams {
         Self { all, len }
     }
 
-    pub fn row_bytes(&self) -> usize {
+    fn row_bytes(&self) -> usize {
         self.all.iter().map(|stream| stream.stride as usize).sum()
     }
 }

@@ -13,10 +13,7 @@ const PIECES: usize = 32;
 const LEAST_GRAIN: usize = 256;
 const MOST_GRAIN: usize = 8192;
 
-/// A fused stage that sweeps this many rows and bytes is taken not to fit in cache, and goes a slice
-/// at a time.
-const SLICED_ROWS: usize = 1 << 14;
-const SLICED_BYTES: usize = 16 << 20;
+/// The rows that go through a fused stage at once, where it does not fit in cache.
 pub const SLICE: u32 = 128;
 
 /// Some rows of one chunk.
@@ -40,10 +37,8 @@ pub struct Plan {
     /// For each partition, one for each member.
     pub matches: Vec<Matched>,
     pub rows: usize,
-    /// Whether spans pass through the members a [`SLICE`] at a time.
-    pub sliced: bool,
-    /// What is fetched ahead if they do.
-    pub streams: Streams,
+    /// Where spans pass through the members a [`SLICE`] at a time: what is fetched ahead.
+    pub sliced: Option<Streams>,
     chunks: Vec<Span>,
 }
 
@@ -54,8 +49,7 @@ impl Plan {
             ends: Vec::new_in(alloc),
             matches: Vec::new_in(alloc),
             rows: 0,
-            sliced: false,
-            streams: Streams::default(),
+            sliced: None,
             chunks: Vec::new_in(alloc),
         }
     }
@@ -80,7 +74,7 @@ impl Plan {
 
     #[inline(always)]
     pub fn slices(&self, span: &Span) -> impl Iterator<Item = core::ops::Range<u32>> {
-        let step = if self.sliced { SLICE } else { span.end };
+        let step = if self.sliced.is_some() { SLICE } else { span.end };
         (span.first..span.end)
             .step_by(step as usize)
             .map(move |first| first..span.end.min(first + step))
@@ -101,13 +95,8 @@ impl Plan {
         self.chunks.clear();
         self.rows = 0;
         self.collect(storage, members)?;
-        self.sliced = members.len() > 1
-            && self.rows >= SLICED_ROWS
-            && !members[0].query.flags.contains(QueryFlags::INDEXED);
-        if self.sliced {
-            self.streams = Streams::of(members);
-            self.sliced = self.streams.row_bytes().saturating_mul(self.rows) >= SLICED_BYTES;
-        }
+        let may_slice = members.len() > 1 && !members[0].query.flags.contains(QueryFlags::INDEXED);
+        self.sliced = may_slice.then(|| Streams::if_uncached(members, self.rows)).flatten();
         let grain = match grain {
             _ if serial => usize::MAX,
             0 => (self.rows / PIECES).next_power_of_two().clamp(LEAST_GRAIN, MOST_GRAIN),

@@ -1,6 +1,6 @@
 //! What a worker does with a piece: it hands the rows to each member's callback.
 
-use super::ahead::Ahead;
+use super::ahead::{Ahead, Streams};
 use super::job::Orders;
 use super::plan::Span;
 use crate::query::Cursor;
@@ -19,19 +19,19 @@ impl Worker<'_> {
     pub fn run_piece(&mut self, piece: usize) {
         let plan = &self.orders.plan;
         for span in plan.piece(piece) {
-            if !plan.sliced {
-                span.each_member()
-                    .for_each(|member| self.run(span, span.first..span.end, member, piece));
-                continue;
+            match &plan.sliced {
+                Some(streams) => self.run_sliced(streams, span, piece),
+                None => span
+                    .each_member()
+                    .for_each(|member| self.run(span, span.first..span.end, member, piece)),
             }
-            self.run_sliced(span, piece);
         }
     }
 
     #[inline(never)]
-    fn run_sliced(&mut self, span: &Span, piece: usize) {
+    fn run_sliced(&mut self, streams: &Streams, span: &Span, piece: usize) {
         let plan = &self.orders.plan;
-        let mut ahead = Ahead::new(&plan.streams, span);
+        let mut ahead = Ahead::new(streams, span);
         for slice in plan.slices(span) {
             for member in span.each_member() {
                 ahead.fetch();

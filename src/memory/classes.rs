@@ -2,15 +2,13 @@
 //!
 //! This is why a frame in a steady state does not call the host's allocator. Only the owner uses it.
 
-use super::{Alloc, Grow, Part, Ref, Slice, Vec, set_poisoned};
+use super::{Alloc, Grow, LINE, PAGE, Part, Ref, Slice, Vec, set_poisoned};
 use crate::diag::{Error, Result};
 use core::alloc::Layout;
 use core::ptr::{NonNull, null_mut};
 
 const FIRST_SLAB_BYTES: usize = 256;
 const SLAB_BYTES: usize = 64 << 10;
-const LINE: usize = 64;
-const PAGE: usize = 4096;
 
 struct Class {
     /// Each free block begins with the address of the next.

@@ -38,3 +38,7 @@ fn set_poisoned(at: *mut u8, bytes: usize, poisoned: bool) {
     }
     let _ = (at, bytes, poisoned);
 }
+
+/// The bytes in a cache line and in a page, as far as layouts and prefetches assume.
+pub const LINE: usize = 64;
+const PAGE: usize = 4096;

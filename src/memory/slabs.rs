@@ -3,7 +3,7 @@
 //! The lowest free block goes out first, so that a sweep reads nearly consecutive memory. Free
 //! blocks are never written, so reserving them makes no page resident.
 
-use super::{Alloc, Grow, Vec, set_poisoned};
+use super::{Alloc, Grow, LINE, PAGE, Vec, set_poisoned};
 use crate::diag::{Error, Result};
 use core::alloc::Layout;
 use core::ptr::NonNull;
@@ -14,7 +14,6 @@ const SLAB_BLOCKS: usize = 48;
 const SLAB_BYTES: usize = 2 << 20;
 /// From this size on, a slab has up to a page to spare, and its blocks begin at the pool's colour.
 const COLOURED_FROM: usize = 64 << 10;
-const PAGE: usize = 4096;
 
 struct Slab {
     /// The first block, and the bytes of the allocation before it.
@@ -47,7 +46,7 @@ pub struct Slabs {
 impl Slabs {
     /// Pools with neighbouring `number`s get colours that are far apart.
     pub fn new(alloc: Alloc, block: usize, align: usize, number: usize) -> Self {
-        let colour = (number * 25 * 64 % PAGE) & !(align - 1);
+        let colour = (number * 25 * LINE % PAGE) & !(align - 1);
         Self { block, align, colour, slabs: Vec::new_in(alloc), lowest: 0, free: 0 }
     }
 
@@ -61,7 +60,8 @@ impl Slabs {
         let most = (SLAB_BYTES / self.block).clamp(1, SLAB_BLOCKS);
         let blocks = most.min(1 << self.slabs.len().min(6));
         self.slabs.room(1)?;
-        let (bytes, size) = (self.block * blocks, Self::padded(self.block * blocks, self.align));
+        let bytes = self.block * blocks;
+        let size = Self::padded(bytes, self.align);
         let layout = Layout::from_size_align(size, self.align).map_err(|_| Error::OUT_OF_MEMORY)?;
         let start = self.slabs.allocator().take(layout)?;
         set_poisoned(start.as_ptr(), size, true);

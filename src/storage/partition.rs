@@ -138,8 +138,9 @@ impl Storage {
     ) -> Option<Ref<Partition>> {
         archetype.sole_partition().or_else(|| {
             // With one shared component, a chain has only that partition, for as long as it is live.
-            let chain = self.find_chain(archetype, values(0))?;
-            if let (1, Some(link)) = (archetype.shared.len(), chain.partitions.first()) {
+            if archetype.shared.len() == 1
+                && let Some(link) = self.find_chain(archetype, values(0))?.partitions.first()
+            {
                 return Some(link.partition);
             }
             let same = |known: &Ref<Partition>| {

@@ -9,7 +9,7 @@ use crate::change::{Bulk, Spawn, quick};
 use crate::component::{Moment, Value, ValueFlags};
 use crate::diag::trace::{Kind, Track};
 use crate::diag::{Error, Result, Status, fault};
-use crate::memory::{Ref, prefetch};
+use crate::memory::{LINE, Ref, prefetch_start};
 use crate::record::{Batch, Buffer, Command, Lane, Op, Reader, State};
 use crate::schedule::SystemId;
 use crate::storage::Entity;
@@ -76,8 +76,7 @@ impl Player<'_> {
                 && let Some(command) = scout.peek(&self.buffer.lane)
             {
                 index.prefetch(command.entity);
-                let later = command.as_ptr().wrapping_byte_add(BYTES_AHEAD);
-                (0..2).for_each(|line| prefetch(later.wrapping_byte_add(line * 64)));
+                prefetch_start(command.as_ptr().wrapping_byte_add(BYTES_AHEAD).cast(), 2 * LINE);
                 scout.skip(command);
                 passed += 1;
             }

@@ -53,7 +53,8 @@ struct inlined_loop {
     }
 };
 
-/// The same as a function of its own.
+/// The same as a function of its own. It repeats the loop: calling the one above, GCC at -O3 makes a
+/// job that captures by reference several times slower.
 struct separate_loop {
     /// `fn` is Ingot's own copy of the callback, so no write to a column changes what it captured.
     template <class F, class... Arguments>

@@ -209,6 +209,7 @@ public:
     /// In order, on this thread.
     template <class... Filters, class F>
     INGOT_DETAIL_GLUE status each(F fn) noexcept {
+        // Not through with_query, whose lambda cannot portably be forced inline.
         using shape = detail::shape_of<F, Filters...>;
         ingot_query* kept = nullptr;
         if (const status found = shape::cached(home_, &kept); !found) return found;
