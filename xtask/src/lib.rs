@@ -12,6 +12,7 @@ pub mod header;
 pub mod process;
 pub mod programs;
 pub mod sanitize;
+pub mod size;
 pub mod soak;
 
 use std::path::{Path, PathBuf};

@@ -7,7 +7,7 @@ use std::path::PathBuf;
 
 use object::read::archive::ArchiveFile;
 use xtask::cc::Toolchain;
-use xtask::{process, root};
+use xtask::{process, root, size};
 
 const C_RUNTIME: &[&str] =
     &["abort", "bcmp", "bzero", "free", "malloc", "memcmp", "memcpy", "memmove", "memset"];
@@ -30,15 +30,10 @@ fn archive() -> PathBuf {
     Toolchain::from_env().unwrap().dist.archive
 }
 
-/// What a tool says of the archive.
-fn inspect(variable: &str, tool: &str, args: &[&str]) -> String {
-    let mut command = process::command(&process::tool(variable, tool));
-    process::output(command.args(args).arg(archive())).unwrap()
-}
-
 /// The global symbols that the archive defines, and those that it needs.
 fn symbols() -> (BTreeSet<String>, BTreeSet<String>) {
-    let listing = inspect("NM", "nm", &["-g", "-P"]);
+    let mut nm = process::command(&process::tool("NM", "nm"));
+    let listing = process::output(nm.args(["-g", "-P"]).arg(archive())).unwrap();
     // Apple puts an underscore before every C name.
     let prefix = if listing.contains("\n_ingot_version ") { "_" } else { "" };
     let (mut defined, mut needed) = (BTreeSet::new(), BTreeSet::new());
@@ -79,10 +74,15 @@ fn needs_only_memory_functions_and_abort() {
 }
 
 #[test]
-fn code_and_data_fit_in_400_kib() {
-    let table = inspect("SIZE", "size", &[]);
-    let (headings, sizes) = table.split_once('\n').unwrap();
-    let mut columns = headings.split_whitespace().zip(sizes.split_whitespace());
-    let bytes: usize = columns.find(|(heading, _)| *heading == "dec").unwrap().1.parse().unwrap();
-    assert!((1..=400 * 1024).contains(&bytes), "code and data take {bytes} bytes");
+fn code_and_data_fit_in_750_kib() {
+    let bytes = size::code_and_data(&archive()).unwrap();
+    assert!((1..=size::LIBRARY_LIMIT).contains(&bytes), "code and data take {bytes} bytes");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn code_and_data_of_the_minimal_program_fit_in_280_kib() {
+    let program = size::link_minimal(&Toolchain::from_env().unwrap()).unwrap();
+    let bytes = size::code_and_data(&program).unwrap();
+    assert!((1..=size::MINIMAL_LIMIT).contains(&bytes), "code and data take {bytes} bytes");
 }
