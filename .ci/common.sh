@@ -47,3 +47,16 @@ link_cargo_dir() {
     mkdir -p "$1" "$CARGO_TARGET_DIR"
     ln -sfn "$CARGO_TARGET_DIR" "$1/cargo"
 }
+
+# need_clang_cl: installs what tools/clang-cl/cc needs, and names that compiler in $clang_cl.
+need_clang_cl() {
+    need_debian clang-tools-19 lld-19 g++-mingw-w64-x86-64-posix
+    clang_cl=$root/.ci/tools/clang-cl/cc
+}
+
+# need_taskflow: installs Taskflow, and names its headers in TASKFLOW_INCLUDE.
+need_taskflow() {
+    [ -z "${TASKFLOW_INCLUDE:-}" ] || return 0
+    need_conda taskflow --no-deps taskflow=4.0
+    export TASKFLOW_INCLUDE=$tools/taskflow/include
+}

@@ -7,16 +7,23 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#ifdef _MSC_VER
+#define CHECK_NORETURN __declspec(noreturn)
+#define CHECK_INLINE __forceinline
+#else
+#define CHECK_NORETURN __attribute__((noreturn))
+#define CHECK_INLINE __attribute__((always_inline)) inline
+#endif
+
 /* Leaves without running exit handlers, since other threads may still be at work. */
-__attribute__((noreturn)) static inline void check_fail(const char *file, int line, const char *what) {
+CHECK_NORETURN static inline void check_fail(const char *file, int line, const char *what) {
     fprintf(stderr, "%s:%d: check failed: %s\n", file, line, what);
     fflush(NULL);
     _Exit(EXIT_FAILURE);
 }
 
 /* Inlined, so that the compiler sees that a failed call's unwritten output is never read. */
-__attribute__((always_inline)) static inline void check_status(const char *file, int line, const char *call,
-                                                               ingot_status got, ingot_status want) {
+static CHECK_INLINE void check_status(const char *file, int line, const char *call, ingot_status got, ingot_status want) {
     if (got == want) return;
     fprintf(stderr, "%s:%d: got %s, want %s\n", file, line, ingot_status_name(got), ingot_status_name(want));
     check_fail(file, line, call);

@@ -4,9 +4,10 @@
 //! The sources in a folder of its own name belong to it. Its comments may have these lines:
 //!
 //! - `test-args: WORDS` gives its arguments.
+//! - `standards: WORDS` names the standards, such as `c++17 c++20`, to build and run it in.
 //! - `needs: WORDS` asks for `exceptions` (and RTTI), which C++ programs otherwise go without, or
-//!   for `tbb` or `openmp`. Where such a library is missing the program is skipped, unless `CI` is
-//!   `true`.
+//!   for one of [`LIBRARIES`]. Where that is missing the program is skipped with a message, unless
+//!   `CI` is `true`. `INGOT_WITHOUT` names the libraries that a toolchain is known to lack.
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
@@ -14,16 +15,55 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use crate::cc::{Toolchain, is_cpp};
-use crate::{Result, entries, process, root, write_if_changed};
+use crate::{Result, entries, env_words, process, root, write_if_changed};
 
 pub const FOLDERS: [&str; 3] = ["tests/c", "tests/cpp", "examples-c"];
 
 /// A program that runs this long is taken to hang.
 const HANG: Duration = Duration::from_secs(300);
 
-/// A library that not every machine has: its name, one of its headers, and its flag.
-const LIBRARIES: [(&str, &str, &str); 2] =
-    [("tbb", "oneapi/tbb/version.h", "-ltbb"), ("openmp", "omp.h", "-fopenmp")];
+/// A library that not every machine has. `NAME_INCLUDE` may give the folder of its headers.
+pub struct Library {
+    name: &'static str,
+    header: &'static str,
+    flags: &'static [&'static str],
+    /// Where to get it.
+    package: &'static str,
+}
+
+pub const LIBRARIES: [Library; 4] = [
+    Library { name: "glm", header: "glm/fwd.hpp", flags: &[], package: "Debian's libglm-dev" },
+    Library {
+        name: "openmp",
+        header: "omp.h",
+        flags: &["-fopenmp"],
+        package: "Debian's libomp-dev",
+    },
+    Library {
+        name: "taskflow",
+        header: "taskflow/core/declarations.hpp",
+        flags: &[],
+        package: "conda-forge's taskflow",
+    },
+    Library {
+        name: "tbb",
+        header: "oneapi/tbb/version.h",
+        flags: &["-ltbb"],
+        package: "Debian's libtbb-dev",
+    },
+];
+
+impl Library {
+    fn include_variable(&self) -> String {
+        format!("{}_INCLUDE", self.name.to_uppercase())
+    }
+
+    fn flags(&self) -> Vec<String> {
+        let folder = std::env::var(self.include_variable()).ok();
+        let include = folder.into_iter().flat_map(|folder| ["-isystem".into(), folder]);
+        include.chain(self.flags.iter().map(|flag| flag.to_string())).collect()
+    }
+}
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -32,6 +72,8 @@ pub struct Program {
     pub sources: Vec<PathBuf>,
     pub args: Vec<String>,
     pub needs: Vec<String>,
+    /// Empty for the toolchain's own.
+    pub standards: Vec<String>,
 }
 
 impl Program {
@@ -45,44 +87,72 @@ impl Program {
             name: main.strip_prefix(root())?.to_string_lossy().into_owned(),
             sources,
             args: directive(&text, "test-args:"),
+            standards: directive(&text, "standards:"),
             needs: directive(&text, "needs:").iter().map(|word| word.replace(',', "")).collect(),
         })
     }
 
     /// Builds and runs it. Returns what it wrote, or nothing where it was skipped.
     pub fn run(&self, toolchain: &Toolchain) -> Result<Option<String>> {
-        let file_name = self.name.replace(['/', '\\', '.'], "-");
-        let mut flags = vec!["-O1"];
+        let mut flags = vec!["-O1".to_owned()];
         if is_cpp(&self.sources[0]) && !self.needs.iter().any(|need| need == "exceptions") {
-            flags.extend(["-fno-exceptions", "-fno-rtti"]);
+            flags.extend(["-fno-exceptions".into(), "-fno-rtti".into()]);
         }
         for need in self.needs.iter().filter(|need| *need != "exceptions") {
-            let library = LIBRARIES.iter().find(|(name, ..)| name == need);
-            let (_, header, flag) = library.ok_or_else(|| format!("unknown need `{need}`"))?;
-            if let Err(error) = self.probe(toolchain, &file_name, header, flag) {
-                if std::env::var("CI").is_ok_and(|ci| ci == "true") {
-                    return Err(format!("{need} is not installed: {error}").into());
-                }
+            let library = LIBRARIES.iter().find(|library| library.name == need);
+            let library = library.ok_or_else(|| format!("unknown need `{need}`"))?;
+            if let Some(reason) = self.reason_to_skip(toolchain, library)? {
                 // Past the test harness, which hides what a passing test prints.
-                writeln!(std::io::stderr(), "skipped {}: {need} is not installed", self.name)?;
+                writeln!(std::io::stderr(), "skipped {}: {reason}", self.name)?;
                 return Ok(None);
             }
-            flags.push(flag);
+            flags.extend(library.flags());
         }
-        let program = toolchain.build(&file_name, &self.sources, &flags)?;
+        if self.standards.is_empty() {
+            return self.build_and_run(toolchain, &flags).map(Some);
+        }
+        let in_standard = |standard| {
+            self.build_and_run(toolchain, &[&flags[..], &[format!("-std={standard}")]].concat())
+        };
+        self.standards.iter().map(in_standard).collect::<Result<String>>().map(Some)
+    }
+
+    fn file_name(&self) -> String {
+        self.name.replace(['/', '\\', '.'], "-")
+    }
+
+    fn build_and_run(&self, toolchain: &Toolchain, flags: &[String]) -> Result<String> {
+        let flags: Vec<_> = flags.iter().map(String::as_str).collect();
+        let program = toolchain.build(&self.file_name(), &self.sources, &flags)?;
         let mut command = toolchain.start(&program);
         command.args(&self.args).current_dir(root());
-        process::output_within(&mut command, HANG, &program.with_extension("log")).map(Some)
+        process::output_within(&mut command, HANG, &program.with_extension("log"))
+    }
+
+    /// Returns why the library cannot be used, if it cannot. In CI a missing one is an error.
+    fn reason_to_skip(&self, toolchain: &Toolchain, library: &Library) -> Result<Option<String>> {
+        if env_words("INGOT_WITHOUT").iter().any(|name| name == library.name) {
+            return Ok(Some(format!("INGOT_WITHOUT names {}", library.name)));
+        }
+        let Err(error) = self.probe(toolchain, library) else { return Ok(None) };
+        let (name, package, variable) = (library.name, library.package, library.include_variable());
+        let reason = format!("{name} is not found: install {package}, or set {variable}");
+        if std::env::var("CI").is_ok_and(|ci| ci == "true") {
+            return Err(format!("{reason}\n{error}").into());
+        }
+        Ok(Some(reason))
     }
 
     /// Builds an empty program in this one's language that uses a library.
-    fn probe(&self, toolchain: &Toolchain, file_name: &str, header: &str, flag: &str) -> Result {
-        let name = format!("{file_name}-probe");
+    fn probe(&self, toolchain: &Toolchain, library: &Library) -> Result {
+        let name = format!("{}-probe", self.file_name());
         let language = self.sources[0].extension().unwrap_or_default();
         let source = toolchain.out.join(&name).with_extension(language);
-        let text = format!("#include <{header}>\nint main(void) {{ return 0; }}\n");
+        let text = format!("#include <{}>\nint main(void) {{ return 0; }}\n", library.header);
         write_if_changed(&source, text.as_bytes())?;
-        toolchain.build(&name, &[source], &[flag]).map(drop)
+        let flags = library.flags();
+        let flags: Vec<_> = flags.iter().map(String::as_str).collect();
+        toolchain.build(&name, &[source], &flags).map(drop)
     }
 }
 

@@ -110,7 +110,7 @@ impl Sanitizer {
 
     /// ThreadSanitizer cannot see how an uninstrumented library synchronises its threads.
     fn can_judge(self, program: &Program) -> bool {
-        self == Self::Address || program.needs.iter().all(|need| need == "exceptions")
+        self == Self::Address || !program.needs.iter().any(|need| need == "tbb" || need == "openmp")
     }
 
     fn run_programs(self, words: &[String]) -> Result {

@@ -67,7 +67,7 @@ typedef struct ingot_detail_slot {
 } ingot_detail_slot;
 
 struct ingot_threads {
-    ingot_detail_slot slots[INGOT_MAX_JOBS];
+    ingot_detail_slot tickets[INGOT_MAX_JOBS];
     ingot_detail_atomic posted; /* changes whenever helpers have something new to look at */
     ingot_detail_atomic sleepers;
     ingot_detail_atomic closing;
@@ -118,8 +118,8 @@ static inline INGOT_DETAIL_THREAD_MAIN ingot_detail_helper(void *user) {
         uint32_t seen = ingot_detail_load(&pool->posted);
         if (ingot_detail_load(&pool->closing)) return 0;
         bool worked = false;
-        for (uint32_t i = 0, state; i < INGOT_MAX_JOBS && (state = ingot_detail_load(&pool->slots[i].state)) != 0; i++) {
-            if (ingot_detail_call(pool, &pool->slots[i], state)) worked = true;
+        for (uint32_t i = 0, state; i < INGOT_MAX_JOBS && (state = ingot_detail_load(&pool->tickets[i].state)) != 0; i++) {
+            if (ingot_detail_call(pool, &pool->tickets[i], state)) worked = true;
         }
         if (!worked) ingot_detail_idle(pool, seen);
     }
@@ -128,7 +128,7 @@ static inline INGOT_DETAIL_THREAD_MAIN ingot_detail_helper(void *user) {
 /* Wakes a sleeper for each open call that the helpers who are awake cannot take. */
 static inline void ingot_detail_recruit(ingot_threads *pool, uint32_t sleepers) {
     uint32_t calls = 0, awake = pool->executor.helpers - sleepers;
-    for (uint32_t i = 0, state; i < INGOT_MAX_JOBS && (state = ingot_detail_load(&pool->slots[i].state)) != 0; i++) {
+    for (uint32_t i = 0, state; i < INGOT_MAX_JOBS && (state = ingot_detail_load(&pool->tickets[i].state)) != 0; i++) {
         calls += (state & INGOT_DETAIL_PENDING) + (state & INGOT_DETAIL_RUNNING) / INGOT_DETAIL_ONE_RUNNING;
     }
     if (calls <= awake) return;
@@ -148,7 +148,7 @@ static inline uint64_t ingot_detail_start(void *user, const ingot_task *task) {
     if (calls == 0) return 0;
     /* task->slot will not do: it is unique only within one world. */
     for (uint32_t i = 0; i < INGOT_MAX_JOBS; i++) {
-        ingot_detail_slot *slot = &pool->slots[i];
+        ingot_detail_slot *slot = &pool->tickets[i];
         if (ingot_detail_replace(&slot->state, INGOT_DETAIL_FREE, INGOT_DETAIL_OPEN) != INGOT_DETAIL_FREE &&
             ingot_detail_replace(&slot->state, 0, INGOT_DETAIL_OPEN) != 0) {
             continue;
@@ -166,7 +166,7 @@ static inline uint64_t ingot_detail_start(void *user, const ingot_task *task) {
 
 static inline void ingot_detail_wait(void *user, uint64_t ticket) {
     ingot_threads *pool = (ingot_threads *)user;
-    ingot_detail_atomic *state = &pool->slots[ticket - 1].state;
+    ingot_detail_atomic *state = &pool->tickets[ticket - 1].state;
     /* Cancels the calls that have not begun. */
     uint32_t running = ingot_detail_and(state, ~(uint32_t)INGOT_DETAIL_PENDING) & INGOT_DETAIL_RUNNING;
     for (int spin = 0; running && spin < INGOT_DETAIL_SPINS; spin++) {

@@ -22,6 +22,9 @@
 #pragma pop_macro("NOMINMAX")
 #pragma pop_macro("WIN32_LEAN_AND_MEAN")
 #include <process.h>
+#if defined(_MSC_VER) && !defined(__clang__)
+#include <intrin.h>
+#endif
 #else
 #include <poll.h>
 #include <pthread.h>
@@ -29,25 +32,30 @@
 
 /* ---- Atomics: each that changes a value returns the old one ---------------------------- */
 
-#if defined(_MSC_VER) && !defined(__clang__)
+#ifdef _MSC_VER
 
+/* These are the intrinsics, since Unreal removes the macros that <windows.h> has for them. */
 typedef volatile LONG ingot_detail_atomic;
 
 static inline uint32_t ingot_detail_load(ingot_detail_atomic *at) {
+#ifdef __clang__
+    return (uint32_t)__atomic_load_n(at, __ATOMIC_SEQ_CST);
+#else
     return (uint32_t)ReadAcquire(at);
+#endif
 }
 static inline void ingot_detail_store(ingot_detail_atomic *at, uint32_t value) {
-    InterlockedExchange(at, (LONG)value);
+    _InterlockedExchange(at, (LONG)value);
 }
 static inline uint32_t ingot_detail_add(ingot_detail_atomic *at, int32_t amount) {
-    return (uint32_t)InterlockedExchangeAdd(at, amount);
+    return (uint32_t)_InterlockedExchangeAdd(at, amount);
 }
 static inline uint32_t ingot_detail_and(ingot_detail_atomic *at, uint32_t bits) {
-    return (uint32_t)InterlockedAnd(at, (LONG)bits);
+    return (uint32_t)_InterlockedAnd(at, (LONG)bits);
 }
 /* Stores `value` only where it finds `expected`. */
 static inline uint32_t ingot_detail_replace(ingot_detail_atomic *at, uint32_t expected, uint32_t value) {
-    return (uint32_t)InterlockedCompareExchange(at, (LONG)value, (LONG)expected);
+    return (uint32_t)_InterlockedCompareExchange(at, (LONG)value, (LONG)expected);
 }
 
 #else
