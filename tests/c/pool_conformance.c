@@ -160,6 +160,17 @@ static void a_wait_that_returns_early_fails(void) {
     ingot_threads_free(pool);
 }
 
+static uint64_t start_another_check(void *user, const ingot_task *task) {
+    (void)task;
+    CHECK(says(ingot_conformance_check(user), "another check is running"));
+    return 0;
+}
+
+static void a_second_check_at_once_is_refused(void) {
+    ingot_executor nested = {sizeof nested, .helpers = 1, .user = &nested, .start = start_another_check, .wait = wait_dropping};
+    CHECK(ingot_conformance_check(&nested) == NULL);
+}
+
 int main(void) {
     the_ready_made_pool_passes();
     pools_that_run_inline_late_or_never_pass();
@@ -169,5 +180,6 @@ int main(void) {
     mixed_up_tickets_fail();
     a_call_after_its_wait_fails();
     a_wait_that_returns_early_fails();
+    a_second_check_at_once_is_refused();
     return 0;
 }

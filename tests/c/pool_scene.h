@@ -73,4 +73,27 @@ static inline uint64_t scene_checksum(const ingot_executor *executor) {
     return checksum;
 }
 
+/* Has `end` free the executor while a job is in flight, and sees the world finish that job. */
+static inline void scene_outlive(const ingot_executor *executor, void (*end)(void *pool), void *pool) {
+    ingot_world *world = NULL;
+    CHECK_OK(ingot_world_new(NULL, &world));
+    CHECK_OK(ingot_world_set_executor(world, executor));
+    ingot_value value;
+    ingot_job_desc job;
+    memset(&value, 0, sizeof value);
+    memset(&job, 0, sizeof job);
+    job.struct_size = sizeof job;
+    job.fn = scene_stir;
+    job.grain = 64;
+    job.query = scene_add_counter(world, 0, &value);
+    ingot_entity entities[SCENE_ENTITIES];
+    CHECK_OK(ingot_spawn_many(world, &value, 1, SCENE_ENTITIES, entities));
+
+    CHECK_OK(ingot_each_async(&job, NULL));
+    end(pool);
+    CHECK_OK(ingot_sync(world));
+    for (int i = 0; i < SCENE_ENTITIES; i++) CHECK(*(const uint64_t *)ingot_get(world, entities[i], value.component) == entities[i]);
+    ingot_world_free(world);
+}
+
 #endif

@@ -1,30 +1,11 @@
 /* The ready-made pool, driven with tasks of the test's own. */
-#include "check.h"
+#include "pool_gate.h"
+#include "pool_scene.h"
 
 #include <ingot/executors/threads.h>
 
 /* Far longer than a helper or an owner spins. */
 enum { ASLEEP_MS = 20 };
-
-/* Its calls return only once it is opened. */
-typedef struct gate {
-    ingot_detail_atomic begun, ended, open;
-} gate;
-
-/* Gives up after a minute, so that a lost wake-up fails the test where it would hang. */
-static void await(ingot_detail_atomic *value, uint32_t wanted) {
-    for (int naps = 0; ingot_detail_load(value) < wanted; naps++) {
-        CHECK(naps < 60000);
-        ingot_detail_nap(1);
-    }
-}
-
-static void pass_gate(void *job) {
-    gate *g = job;
-    ingot_detail_add(&g->begun, 1);
-    await(&g->open, 1);
-    ingot_detail_add(&g->ended, 1);
-}
 
 static uint64_t start(ingot_threads *pool, void (*work)(void *), void *job, uint32_t count) {
     const ingot_executor *executor = ingot_threads_executor(pool);
@@ -170,6 +151,13 @@ static void owners_on_several_threads_share_a_pool(void) {
     ingot_threads_free(pool);
 }
 
+static void free_pool(void *pool) { ingot_threads_free(pool); }
+
+static void a_world_finishes_its_job_after_the_pool_is_freed(void) {
+    ingot_threads *pool = new_pool(3);
+    scene_outlive(ingot_threads_executor(pool), free_pool, pool);
+}
+
 int main(void) {
     bad_arguments_are_refused();
     the_owner_counts_as_one_thread();
@@ -179,5 +167,6 @@ int main(void) {
     waiting_cancels_calls_that_have_not_begun();
     an_owner_that_fell_asleep_wakes_after_the_last_call();
     owners_on_several_threads_share_a_pool();
+    a_world_finishes_its_job_after_the_pool_is_freed();
     return 0;
 }

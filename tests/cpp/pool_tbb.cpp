@@ -1,5 +1,6 @@
 // The oneTBB adapter, with the real library.
 // needs: tbb
+#include "pool_gate.h"
 #include "pool_scene.h"
 
 #include <ingot/executors/conformance.h>
@@ -47,6 +48,28 @@ static void owners_that_are_tbb_tasks_share_it(uint64_t expected) {
     }
 }
 
+// The owner would never come back from the second task, nor from a wait for the first.
+static void the_owner_neither_waits_for_nor_runs_the_hosts_long_tasks(uint64_t expected) {
+    tbb::task_arena arena(2);
+    ingot::tbb_executor pool(arena);
+    tbb::task_group host;
+    gate busy{};
+    for (int task = 0; task < 2; task++) {
+        arena.execute([&] { host.run([&] { pass_gate(&busy); }); });
+        await(&busy.begun, 1);
+    }
+    CHECK(scene_checksum(pool.executor()) == expected);
+    CHECK(ingot_detail_load(&busy.begun) == 1);
+    ingot_detail_store(&busy.open, 1);
+    arena.execute([&] { host.wait(); });
+}
+
+static void a_world_finishes_its_job_after_the_executor_has_gone() {
+    tbb::task_arena arena(2);
+    auto *pool = new ingot::tbb_executor(arena);
+    scene_outlive(pool->executor(), [](void *gone) { delete static_cast<ingot::tbb_executor *>(gone); }, pool);
+}
+
 struct nested_loop {
     static constexpr int length = 50;
     std::atomic<int> done{0};
@@ -82,5 +105,7 @@ int main() {
     by_default_it_takes_the_arena_of_its_caller();
     owners_that_are_tbb_tasks_share_it(expected);
     a_worker_begins_before_the_wait_which_cancels_no_nested_loop();
+    the_owner_neither_waits_for_nor_runs_the_hosts_long_tasks(expected);
+    a_world_finishes_its_job_after_the_executor_has_gone();
     it_finishes_when_tbb_has_no_worker_to_spare(expected);
 }

@@ -14,8 +14,8 @@
 #include <string.h>
 
 /* NULL if the executor kept every rule; otherwise a static text that names a rule that it broke,
- * and the cure. It takes under a second, and hangs if `wait` does. Run one check at a time, while
- * no world has a job on the executor. After a fault, let the pool drain before the next check. */
+ * and the cure. It takes under a second, and hangs if `wait` does. A check is refused while another
+ * runs. Run it while no world has a job on the executor, and after a fault let the pool drain. */
 static inline const char *ingot_conformance_check(const ingot_executor *executor);
 
 /* ---- The rest is private --------------------------------------------------------------- */
@@ -176,13 +176,17 @@ static inline const char *ingot_conformance_check(const ingot_executor *executor
     if (!executor->start || !executor->wait) return "start or wait is NULL; give both, even where one does nothing";
     if (executor->helpers == 0) return NULL; /* a world has nothing to ask of it */
 
+    static ingot_detail_atomic in_use;
+    if (ingot_detail_replace(&in_use, 0, 1)) return "another check is running; run one at a time";
     ingot_detail_trial *trial = ingot_detail_the_trial();
     memset((void *)trial, 0, sizeof *trial);
     ingot_detail_try_slow_calls(executor);
     ingot_detail_try_quick_waits(executor);
     ingot_detail_try_open_tickets(executor);
     ingot_detail_linger(&trial->fault); /* gives stragglers time to show */
-    return ingot_detail_fault_text(ingot_detail_load(&trial->fault));
+    const char *text = ingot_detail_fault_text(ingot_detail_load(&trial->fault));
+    ingot_detail_store(&in_use, 0);
+    return text;
 }
 
 #endif
