@@ -8,7 +8,7 @@ string(REGEX MATCH "[0-9]+\\.[0-9]+\\.[0-9]+" version "${version}")
 project(ingot VERSION ${version} LANGUAGES C
         DESCRIPTION "An entity component system that borrows its host's threads and allocator")
 
-set(INGOT_RUST_TARGET "" CACHE STRING "The Rust target triple, when it is not this machine's")
+set(INGOT_RUST_TARGET "" CACHE STRING "The Rust target triple, where it does not follow from the C compiler")
 set(INGOT_SANITIZE "" CACHE STRING "address or thread, for a host that is built with that sanitizer")
 option(INGOT_C_RUNTIME "Use malloc for a world that is given no allocator" ON)
 option(INGOT_INSTALL "Install the library, its headers and its package files" ${PROJECT_IS_TOP_LEVEL})
@@ -19,6 +19,9 @@ include(cmake/object.cmake)
 add_library(ingot cmake/anchor.c "${ingot_object}")
 add_library(ingot::ingot ALIAS ingot)
 add_dependencies(ingot ingot_cargo)
+if(ingot_architecture)
+    target_compile_definitions(ingot PRIVATE INGOT_EXPECTS_${ingot_architecture})
+endif()
 target_include_directories(ingot PUBLIC
     "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>" "$<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>")
 # The ABI only grows, so the name of the shared library never changes.

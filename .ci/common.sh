@@ -60,3 +60,22 @@ need_taskflow() {
     need_conda taskflow --no-deps taskflow=4.0
     export TASKFLOW_INCLUDE=$tools/taskflow/include
 }
+
+# need_cross_rust: installs a Rust with the targets that it names below. Its programs are in $bin, and
+# `env "${rust[@]}"` builds with it, into $cross_dir. With conda-forge's toolchain, that also shows
+# that the oldest supported Rust builds Ingot.
+need_cross_rust() {
+    local version
+    host=x86_64-unknown-linux-gnu windows=x86_64-pc-windows-msvc arm=aarch64-unknown-linux-gnu
+    mac=aarch64-apple-darwin wasm=wasm32-unknown-unknown
+    if command -v micromamba >/dev/null; then
+        version=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml).0
+        need_conda rust --no-deps {rust,rust-std-{$host,$windows,$arm,$mac,$wasm}}="$version"
+        bin=$tools/rust/bin
+    else
+        rustup target add $windows $arm $mac $wasm
+        bin=$(rustc --print sysroot)/bin
+    fi
+    cross_dir=$CARGO_TARGET_DIR/platforms/cargo
+    rust=("CARGO=$bin/cargo" "RUSTC=$bin/rustc" "CARGO_TARGET_DIR=$cross_dir")
+}

@@ -1,4 +1,5 @@
 # Defines the target ingot_cargo, which compiles Ingot to the file that ingot_object names.
+# ingot_architecture is that file's, where anchor.c knows it.
 
 find_program(INGOT_CARGO cargo HINTS "$ENV{CARGO_HOME}/bin" "$ENV{HOME}/.cargo/bin" "$ENV{USERPROFILE}/.cargo/bin"
              NO_CMAKE_FIND_ROOT_PATH DOC "The cargo that compiles Ingot")
@@ -7,14 +8,12 @@ if(NOT INGOT_CARGO)
                         "of cargo, or use find_package(ingot) with an installed package.")
 endif()
 
+include("${CMAKE_CURRENT_LIST_DIR}/target.cmake")
+ingot_choose_target(ingot_target ingot_architecture)
+message(STATUS "Ingot's Rust target: ${ingot_target}")
+
 set(ingot_object "${PROJECT_BINARY_DIR}/ingot${CMAKE_C_OUTPUT_EXTENSION}")
-set(dist_args --object "${ingot_object}")
-if(INGOT_RUST_TARGET)
-    list(APPEND dist_args --target "${INGOT_RUST_TARGET}")
-elseif(CMAKE_CROSSCOMPILING)
-    message(FATAL_ERROR "To cross-compile Ingot, set INGOT_RUST_TARGET to a Rust target triple, "
-                        "such as aarch64-unknown-linux-gnu.")
-endif()
+set(dist_args --object "${ingot_object}" --target "${ingot_target}")
 if(INGOT_SANITIZE)
     list(APPEND dist_args --sanitize "${INGOT_SANITIZE}")
 endif()
@@ -23,10 +22,11 @@ if(NOT INGOT_C_RUNTIME)
 endif()
 
 # It runs in every build, since only cargo knows what is stale, and touches the object only when
-# that changes. MAKEFLAGS would name a job server that make does not pass on.
+# that changes. MAKEFLAGS would name a job server that make does not pass on, and
+# CARGO_BUILD_TARGET would also apply to xtask, which has to run here.
 add_custom_target(ingot_cargo
-    COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS "CARGO_TARGET_DIR=${PROJECT_BINARY_DIR}/cargo"
-            "${INGOT_CARGO}" xtask dist ${dist_args}
+    COMMAND "${CMAKE_COMMAND}" -E env --unset=MAKEFLAGS --unset=CARGO_BUILD_TARGET
+            "CARGO_TARGET_DIR=${PROJECT_BINARY_DIR}/cargo" "${INGOT_CARGO}" xtask dist ${dist_args}
     BYPRODUCTS "${ingot_object}"
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}"
     COMMENT "Compiling Ingot with cargo"

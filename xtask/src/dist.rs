@@ -6,8 +6,10 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
+use std::process::Stdio;
 
 use object::read::archive::ArchiveFile;
+use tinyjson::JsonValue;
 
 use crate::sanitize::Sanitizer;
 use crate::{Result, entries, process, root, target_dir, write_if_changed};
@@ -25,7 +27,7 @@ pub struct Dist {
 pub struct Options {
     /// The folder that gets `include` and `lib`. Give each variant its own.
     pub out: Option<PathBuf>,
-    /// A Rust target triple.
+    /// A Rust target triple. Without one cargo chooses, by `CARGO_BUILD_TARGET` or its configuration.
     pub target: Option<String>,
     /// More arguments for cargo, such as `--features`.
     pub cargo_args: Vec<String>,
@@ -46,14 +48,15 @@ impl Options {
     pub fn build(&self) -> Result<Dist> {
         let _lock = lock()?;
         let out = self.out.clone().unwrap_or_else(|| target_dir().join("dist"));
-        let (object, archive) = self.file_names();
-        let dist = Dist { include: out.join("include"), archive: out.join("lib").join(archive) };
+        let object = self.compile()?;
+        let (object_name, archive_name) = object.file_names();
+        let dist =
+            Dist { include: out.join("include"), archive: out.join("lib").join(archive_name) };
         mirror(&root().join("include"), &dist.include)?;
 
-        let code = self.compile()?;
         let archived = fs::read(&dist.archive).unwrap_or_default();
-        if member(&archived, object).ok() != Some(&code) {
-            write_if_changed(&dist.archive, &self.archive(&code)?)?;
+        if member(&archived, object_name).ok() != Some(&object.code) {
+            write_if_changed(&dist.archive, &object.archive()?)?;
         }
         Ok(dist)
     }
@@ -61,52 +64,78 @@ impl Options {
     /// Builds only the object, for a build system that archives or links it by itself.
     pub fn build_object(&self, path: &Path) -> Result {
         let _lock = lock()?;
-        write_if_changed(path, &self.compile()?).map(drop)
+        write_if_changed(path, &self.compile()?.code).map(drop)
     }
 
-    fn is_msvc(&self) -> bool {
-        self.target.as_ref().map_or(cfg!(target_env = "msvc"), |target| target.ends_with("-msvc"))
-    }
-
-    /// The names of the object and of the archive.
-    fn file_names(&self) -> (&str, &str) {
-        if self.is_msvc() { ("ingot.obj", "ingot.lib") } else { ("ingot.o", "libingot.a") }
-    }
-
-    /// The bytes of the object.
-    fn compile(&self) -> Result<Vec<u8>> {
+    fn compile(&self) -> Result<Object> {
         let mut cargo = process::cargo();
         cargo.args(["rustc", "--quiet", "--release", "--package", "ingot-ffi"]);
         cargo.args(["--crate-type", "staticlib", "--features", "standalone"]);
+        cargo.arg("--message-format=json-render-diagnostics").stderr(Stdio::inherit());
         cargo.arg("--target-dir").arg(work_dir());
-        let mut built = work_dir();
         if let Some(target) = &self.target {
             cargo.args(["--target", target]);
-            built.push(target);
         }
-        process::run(cargo.args(&self.cargo_args).envs(self.env.iter().cloned()))?;
+        cargo.args(&self.cargo_args).envs(self.env.iter().cloned());
+        let built = static_library(&process::output(&mut cargo)?)?;
 
-        built.push("release");
-        built.push(if self.is_msvc() { "ingot_ffi.lib" } else { "libingot_ffi.a" });
         let library = fs::read(&built).map_err(|error| format!("{}: {error}", built.display()))?;
-        let code = member(&library, "ingot_ffi")?;
-        let Some(rewrite) = self.rewrite_object else { return Ok(code.to_vec()) };
-        let object = work_dir().join(self.file_names().0);
-        fs::write(&object, code)?;
-        rewrite(&object)?;
-        Ok(fs::read(object)?)
+        let mut object = Object {
+            code: member(&library, "ingot_ffi")?.to_vec(),
+            is_msvc: built.extension().is_some_and(|extension| extension == "lib"),
+        };
+        if let Some(rewrite) = self.rewrite_object {
+            let file = work_dir().join(object.file_names().0);
+            fs::write(&file, &object.code)?;
+            rewrite(&file)?;
+            object.code = fs::read(file)?;
+        }
+        Ok(object)
+    }
+}
+
+/// Returns the path of the static library that cargo's messages, a line of JSON each, say it built.
+fn static_library(messages: &str) -> Result<PathBuf> {
+    let files = |line: &str| {
+        let JsonValue::Object(mut message) = line.parse().ok()? else { return None };
+        Vec::<JsonValue>::try_from(message.remove("filenames")?).ok()
+    };
+    let paths = messages.lines().filter_map(files).flatten();
+    let paths = paths.filter_map(|path| String::try_from(path).ok()).map(PathBuf::from);
+    let is_library =
+        |path: &PathBuf| path.ends_with("libingot_ffi.a") || path.ends_with("ingot_ffi.lib");
+    match <[PathBuf; 1]>::try_from(paths.filter(is_library).collect::<Vec<_>>()) {
+        Ok([path]) => Ok(path),
+        Err(paths) => Err(format!(
+            "cargo built {} libraries, not one: choose one target with --target",
+            paths.len()
+        )
+        .into()),
+    }
+}
+
+/// All of Ingot, compiled.
+struct Object {
+    code: Vec<u8>,
+    is_msvc: bool,
+}
+
+impl Object {
+    /// The names of the object and of the archive.
+    fn file_names(&self) -> (&'static str, &'static str) {
+        if self.is_msvc { ("ingot.obj", "ingot.lib") } else { ("ingot.o", "libingot.a") }
     }
 
     /// The bytes of an archive that holds the object, with the index that linkers need.
-    fn archive(&self, code: &[u8]) -> Result<Vec<u8>> {
+    fn archive(&self) -> Result<Vec<u8>> {
         let (object, archive) = self.file_names();
         let dir = work_dir().join("archive");
         if dir.exists() {
             fs::remove_dir_all(&dir)?;
         }
-        write_if_changed(&dir.join(object), code)?;
+        write_if_changed(&dir.join(object), &self.code)?;
         let mut archiver;
-        if self.is_msvc() {
+        if self.is_msvc {
             archiver = process::command(&process::tool("AR", "lib"));
             archiver.args(["/nologo", &format!("/out:{archive}"), object]);
         } else {
@@ -189,4 +218,29 @@ pub fn command(args: &[String]) -> Result {
     let dist = options.build()?;
     println!("{}\n{}", dist.include.display(), dist.archive.display());
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const RLIB: &str = r#"{"reason":"compiler-artifact","filenames":["/t/libingot_ecs-1.rlib"]}"#;
+    const ARM: &str =
+        r#"{"reason":"compiler-artifact","filenames":["/t/\"a\"/arm/libingot_ffi.a"]}"#;
+    const MSVC: &str = r#"{"reason":"compiler-artifact","filenames":["/t/msvc/ingot_ffi.lib"]}"#;
+    const END: &str = r#"{"reason":"build-finished","success":true}"#;
+
+    #[test]
+    fn the_library_is_the_one_that_cargo_names() {
+        let found = static_library(&[RLIB, "not JSON", ARM, END].join("\n")).unwrap();
+        assert_eq!(found, Path::new("/t/\"a\"/arm/libingot_ffi.a"));
+    }
+
+    #[test]
+    fn several_targets_or_none_are_an_error() {
+        for messages in [[ARM, MSVC], [RLIB, END]] {
+            let error = static_library(&messages.join("\n")).unwrap_err();
+            assert!(error.to_string().contains("choose one target with --target"));
+        }
+    }
 }

@@ -54,7 +54,7 @@ impl Sanitizer {
     pub fn instrument(self, options: &mut Options) -> Result {
         // With a target named, the flags do not reach build scripts.
         if options.target.is_none() {
-            options.target = Some(host_triple()?);
+            options.target = Some(std::env::var("CARGO_BUILD_TARGET").or_else(|_| host_triple())?);
         }
         options.out.get_or_insert_with(|| target_dir().join(format!("dist-{}", self.name())));
         options.cargo_args.extend(self.features().iter().map(|word| word.to_string()));
