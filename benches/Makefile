@@ -14,9 +14,9 @@ HARNESS := $(call objects,harness/*.c)
 
 $(OUT)/flat: $(call objects,scenes/flat/*.c) $(HARNESS)
 $(OUT)/ingot: $(call objects,scenes/ingot/*.c) $(HARNESS) $(DIST)/lib/libingot.a
-$(OUT)/ingot-cpp: $(call objects,scenes/cpp/*.cpp) $(HARNESS) $(DIST)/lib/libingot.a
+$(OUT)/ingot-cpp: $(call objects,scenes/cpp/*.cpp) $(OUT)/objects/compile-ingot.o $(HARNESS) $(DIST)/lib/libingot.a
 $(OUT)/layout: $(call objects,scenes/layout/*.c) $(HARNESS) $(DIST)/lib/libingot.a
-$(OUT)/flecs: $(call objects,peers/flecs.c) $(OUT)/objects/libflecs.o $(HARNESS)
+$(OUT)/flecs: $(call objects,peers/flecs.c) $(OUT)/objects/libflecs.o $(OUT)/objects/compile-flecs.o $(HARNESS)
 $(OUT)/entt: $(call objects,peers/entt.cpp) $(HARNESS)
 
 $(OUT)/flat $(OUT)/ingot $(OUT)/layout $(OUT)/flecs:
@@ -29,7 +29,7 @@ FLECS_FLAGS := -isystem "$(FLECS)" -DFLECS_CUSTOM_BUILD -DFLECS_SYSTEM -DFLECS_P
 
 $(OUT)/objects/scenes/%: INCLUDES := -I$(DIST)/include
 $(OUT)/objects/peers/flecs.c.o: INCLUDES := $(FLECS_FLAGS)
-$(OUT)/objects/peers/entt.cpp.o: INCLUDES := -isystem "$(ENTT)"
+$(OUT)/objects/peers/entt.cpp.o: INCLUDES := -isystem "$(ENTT)" -DENTT_NO_MIXIN
 $(OUT)/objects/peers/flecs.c.o $(OUT)/objects/libflecs.o: peers/Cargo.lock
 
 $(OUT)/objects/%.c.o: %.c Makefile
@@ -39,6 +39,16 @@ $(OUT)/objects/%.c.o: %.c Makefile
 $(OUT)/objects/%.cpp.o: %.cpp Makefile
 	@mkdir -p $(@D)
 	$(CXX) -std=c++17 $(OURS) $(INCLUDES) -c $< -o $@
+
+# Each library's smallest C++ program, with its headers as they come.
+$(OUT)/objects/compile-ingot.o: MINIMAL := -I$(DIST)/include ../examples-c/minimal.cpp
+$(OUT)/objects/compile-flecs.o: MINIMAL := -I\"$(FLECS)\" peers/minimal_flecs.cpp
+$(OUT)/objects/compile-flecs.o: peers/Cargo.lock
+
+$(OUT)/objects/compile-%.o: scenes/compile.c Makefile
+	@mkdir -p $(@D)
+	$(CC) -std=c11 $(OURS) -c $< -o $@ \
+	    -DBENCH_COMPILE_COMMAND='"cd \"$(CURDIR)\" && $(CXX) -std=c++17 -O2 -c $(MINIMAL) -o $(OUT)/objects/minimal-$*.o"'
 
 $(OUT)/objects/libflecs.o:
 	@mkdir -p $(@D)

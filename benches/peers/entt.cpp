@@ -1,6 +1,8 @@
 // The scenes in EnTT, each by the fastest way that we know: an owning group for sweeps, and for
-// changes no group, which would slow them, and storages that are looked up once.
+// changes no group, which would slow them, and storages that are looked up once. It is built with
+// ENTT_NO_MIXIN, so only the storages that a group owns have signals.
 #include <algorithm>
+#include <entt/entity/mixin.hpp>
 #include <entt/entity/registry.hpp>
 #include <vector>
 
@@ -10,10 +12,23 @@ namespace {
 
 struct Tag {};
 
+// A component of an owning group, which follows its storages through their signals.
+template <class T> struct Owned : T {};
+
+} // namespace
+
+template <class T> struct entt::storage_type<Owned<T>> {
+    using type = entt::sigh_mixin<entt::storage<Owned<T>>>;
+};
+
+namespace {
+
 constexpr Health FULL = {100, 100};
 
-// How many of Position, Velocity, Health and Transform an entity has.
-enum Kind { BYSTANDER, MOVER, FIGHTER, FULLY_LOADED };
+// How many of Position, Velocity and Health an entity has.
+enum Kind { BYSTANDER, MOVER, FIGHTER };
+
+static_assert(std::is_same_v<entt::storage_for_t<Health>, entt::storage<Health>>, "define ENTT_NO_MIXIN");
 
 struct Stage {
     entt::registry world;
@@ -28,7 +43,6 @@ struct Stage {
         positions.emplace(entity, bench_position(i));
         if (kind >= MOVER) velocities.emplace(entity, bench_velocity(i));
         if (kind >= FIGHTER) healths.emplace(entity, bench_health(i));
-        if (kind >= FULLY_LOADED) world.emplace<Transform>(entity);
         return entity;
     }
 
@@ -96,29 +110,63 @@ template <class Add, class Remove> void time_adding_and_removing(Add add, Remove
     s.fold_all();
 }
 
+// Entities for an owning group, which keeps its own first in each storage, whose pages are then slices.
+struct Movers {
+    entt::registry world;
+    entt::storage_for_t<Owned<Position>> &positions = world.storage<Owned<Position>>();
+    entt::storage_for_t<Owned<Velocity>> &velocities = world.storage<Owned<Velocity>>();
+
+    entt::entity spawn(size_t i) {
+        entt::entity entity = world.create();
+        positions.emplace(entity, Owned<Position>{bench_position(i)});
+        velocities.emplace(entity, Owned<Velocity>{bench_velocity(i)});
+        return entity;
+    }
+
+    template <class Group> void time_sweeps(const Group &group) {
+        constexpr size_t PAGE = entt::component_traits<Owned<Position>>::page_size;
+        while (bench_round()) {
+            lap("sweep", [&] {
+                for (size_t first = 0, count = group.size(); first < count; first += PAGE) {
+                    kernel_move(positions.raw()[first / PAGE], velocities.raw()[first / PAGE],
+                                std::min(PAGE, count - first), BENCH_DT);
+                }
+            });
+        }
+        Stage::fold(positions);
+    }
+};
+
 } // namespace
 
-// An owning group keeps its entities first in both storages, whose pages are then slices.
 BENCH_SCENE(sweep) {
-    Stage s;
+    Movers m;
     size_t archetypes = bench_option("archetypes", 1);
-    auto group = s.world.group<Position, Velocity>();
-    s.fill(bench_option("cold", 0) ? FULLY_LOADED : MOVER);
-    for (size_t i = 0; i < s.entities.size(); i++) {
+    bool cold = bench_option("cold", 0);
+    auto group = m.world.group<Owned<Position>, Owned<Velocity>>();
+    for (size_t i = 0; i < bench_count(); i++) {
+        entt::entity entity = m.spawn(i);
+        if (cold) {
+            m.world.emplace<Health>(entity, bench_health(i));
+            m.world.emplace<Transform>(entity);
+        }
         for (size_t set = i % archetypes; set; set &= set - 1) {
-            s.world.storage<Tag>(static_cast<entt::id_type>(__builtin_ctzll(set))).emplace(s.entities[i]);
+            m.world.storage<Tag>(static_cast<entt::id_type>(__builtin_ctzll(set))).emplace(entity);
         }
     }
-    constexpr size_t PAGE = entt::component_traits<Position>::page_size;
-    while (bench_round()) {
-        lap("sweep", [&] {
-            for (size_t first = 0, count = group.size(); first < count; first += PAGE) {
-                kernel_move(s.positions.raw()[first / PAGE], s.velocities.raw()[first / PAGE],
-                            std::min(PAGE, count - first), BENCH_DT);
-            }
-        });
+    m.time_sweeps(group);
+}
+
+// A tag stands for the enabled bit, and the group packs the entities that have it.
+BENCH_SCENE(masked) {
+    Movers m;
+    size_t disabled = bench_option("disabled", 50);
+    auto group = m.world.group<Owned<Position>, Owned<Velocity>, Owned<Tag>>();
+    for (size_t i = 0; i < bench_count(); i++) {
+        entt::entity entity = m.spawn(i);
+        if (bench_random(i, 100) >= disabled) m.world.emplace<Owned<Tag>>(entity);
     }
-    s.fold(s.positions);
+    m.time_sweeps(group);
 }
 
 BENCH_SCENE(get) {

@@ -142,13 +142,3 @@ fn find_entt() -> std::result::Result<PathBuf, String> {
     }
     Ok(include)
 }
-
-/// The code and data in the archive, by binutils' `size`; not a number where that fails.
-pub fn library_bytes() -> f64 {
-    let bytes = || {
-        let archive = xtask::dist::dist().ok()?.archive;
-        let table = process::output(Command::new("size").arg("--totals").arg(archive)).ok()?;
-        table.lines().last()?.split_whitespace().nth(3)?.parse().ok()
-    };
-    bytes().unwrap_or(f64::NAN)
-}

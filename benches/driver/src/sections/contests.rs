@@ -1,9 +1,13 @@
 //! The rows that set Ingot beside flat arrays and other libraries, with its targets.
 
+use std::path::PathBuf;
+
+use xtask::cc::Toolchain;
+use xtask::{Result, size};
+
 use super::{MILLION, SIZES, USUAL};
 use crate::plan::Program::{self, Bevy, Entt, Flat, Flecs, Hecs, IngotCpp};
 use crate::plan::{Figure, Line, Mode, Report, Row, Run, SPEED_UP, line, row, scene, short};
-use crate::programs::library_bytes;
 
 const ALL: &[Program] = &Program::PEERS;
 
@@ -61,16 +65,28 @@ pub fn sweeps() -> Vec<Row> {
     }
     let title = "Sweep one shared value of 100";
     rows.push(row("shared", [contest(title, &scene("shared", USUAL), time, (Flecs, 1.0), &[])]));
-    for disabled in [50, 99] {
-        let run = scene("masked", USUAL).with("disabled", disabled);
-        let title = format!("Sweep masked, {disabled}% disabled");
-        let mut sweep = contest(title, &run, time, (Flecs, 0.15), &[]);
-        let bit_loop = run.on(Flat).figure(time).named("a bit loop");
-        sweep.figures.push(if disabled == 50 { bit_loop.at_most(1.15) } else { bit_loop });
-        sweep.figures.push(run.with("runs", 1).figure(time).named("Ingot without a mask"));
-        rows.push(row(format!("masked-{disabled}"), [sweep]));
-    }
     rows
+}
+
+pub fn masked_sweeps() -> Vec<Row> {
+    let rows = [50, 99].map(|disabled| {
+        let run = scene("masked", USUAL).with("disabled", disabled);
+        let [flecs, entt] = [Flecs, Entt].map(|peer| run.on(peer).figure(time));
+        let one_kernel = line(
+            format!("{disabled}% disabled, one kernel for all"),
+            "ns",
+            [run.with("runs", 1).figure(time), flecs.clone().at_most(1.0), entt.clone()],
+        );
+        let bit_loop = run.on(Flat).figure(time).named("a bit loop");
+        let bit_loop = if disabled == 50 { bit_loop.at_most(1.15) } else { bit_loop };
+        let own_kernel = line(
+            format!("{disabled}% disabled, Ingot with a kernel of its own that walks the mask"),
+            "ns",
+            [run.figure(time), flecs.at_most(0.15), entt, bit_loop],
+        );
+        row(disabled.to_string(), [one_kernel, own_kernel])
+    });
+    rows.into()
 }
 
 pub fn systems() -> Vec<Row> {
@@ -198,7 +214,7 @@ pub fn snapshots() -> Vec<Row> {
         of("Capture after one column in eight was written", "again", first()),
         of("Restore after one column in eight was written", "restore", first()),
         of("Restore after all columns were written", "restore_all", memcpy()),
-        of("Checksum", "checksum", memcpy()),
+        of("Checksum, of types with no padding", "checksum", memcpy().at_most(1.2)),
     ];
     vec![row("1M", lines)]
 }
@@ -212,11 +228,28 @@ pub fn memory() -> Vec<Row> {
     let (each, kib) = (|r: &Report| r.each("bytes"), |r: &Report| r.get("bytes") / 1024.0);
     let resident = "Resident for each entity, Position and Velocity, 1M";
     let values = "A world of 500 entities with 500 shared values";
-    let library = Figure::new("Ingot", Vec::new(), |_| library_bytes() / 1024.0).at_most(400.0);
     vec![
         row("entity", [of(resident, "bytes", weighed("resident", MILLION), each, 42.0, ALL)]),
         row("empty", [of("An empty world", "KiB", weighed("empty", 1), kib, 16.0, ALL)]),
         row("shared", [of(values, "KiB", weighed("own_values", 500), kib, 512.0, &[])]),
-        row("library", [line("The library's code and data", "KiB", [library])]),
+    ]
+}
+
+pub fn builds() -> Vec<Row> {
+    let sized = |title: &str, limit: usize, file: fn(Toolchain) -> Result<PathBuf>| {
+        let bytes = move || size::code_and_data(&file(Toolchain::from_env()?)?);
+        let kib = move |_: &[&Report]| bytes().map_or(f64::NAN, |bytes| bytes as f64 / 1024.0);
+        line(title, "KiB", [Figure::new("Ingot", Vec::new(), kib).at_most(limit as f64 / 1024.0)])
+    };
+    let library =
+        sized("The library's code and data", size::LIBRARY_LIMIT, |cc| Ok(cc.dist.archive));
+    let title = "Those of `minimal.c`, linked with `--gc-sections`";
+    let minimal = sized(title, size::MINIMAL_LIMIT, |cc| size::link_minimal(&cc));
+
+    let (run, ms) = (scene("compile", 1), |report: &Report| report.get("time") / 1e6);
+    let figures = [run.on(IngotCpp).figure(ms), run.on(Flecs).figure(ms).at_most(1.65)];
+    vec![
+        row("size", [library, minimal]),
+        row("compile", [line("Compiling `minimal.cpp`", "ms", figures)]),
     ]
 }

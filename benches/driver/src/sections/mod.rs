@@ -17,6 +17,7 @@ pub fn all() -> Vec<Section> {
     let study = |section| Section { is_study: true, ..section };
     vec![
         plotted(section("sweep", Contest, contests::sweeps())),
+        section("masked", Contest, contests::masked_sweeps()),
         section("systems", Contest, contests::systems()),
         section("get", Contest, contests::gets()),
         plotted(section("change", Contest, contests::changes())),
@@ -25,6 +26,7 @@ pub fn all() -> Vec<Section> {
         section("threads", Contest, contests::threads()),
         section("snapshot", Contest, contests::snapshots()),
         section("memory", Contest, contests::memory()),
+        section("build", Contest, contests::builds()),
         study(section("scale", Contest, scale::rows())),
         study(plotted(section("layout", Grid, studies::layouts()))),
         study(section("ai", Grid, studies::ai())),
