@@ -246,8 +246,9 @@ pub fn builds() -> Vec<Row> {
     let title = "Those of `minimal.c`, linked with `--gc-sections`";
     let minimal = sized(title, size::MINIMAL_LIMIT, |cc| size::link_minimal(&cc));
 
+    // Version 0.1 took 0.37 of flecs' time, and the header may grow to half as much again.
     let (run, ms) = (scene("compile", 1), |report: &Report| report.get("time") / 1e6);
-    let figures = [run.on(IngotCpp).figure(ms), run.on(Flecs).figure(ms).at_most(1.65)];
+    let figures = [run.on(IngotCpp).figure(ms), run.on(Flecs).figure(ms).at_most(0.55)];
     vec![
         row("size", [library, minimal]),
         row("compile", [line("Compiling `minimal.cpp`", "ms", figures)]),
