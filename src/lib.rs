@@ -41,14 +41,19 @@
 
 extern crate alloc;
 
+#[cfg(not(target_has_atomic = "64"))]
+compile_error!("Ingot needs a target with 64-bit atomics");
+
 // Each folder uses only those before it.
 mod diag;
 
 mod memory;
 
-mod component;
-
 mod access;
+
+mod types;
+
+mod component;
 
 mod storage;
 
@@ -83,21 +88,21 @@ pub mod raw {
     pub use crate::__fault as fault;
     pub use crate::change::Bulk;
     pub use crate::component::{
-        Component, ComponentDesc, ComponentFlags, ComponentId, FIELD_BYTES, FIELD_ENTITY,
-        FIELD_PADDING, Field, Hooks, Moment, Value, ValueFlags,
+        Component, ComponentDesc, ComponentFlags, ComponentId, Hooks, Moment, Value, ValueFlags,
     };
     pub use crate::diag::trace::UserSpan;
     pub use crate::diag::{Error, Fault, Message, Result, Status, c_str};
     pub use crate::inspect::output::Write;
     pub use crate::inspect::stats::{ColumnStats, Reason, SystemKind, ValueStats};
     pub use crate::jobs::{Cleanup, JobFlags};
-    pub use crate::memory::{HostAllocator, Ref};
+    pub use crate::memory::{HostAllocator, Ref, RelaxFn};
     pub use crate::query::{Cursor, Iteration, Query, QueryFlags, Term, TermFlags, View, ViewFn};
     pub use crate::record::Lane;
     pub use crate::schedule::{Body, RunFn, SystemDesc, SystemId};
     pub use crate::snapshot::Snapshot;
     pub use crate::storage::Entity;
+    pub use crate::types::{Constant, Container, Field, ItemsFn, TypeDesc, TypeId};
     pub use crate::world::{
-        Event, JobDesc, ListenerDesc, ListenerFn, Reporter, TraceDesc, World, WorldDesc,
+        Event, JobDesc, ListenerDesc, ListenerFn, MessageFn, Reporter, TraceDesc, World, WorldDesc,
     };
 }

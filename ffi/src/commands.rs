@@ -6,7 +6,8 @@ use ingot_ecs::raw::{Bulk, ComponentId, Entity};
 
 use crate::convert::{self, array, attempt, offer, output, query_at, status};
 use crate::{
-    INGOT_OK, ingot_component, ingot_entity, ingot_query, ingot_status, ingot_value, ingot_world,
+    INGOT_OK, ingot_component, ingot_component_desc, ingot_entity, ingot_query, ingot_status,
+    ingot_type, ingot_type_desc, ingot_value, ingot_world, register_component, register_type,
 };
 
 /// A buffer of changes to make later; or a lane, which Ingot lends to one call of a callback.
@@ -74,6 +75,43 @@ pub unsafe extern "C" fn ingot_commands_reset(commands: *mut ingot_commands) -> 
 #[unsafe(no_mangle)]
 pub extern "C" fn ingot_is_placeholder(entity: ingot_entity) -> bool {
     Entity(entity).is_placeholder()
+}
+
+/// `ingot_component_register` for whoever records, so that a command can name a component that
+/// nothing has used. It takes effect at once, and refuses `INGOT_REPLACE_HOOKS`. Ids may then depend
+/// on timing, but nothing else does.
+///
+/// Recording. Also fails with `INGOT_MISMATCH`, and with `INGOT_BUSY` where it would change how the
+/// values of a shared component compare, which only the owner may do.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_cmd_component_register(
+    commands: *mut ingot_commands,
+    desc: *const ingot_component_desc,
+    out: *mut ingot_component,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_cmd_component_register", commands, |_, lane| {
+            register_component(desc, out, &|desc| lane.register(desc))
+        })
+    }
+}
+
+/// `ingot_type_register` for whoever records. It takes effect at once.
+///
+/// Recording. Also fails with `INGOT_MISMATCH`.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_cmd_type_register(
+    commands: *mut ingot_commands,
+    desc: *const ingot_type_desc,
+    out: *mut ingot_type,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_cmd_type_register", commands, |_, lane| {
+            register_type(desc, out, &|desc| lane.register_type(desc))
+        })
+    }
 }
 
 /// Records `ingot_spawn`, and writes a placeholder for the entity. `out` may be NULL.
@@ -205,7 +243,8 @@ pub unsafe extern "C" fn ingot_cmd_set(
 }
 
 /// Records a write of `size` bytes at `offset` in a component that is not shared; its other bytes
-/// stay. With it an entity can keep the handle of another that the same buffer spawns.
+/// stay. With it an entity can keep the handle of another that the same buffer spawns. The bytes of
+/// a container cannot be patched.
 ///
 /// Recording.
 #[unsafe(no_mangle)]

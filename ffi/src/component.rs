@@ -3,22 +3,23 @@
 use core::ffi::{c_char, c_void};
 use core::ptr::null;
 
-use ingot_ecs::raw::{ComponentDesc, ComponentFlags, ComponentId, fault};
+use ingot_ecs::raw::{ComponentDesc, ComponentFlags, ComponentId, Result, fault};
 
-use crate::convert::{self, array, attempt, name, output, status};
-use crate::{descriptor, ingot_status, ingot_world};
+use crate::convert::{self, array, attempt, first_or_null, name, output, status};
+use crate::{descriptor, ingot_field, ingot_status, ingot_world};
 
 /// A component type's id in one world. 0 is none, and ids below 64 are reserved.
 pub type ingot_component = u32;
 
 /// How to handle the values of a type that is not plain bytes.
 ///
-/// Hooks cannot fail, and may run on several threads at once. `dst` is always raw memory. A
-/// component with `destroy` also needs:
+/// Hooks cannot fail, and may run on several threads at once. Their calls of the world give
+/// `INGOT_BUSY`, but they may record into a buffer, and free a query, buffer or snapshot. `dst` is
+/// raw memory, except in `assign`. A component with `destroy` also needs:
 ///
 /// - `relocate`, or the flag `INGOT_TRIVIALLY_RELOCATABLE`;
 /// - `copy`, unless its values are only ever passed with `INGOT_MOVE`;
-/// - `equals` and `hash`, if it is shared.
+/// - `equals` and `hash`, if it is shared and opaque: see `ingot_component_desc`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ingot_hooks {
@@ -44,27 +45,11 @@ pub struct ingot_hooks {
         Option<unsafe extern "C" fn(user: *mut c_void, a: *const c_void, b: *const c_void) -> bool>,
     /// A hash that is the same for equal values.
     pub hash: Option<unsafe extern "C" fn(user: *mut c_void, value: *const c_void) -> u64>,
-}
-
-/// Field kind: plain bytes, as are all the bytes that no field covers.
-pub const INGOT_FIELD_BYTES: u32 = 0u32;
-/// Field kind: one or more entity handles. Playback resolves the placeholders among them.
-pub const INGOT_FIELD_ENTITY: u32 = 1u32;
-/// Field kind: bytes that are neither compared nor hashed.
-pub const INGOT_FIELD_PADDING: u32 = 2u32;
-
-/// A range of a component's bytes, and what they hold.
-#[repr(C)]
-#[derive(Clone, Copy, Debug, Default)]
-pub struct ingot_field {
-    /// May be NULL.
-    pub name: *const c_char,
-    /// One of `INGOT_FIELD_*`.
-    pub kind: u32,
-    /// In bytes, from the start of the value.
-    pub offset: u32,
-    /// In bytes.
-    pub size: u32,
+    /// Optional: copies `count` values over live ones. Snapshots use it, so that a vector keeps its
+    /// memory.
+    pub assign: Option<
+        unsafe extern "C" fn(user: *mut c_void, dst: *mut c_void, src: *const c_void, count: usize),
+    >,
 }
 
 /// Component flag: each entity has a bit for it, set at first, that queries respect.
@@ -77,8 +62,17 @@ pub const INGOT_TRIVIALLY_RELOCATABLE: u32 = 1u32 << 2;
 /// Component flag: where the name is known, use these hooks from now on. For a module that was
 /// loaded again.
 pub const INGOT_REPLACE_HOOKS: u32 = 1u32 << 3;
+/// Component flag: there is no default value, so a call that would need it is refused. A command
+/// without a value is refused when it is recorded.
+pub const INGOT_NO_DEFAULT: u32 = 1u32 << 7;
+/// Component flag: only having the component counts in checksums and diffs, and not its value.
+pub const INGOT_UNHASHED: u32 = 1u32 << 27;
 
 /// A component type.
+///
+/// It is opaque if it has an `INGOT_FIELD_OPAQUE` at any depth, or a destroy hook and no typed
+/// fields. While an entity has such a component, a checksum, fingerprint or diff is `INGOT_OPAQUE`,
+/// unless it has a hash hook or `INGOT_UNHASHED`.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ingot_component_desc {
@@ -93,14 +87,16 @@ pub struct ingot_component_desc {
     /// A power of two up to 4096. The default is the largest one, up to 16, that divides `size`.
     pub align: usize,
     /// What a value starts as where none is given. With NULL the construct hook makes it, or else
-    /// it is zero bytes.
+    /// it is zero bytes. One that holds a placeholder is refused.
     pub default_value: *const c_void,
     /// NULL for plain bytes.
     pub hooks: *const ingot_hooks,
-    /// The ranges that hold handles or padding, and any others that should have names.
+    /// What is inside a value. Equality, checksums, placeholders and JSON all follow it.
     pub fields: *const ingot_field,
     /// The length of `fields`.
     pub field_count: usize,
+    /// 0. It is reserved for other ways to store values.
+    pub storage: usize,
 }
 
 /// Built-in tag for templates that `ingot_instantiate` copies. A query passes over entities with
@@ -114,7 +110,10 @@ pub const INGOT_TAG_INACTIVE: ingot_component = 2u32;
 ///
 /// The name is the identity, so that modules agree. Registering a known name again with the same
 /// flags, size, alignment, fields and kinds of hook gives the same id, and keeps the first hooks
-/// unless `INGOT_REPLACE_HOOKS` is given.
+/// unless `INGOT_REPLACE_HOOKS` is given. The names of fields count where both have them; those of
+/// types and the assign hook do not. Fields that are not typed agree with typed ones that have the
+/// handles and padding which they name. The typed ones hold from then on, unless that would make two
+/// shared values in use equal, which is a mismatch.
 ///
 /// Owner; structural only with `INGOT_REPLACE_HOOKS`. Fails with `INGOT_MISMATCH` where the name is
 /// known with another layout, `INGOT_NOT_COPYABLE`, `INGOT_LIMIT`, `INGOT_BUSY` or
@@ -128,29 +127,45 @@ pub unsafe extern "C" fn ingot_component_register(
     // SAFETY: as the crate says.
     unsafe {
         status("ingot_component_register", world, |world, _| {
-            let (desc, out) = (descriptor::read(desc)?, output(out)?);
-            let hooks = descriptor::read_optional(desc.hooks)?;
-            let desc = ComponentDesc {
-                name: name(desc.name).ok_or(fault!(
-                    InvalidArgument,
-                    "name is NULL; a component is known by its name"
-                ))?,
-                flags: ComponentFlags::from_bits_retain(desc.flags),
-                size: desc.size,
-                align: desc.align,
-                default_value: desc.default_value.cast(),
-                hooks: hooks.as_ref().map(|hooks| &*core::ptr::from_ref(hooks).cast()),
-                fields: array(desc.fields, desc.field_count)?,
-            };
-            out.write(world.register(&desc)?.0);
-            Ok(())
+            register_component(desc, out, &|desc| world.register(desc))
         })
     }
 }
 
+/// Checks a component's descriptor, and gives it to `register`.
+pub(crate) unsafe fn register_component(
+    desc: *const ingot_component_desc,
+    out: *mut ingot_component,
+    register: &dyn Fn(&ComponentDesc<'_>) -> Result<ComponentId>,
+) -> Result {
+    // SAFETY: as the crate says; the two kinds of hooks are twins.
+    unsafe {
+        let (desc, out) = (descriptor::read(desc)?, output(out)?);
+        let hooks = descriptor::read_optional(desc.hooks)?;
+        let name = name(desc.name)
+            .ok_or(fault!(InvalidArgument, "name is NULL; a component is known by its name"))?;
+        if desc.storage != 0 {
+            return Err(
+                fault!(InvalidArgument, "{} has an unknown storage; pass 0").about(desc.name)
+            );
+        }
+        let desc = ComponentDesc {
+            name,
+            flags: ComponentFlags::from_bits_retain(desc.flags),
+            size: desc.size,
+            align: desc.align,
+            default_value: desc.default_value.cast(),
+            hooks: hooks.as_ref().map(|hooks| &*core::ptr::from_ref(hooks).cast()),
+            fields: array(desc.fields, desc.field_count)?,
+        };
+        out.write(register(&desc)?.0);
+    }
+    Ok(())
+}
+
 /// The id of the component with this name, or 0.
 ///
-/// Read-only.
+/// Read-only, and never refused for who calls it, even in a job.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_component_find(
     world: *const ingot_world,
@@ -161,7 +176,7 @@ pub unsafe extern "C" fn ingot_component_find(
         attempt("ingot_component_find", world, |world, _| {
             let name = convert::name(name)
                 .ok_or(fault!(InvalidArgument, "name is NULL; pass the name to look for"))?;
-            world.find_component(name)
+            Ok(world.find_component(name))
         })
         .ok()
         .flatten()
@@ -172,7 +187,7 @@ pub unsafe extern "C" fn ingot_component_find(
 /// Describes a registered component. Set `out->struct_size` before the call. The world owns what
 /// the pointers in `out` lead to, and they live as long as it does.
 ///
-/// Read-only.
+/// Read-only, and never refused for who calls it, even in a job.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_component_info(
     world: *const ingot_world,
@@ -182,7 +197,7 @@ pub unsafe extern "C" fn ingot_component_info(
     // SAFETY: as the crate says.
     unsafe {
         status("ingot_component_info", world, |world, _| {
-            let component = world.component(ComponentId(component))?;
+            let component = world.component_info(ComponentId(component))?;
             let desc = component.describe();
             descriptor::write(
                 out,
@@ -194,11 +209,8 @@ pub unsafe extern "C" fn ingot_component_info(
                     align: desc.align,
                     default_value: desc.default_value.cast(),
                     hooks: desc.hooks.map_or(null(), |hooks| core::ptr::from_ref(hooks).cast()),
-                    fields: if desc.fields.is_empty() {
-                        null()
-                    } else {
-                        desc.fields.as_ptr().cast()
-                    },
+                    fields: first_or_null(desc.fields).cast(),
+                    storage: 0,
                     field_count: desc.fields.len(),
                 },
             )

@@ -22,7 +22,9 @@ macro_rules! twins {
 twins!(ingot_value, raw::Value, component, flags, data);
 twins!(ingot_term, raw::Term, component, flags);
 twins!(ingot_field, raw::Field, name, kind, offset, size);
-twins!(ingot_hooks, raw::Hooks, user, construct, copy, relocate, destroy, equals, hash);
+twins!(ingot_hooks, raw::Hooks, user, construct, copy, relocate, destroy, equals, hash, assign);
+twins!(ingot_container, raw::Container, user, read, update, rebuild);
+twins!(ingot_constant, raw::Constant, name, value);
 twins!(ingot_view, raw::View, count, worker, entities, columns, mask, commands, index, dt);
 twins!(ingot_event, raw::Event, kind, component, count, entities, values, commands);
 twins!(ingot_task, ingot_ecs::Task,);
@@ -136,6 +138,11 @@ pub(crate) unsafe fn array<'a, C, T>(items: *const C, count: usize) -> Result<&'
     // SAFETY: as the crate says.
     check_array(items, count)
         .map(|items| unsafe { core::slice::from_raw_parts(items.cast(), count) })
+}
+
+/// An array as C is given one: NULL where it is empty.
+pub(crate) fn first_or_null<T>(items: &[T]) -> *const T {
+    items.first().map_or(core::ptr::null(), |_| items.as_ptr())
 }
 
 /// Room for an array. A capacity that is too large to be true only means that all will fit.

@@ -38,6 +38,8 @@ descriptors! {
     ingot_world_desc ends with user: usize,
     ingot_hooks ends with hash: usize,
     ingot_component_desc ends with field_count: usize,
+    ingot_container ends with rebuild: usize,
+    ingot_type_desc ends with container: usize,
     ingot_query_desc ends with term_count: usize,
     ingot_job_desc ends with grain: usize,
     ingot_system_desc ends with grain: usize,

@@ -1,6 +1,6 @@
 //! Making, changing, reading and destroying entities at once.
 
-use core::ffi::c_void;
+use core::ffi::{c_char, c_void};
 
 use ingot_ecs::raw::{ComponentId, Entity};
 
@@ -306,6 +306,32 @@ pub unsafe extern "C" fn ingot_components_of(
     }
 }
 
+/// For logs and debuggers: writes the entity's components as a JSON object, sorted by name, or `null`
+/// for a dead entity. The text is cut to `capacity` bytes, a final zero among them. Returns its full
+/// length, without that zero. A value that a job on another thread may be writing shows as `null`.
+///
+/// Read-only, and never refused, even in a job. It allocates nothing.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_entity_json(
+    world: *const ingot_world,
+    entity: ingot_entity,
+    out: *mut c_char,
+    capacity: usize,
+) -> usize {
+    // SAFETY: as the crate says.
+    let (world, out) = unsafe { (object(world), room::<_, u8>(out, capacity).unwrap_or_default()) };
+    let mut len = 0;
+    if let Some(world) = world {
+        world.write_entity_json(Entity(entity), &mut |bytes| {
+            out.iter_mut().skip(len).zip(bytes).for_each(|(place, &byte)| _ = place.write(byte));
+            len += bytes.len();
+            true
+        });
+    }
+    out.iter_mut().take(len + 1).next_back().map(|last| last.write(0));
+    len
+}
+
 /// Whether the entity has the component and it is enabled, as one that is not enableable always is.
 /// A dead entity or a missing component gives false and is no error. A refusal gives false too, and
 /// `on_error` hears of it.
@@ -436,8 +462,8 @@ pub unsafe extern "C" fn ingot_get_many(
 /// Overwrites a value that the entity has with a copy of `value`. NULL writes the default, here and
 /// in the bulk and recorded forms.
 ///
-/// Owner; structural for a shared component. Fails with `INGOT_NO_COMPONENT`, or as `ingot_add`
-/// does.
+/// Owner; structural for a shared component, and for one with an `INGOT_ON_REPLACE` or
+/// `INGOT_ON_SET` listener. Fails with `INGOT_NO_COMPONENT`, or as `ingot_add` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_set(
     world: *mut ingot_world,

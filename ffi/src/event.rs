@@ -17,6 +17,13 @@ pub const INGOT_ON_SEND: u32 = 1u32;
 pub const INGOT_ON_ADD: u32 = 2u32;
 /// Event kind: entities are about to lose the component, in whatever way. They still have it.
 pub const INGOT_ON_REMOVE: u32 = 3u32;
+/// Event kind: a set, add, edit or patch is about to overwrite the entities' values, which are still
+/// the old ones. It may be single, bulk or played. A write through a pointer is no such event, nor is
+/// giving the component to an entity that lacked it. While a component has a listener of this kind
+/// or the next, a call that overwrites it is structural.
+pub const INGOT_ON_REPLACE: u32 = 4u32;
+/// Event kind: the same call has overwritten the values, which are the new ones.
+pub const INGOT_ON_SET: u32 = 5u32;
 
 /// What a listener hears. Ingot owns it, and it and all that it points to live until the listener
 /// returns. Later versions may add fields at the end.
@@ -76,9 +83,7 @@ pub unsafe extern "C" fn ingot_listen(
     unsafe {
         status("ingot_listen", world, |world, _| {
             let desc = descriptor::read(desc)?;
-            let moment = [Moment::Send, Moment::Add, Moment::Remove]
-                .into_iter()
-                .find(|&moment| moment as u32 == desc.kind);
+            let moment = Moment::ALL.into_iter().find(|&moment| moment as u32 == desc.kind);
             let callback = desc
                 .r#fn
                 .ok_or(fault!(InvalidArgument, "fn is NULL; pass the function to call"))?;

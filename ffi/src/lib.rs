@@ -28,6 +28,8 @@ mod status;
 pub use status::*;
 mod world;
 pub use world::*;
+mod types;
+pub use types::*;
 mod component;
 pub use component::*;
 mod entity;

@@ -2,9 +2,9 @@
 
 use core::ffi::c_void;
 
-use ingot_ecs::raw::{Bulk, ComponentId, QueryFlags};
+use ingot_ecs::raw::{Bulk, ComponentId, Entity, QueryFlags};
 
-use crate::convert::{self, array, output, room, status};
+use crate::convert::{self, array, attempt, output, room, status};
 use crate::{descriptor, ingot_component, ingot_entity, ingot_status, ingot_world};
 
 /// A set of terms, with a cache of what matches them. It belongs to one world.
@@ -144,6 +144,22 @@ pub unsafe extern "C" fn ingot_query_count(
     }
 }
 
+/// Whether the query, with its filters, matches the entity now. `INGOT_CHANGED` is ignored. A dead
+/// entity gives false and is no error. A refusal gives false too, and `on_error` hears of it.
+///
+/// Read-only.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_query_matches(
+    query: *const ingot_query,
+    entity: ingot_entity,
+) -> bool {
+    // SAFETY: as the crate says.
+    unsafe {
+        attempt("ingot_query_matches", query, |world, query| world.matches(&query, Entity(entity)))
+            .unwrap_or(false)
+    }
+}
+
 /// Writes up to `capacity` matching entities in the order of iteration, and their full number to
 /// `total`.
 ///
@@ -210,7 +226,7 @@ pub unsafe extern "C" fn ingot_bulk_remove(
 
 /// `ingot_set` for each entity that matches and has the component.
 ///
-/// Owner; structural for a shared component. Fails as `ingot_bulk_add` does.
+/// Owner; structural where `ingot_set` is. Fails as `ingot_bulk_add` does.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_bulk_set(
     query: *mut ingot_query,

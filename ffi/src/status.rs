@@ -21,7 +21,7 @@ pub const INGOT_NO_COMPONENT: ingot_status = 5;
 pub const INGOT_BUSY: ingot_status = 6;
 /// The query's term does not give the access that the call needs.
 pub const INGOT_UNDECLARED_ACCESS: ingot_status = 7;
-/// A component's name is known with another layout, or a query or buffer is another world's.
+/// A component's or type's name is known with another layout, or a query or buffer is another world's.
 pub const INGOT_MISMATCH: ingot_status = 8;
 /// The buffer was played back, and needs `ingot_commands_reset`.
 pub const INGOT_PLAYED_BACK: ingot_status = 9;
@@ -33,6 +33,12 @@ pub const INGOT_BAD_ORDER: ingot_status = 11;
 pub const INGOT_CORRUPT: ingot_status = 12;
 /// A write callback returned false, and the output stopped there.
 pub const INGOT_WRITE_FAILED: ingot_status = 13;
+/// A component holds something that Ingot cannot see into. The message names it.
+pub const INGOT_OPAQUE: ingot_status = 14;
+/// The work was all done, but a read that has no status, such as `ingot_get`, was refused in a job
+/// or because of one, and the world has no `on_error` to hear of it. It comes from the call that
+/// finishes the job, which has done all else that it does when it succeeds.
+pub const INGOT_JOB_FAULT: ingot_status = 17;
 
 /// The name of a status, for logs. The string is static, and never NULL, even for an unknown
 /// status.
@@ -55,8 +61,13 @@ pub extern "C" fn ingot_status_name(status: ingot_status) -> *const c_char {
         c"INGOT_BAD_ORDER",
         c"INGOT_CORRUPT",
         c"INGOT_WRITE_FAILED",
+        c"INGOT_OPAQUE",
     ];
-    names.get(status as usize).unwrap_or(&c"unknown status").as_ptr()
+    match status {
+        INGOT_JOB_FAULT => c"INGOT_JOB_FAULT",
+        _ => names.get(status as usize).unwrap_or(&c"unknown status"),
+    }
+    .as_ptr()
 }
 
 /// The version of the linked library, as `major << 16 | minor << 8 | patch`.

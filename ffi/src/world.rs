@@ -95,6 +95,13 @@ pub struct ingot_world_desc {
     >,
     /// Passed to `on_error`.
     pub user: *mut c_void,
+    /// Hears all that `on_error` would, just before it, but is not taken to handle it: without an
+    /// `on_error` there is still `INGOT_JOB_FAULT`. It is for logs and for wrappers.
+    pub on_message: Option<
+        unsafe extern "C" fn(user: *mut c_void, status: ingot_status, message: *const c_char),
+    >,
+    /// Passed to `on_message`.
+    pub message_user: *mut c_void,
 }
 
 /// Makes an empty world, which the caller frees with `ingot_world_free`. `desc` may be NULL for all
@@ -108,8 +115,9 @@ pub unsafe extern "C" fn ingot_world_new(
 ) -> ingot_status {
     // SAFETY: as the crate says.
     unsafe {
-        let ingot_world_desc { on_error, user, .. } = descriptor::peek(desc);
-        let reporter = Reporter { on_error, user };
+        let ingot_world_desc { on_error, user, on_message, message_user, .. } =
+            descriptor::peek(desc);
+        let reporter = Reporter { on_error, user, on_message, message_user };
         let created = output(out).and_then(|out| {
             create(desc, reporter).map(|world| _ = out.write(world.as_ptr().cast()))
         });
@@ -170,10 +178,10 @@ pub unsafe extern "C" fn ingot_world_validate(world: *const ingot_world) -> ingo
 }
 
 /// Writes a hash of the live entities' handles, components, values and enabled bits. Their order
-/// and their layout in memory do not count. A value whose component has a destroy hook counts only
-/// through its hash hook.
+/// and their layout in memory do not count, nor does padding. A value counts through its hash hook,
+/// or else by its fields.
 ///
-/// Owner. Fails with `INGOT_BUSY`.
+/// Owner. Fails with `INGOT_OPAQUE` or `INGOT_BUSY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_world_checksum(
     world: *const ingot_world,
@@ -188,14 +196,32 @@ pub unsafe extern "C" fn ingot_world_checksum(
     }
 }
 
+/// Writes a hash of all that the checksum covers, and of all else that decides what happens next:
+/// the order of iteration and the handles to come. It is what the peers of a lockstep game compare.
+///
+/// Owner. Fails with `INGOT_OPAQUE`, or with `INGOT_BUSY`, also while listeners' commands wait.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_world_fingerprint(
+    world: *const ingot_world,
+    out: *mut u64,
+) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_world_fingerprint", world, |world, _| {
+            output(out)?.write(world.fingerprint()?);
+            Ok(())
+        })
+    }
+}
+
 /// Finds where two worlds with different checksums differ. Components are matched by name, as in
 /// the checksum.
 ///
 /// `entity` gets the differing entity with the lowest slot, or 0 where there is none. `component`
-/// gets the name of its first differing component, which lives as long as both worlds do; or NULL
-/// where the entity is alive in only one of them, or nothing differs.
+/// gets the first name among its differing components, which lives as long as both worlds do; or
+/// NULL where the entity is alive in only one of them, or nothing differs.
 ///
-/// Owner of both. Fails with `INGOT_BUSY`.
+/// Owner of both. Fails with `INGOT_OPAQUE` or `INGOT_BUSY`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_world_diff(
     a: *const ingot_world,

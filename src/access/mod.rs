@@ -3,7 +3,6 @@
 //! One word says whether anything at all is going on, so that the usual call pays one load. A job
 //! in flight is a bit in the readers or the writers of each component that it declares.
 
-use crate::component::Component;
 use crate::diag::{Error, Result, fault};
 use core::ffi::c_char;
 use core::sync::atomic::{AtomicPtr, AtomicU64, Ordering::Relaxed};
@@ -28,6 +27,30 @@ const JOBS_IN_FLIGHT: u64 = 1;
 const IN_JOB: u64 = 1 << 1;
 /// Listeners' commands wait to be played. It refuses nothing, but closes the quick paths.
 const BACKLOG: u64 = 1 << 2;
+/// The owner is running a component's hook, in the middle of some change.
+const IN_HOOK: u64 = 1 << 3;
+/// The index and the chunks disagree, as they do during a restore and while the world is freed.
+const REBUILDING: u64 = 1 << 4;
+
+/// For one component, a bit for each job slot that reads it, and for each that writes it.
+#[derive(Default)]
+pub struct JobLocks {
+    readers: AtomicU64,
+    writers: AtomicU64,
+}
+
+impl JobLocks {
+    /// The slots of the jobs that a read, or a write, would race with.
+    #[inline]
+    pub fn conflicts(&self, writes: bool) -> u64 {
+        self.writers.load(Relaxed) | if writes { self.readers.load(Relaxed) } else { 0 }
+    }
+
+    /// Records that the job in a slot has begun, or ended, its use of the component.
+    pub fn set(&self, slot: usize, writes: bool, held: bool) {
+        assign(if writes { &self.writers } else { &self.readers }, 1 << slot, held);
+    }
+}
 
 #[repr(C, align(64))]
 pub struct Access {
@@ -74,7 +97,7 @@ impl Access {
     /// Any value may be read or written.
     #[inline(always)]
     pub fn is_free_of_jobs(&self) -> bool {
-        !self.has(JOBS_IN_FLIGHT | IN_JOB)
+        !self.has(JOBS_IN_FLIGHT | IN_JOB | IN_HOOK)
     }
 
     pub fn is_in_job(&self) -> bool {
@@ -82,12 +105,38 @@ impl Access {
     }
 
     pub fn is_in_callback(&self) -> bool {
-        self.has(CALLBACKS | IN_JOB)
+        self.has(CALLBACKS | IN_JOB | IN_HOOK)
     }
 
-    /// Refuses a call from a job.
+    pub fn is_in_hook(&self) -> bool {
+        self.has(IN_HOOK)
+    }
+
+    pub fn has_open_loop(&self) -> bool {
+        self.has(LOOPS)
+    }
+
+    #[inline(always)]
+    pub fn is_rebuilding(&self) -> bool {
+        self.has(REBUILDING)
+    }
+
+    /// Refuses a call from a job or a hook.
     #[inline]
     pub fn owner(&self) -> Result {
+        if !self.has(IN_JOB | IN_HOOK) {
+            return Ok(());
+        }
+        self.outside_jobs()?;
+        Err(fault!(
+            Busy,
+            "a component's hook, such as a destructor, may not call the world; do this in an \
+             INGOT_ON_REMOVE listener, or record a command"
+        ))
+    }
+
+    /// Refuses a call from a job. It is for freeing, which a hook may do.
+    pub fn outside_jobs(&self) -> Result {
         if !self.is_in_job() {
             return Ok(());
         }
@@ -127,16 +176,8 @@ impl Access {
     }
 
     /// Allows reading, or writing, a component's values and bits.
-    pub fn touch(&self, component: &Component, writes: bool) -> Result {
-        let allowed = self.owner().and_then(|()| self.clear_of(Self::conflicts(component, writes)));
-        allowed.map_err(|error| error.component(component.id))
-    }
-
-    /// The slots of the jobs that such a use would race with.
-    #[inline]
-    pub fn conflicts(component: &Component, writes: bool) -> u64 {
-        component.usage.writers.load(Relaxed)
-            | if writes { component.usage.readers.load(Relaxed) } else { 0 }
+    pub fn touch(&self, locks: &JobLocks, writes: bool) -> Result {
+        self.owner().and_then(|()| self.clear_of(locks.conflicts(writes)))
     }
 
     fn clear_of(&self, slots: u64) -> Result {
@@ -158,6 +199,14 @@ impl Access {
     #[inline]
     pub fn release(&self, hold: Hold) {
         self.word.fetch_sub(hold as u64, Relaxed);
+    }
+
+    /// Keeps the structure still while a read runs hooks. Several readers may do this at once.
+    pub fn holding<T>(&self, read: impl FnOnce() -> T) -> T {
+        self.hold(Hold::Callback);
+        let result = read();
+        self.release(Hold::Callback);
+        result
     }
 
     /// Runs a listener or a `free_user`. The change that called it goes on afterwards, so if it
@@ -192,6 +241,20 @@ impl Access {
         result
     }
 
+    /// Runs a hook on the owner. Nothing else writes the word meanwhile, so plain stores will do.
+    #[inline(always)]
+    pub fn in_hook<T>(&self, call: impl FnOnce() -> T) -> T {
+        let nested = self.has(IN_HOOK);
+        assign(&self.word, IN_HOOK, true);
+        let result = call();
+        assign(&self.word, IN_HOOK, nested);
+        result
+    }
+
+    pub fn set_rebuilding(&self, rebuilding: bool) {
+        self.flag(REBUILDING, rebuilding);
+    }
+
     #[inline(always)]
     pub fn has_backlog(&self) -> bool {
         self.has(BACKLOG)
@@ -205,26 +268,18 @@ impl Access {
         self.in_flight.load(Relaxed)
     }
 
-    /// Records that a job has begun, or ended, with each component it uses and whether it writes it.
-    pub fn set_in_flight<'a>(
-        &self,
-        slot: usize,
-        name: *const c_char,
-        uses: impl Iterator<Item = (&'a Component, bool)>,
-        flying: bool,
-    ) {
+    /// Records that a job has begun, or ended, and whether it writes anything.
+    pub fn set_in_flight(&self, slot: usize, name: *const c_char, writes: bool, flying: bool) {
         self.names[slot].store(name.cast_mut(), Relaxed);
-        for (component, writes) in uses {
-            assign(
-                if writes { &component.usage.writers } else { &component.usage.readers },
-                1 << slot,
-                flying,
-            );
-            if writes {
-                assign(&self.writing, 1 << slot, flying);
-            }
-        }
+        assign(&self.writing, 1 << slot, writes && flying);
         assign(&self.in_flight, 1 << slot, flying);
         self.flag(JOBS_IN_FLIGHT, self.in_flight() != 0);
+    }
+
+    /// The slot of the job in flight that an error names.
+    pub fn slot_named_by(&self, error: &Error) -> Option<usize> {
+        (0..MAX_JOBS).find(|&slot| {
+            self.in_flight() >> slot & 1 != 0 && error.names_job(self.names[slot].load(Relaxed))
+        })
     }
 }

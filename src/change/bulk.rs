@@ -4,7 +4,7 @@
 //! moved, last chunk first and last row first: a hole is then never filled by a row that is still
 //! to go. No partition both gives and gets rows, since doing any of these twice changes nothing.
 
-use super::{Change, Which};
+use super::Change;
 use crate::component::{ComponentId, Moment, Value};
 use crate::diag::Result;
 use crate::memory::{Grow, Ref};
@@ -17,7 +17,7 @@ pub enum Bulk {
     Destroy,
     Add(Value),
     Remove(ComponentId),
-    /// Of a shared component, where the entity has it.
+    /// Where the entity has the component.
     Set(Value),
 }
 
@@ -78,7 +78,7 @@ impl Change<'_> {
         self.finish(result)
     }
 
-    /// Tells whether there is room to note the arrivals for ON_ADD.
+    /// Tells whether there is room to note the arrivals, for ON_ADD and ON_SET.
     unsafe fn plan_bulk(&mut self, selection: Selection, bulk: Bulk) -> Result<bool> {
         let mut announces = false;
         match bulk {
@@ -86,12 +86,16 @@ impl Change<'_> {
             Bulk::Add(value) | Bulk::Set(value) => unsafe {
                 self.take_inputs(&[value], 2, 0)?;
                 let input = &mut self.plan.inputs[0];
-                announces = input.component.observers.any(Moment::Add);
-                if input.component.is_shared() {
-                    self.intern(0, 0).map(drop)
-                } else {
-                    input.stage(self.storage, 2)
-                }?;
+                let observers = &input.component.observers;
+                announces = observers.any(Moment::Add) || observers.any(Moment::Set);
+                if matches!(bulk, Bulk::Set(_)) {
+                    input.component.require_value(input.data)?;
+                }
+                match input.component.is_shared() {
+                    true if input.data.is_null() && !input.component.has_default() => (),
+                    true => _ = self.intern(0, 0)?,
+                    false => input.stage(self.storage, 2)?,
+                }
             },
             Bulk::Remove(id) => self.registry.get(id).map(drop)?,
             Bulk::Destroy => (),
@@ -149,10 +153,16 @@ impl Change<'_> {
             (Bulk::Remove(_) | Bulk::Set(_), false) => return Ok(Fate::Stay),
             (Bulk::Add(_), true) if self.plan.inputs[0].data.is_null() => return Ok(Fate::Stay),
             (Bulk::Add(_) | Bulk::Set(_), true) => from.archetype(),
-            (Bulk::Add(_), false) | (Bulk::Remove(_), true) => {
+            (Bulk::Add(_), false) => {
+                self.plan.inputs[0].component.require_value(self.plan.inputs[0].data)?;
                 self.neighbour(from.archetype(), bulk.component())?
             }
+            (Bulk::Remove(id), true) => self.neighbour(from.archetype(), id)?,
         };
+        if from.promised.get() > 0 {
+            // It may lose the chunk that holds its promised room.
+            self.take_into_plan(from)?;
+        }
         let to = self.target(archetype, Some(from))?;
         Ok(if to == from { Fate::Overwrite } else { Fate::Move(to) })
     }
@@ -190,42 +200,63 @@ impl Change<'_> {
         self.plan.arrivals.room(if announces { arrivals } else { 0 })
     }
 
-    fn tell_removals(&self, bulk: Bulk) {
+    /// Tells listeners of the values that are about to go.
+    fn tell_before(&self, bulk: Bulk) {
+        let component = self.registry.try_get(bulk.component());
         for span in self.plan.spans.iter() {
-            let which = match (bulk, span.fate) {
-                (_, Fate::Destroy) if span.chunk.archetype.observers.any(Moment::Remove) => {
-                    Which::All
-                }
-                (Bulk::Remove(id), Fate::Move(_))
-                    if self.registry.known(id).observers.any(Moment::Remove) =>
-                {
-                    Which::Only(id)
+            let (moment, observers) = match (bulk, span.fate, &component) {
+                (_, Fate::Destroy, _) => (Moment::Remove, &span.chunk.archetype.observers),
+                (_, Fate::Stay, _) | (.., None) => continue,
+                (Bulk::Remove(_), _, Some(lost)) => (Moment::Remove, &lost.observers),
+                (.., Some(written)) if span.has && written.size > 0 => {
+                    (Moment::Replace, &written.observers)
                 }
                 _ => continue,
             };
-            span.each_run(&self.plan.words, &mut |rows| {
-                self.listeners.notify(Moment::Remove, rows, which)
-            });
+            if observers.any(moment) {
+                let concerns = |id| component.is_none_or(|only| only.id == id);
+                span.each_run(&self.plan.words, &mut |rows| {
+                    self.listeners.notify(moment, rows, &concerns)
+                });
+            }
+        }
+    }
+
+    /// Tells listeners of the values that have come. Rows that were overwritten are still in place,
+    /// since their partitions gave none.
+    fn tell_after(&self, id: ComponentId) {
+        let tell = |rows, moment| self.listeners.notify(moment, rows, &|own| own == id);
+        self.plan.arrivals.iter().for_each(|&(rows, moment)| tell(rows, moment));
+        let component = self.registry.known(id);
+        if component.size > 0 && component.observers.any(Moment::Set) {
+            for span in self.plan.spans.iter().filter(|span| span.fate == Fate::Overwrite) {
+                span.each_run(&self.plan.words, &mut |rows| tell(rows, Moment::Set));
+            }
         }
     }
 
     unsafe fn commit_bulk(&mut self, bulk: Bulk, announces: bool) {
-        self.tell_removals(bulk);
+        self.tell_before(bulk);
         let (storage, id) = (self.storage, bulk.component());
         let super::Scratch { spans, words, inputs, arrivals, .. } = &mut *self.plan;
         let mut arrive = |span: &Span, rows: Rows| {
-            let (Some(input), Some(column), false) =
-                (inputs.first(), rows.chunk.column_of(id), span.has)
-            else {
+            let (Some(input), Some(column)) = (inputs.first(), rows.chunk.column_of(id)) else {
                 return;
             };
-            // SAFETY: the column is new to these rows; and as the folder says.
-            unsafe { input.fill(column, rows, 0) };
+            // Rows that move with the component have been given another shared value.
+            let moment = if span.has { Moment::Set } else { Moment::Add };
+            if !span.has {
+                // SAFETY: the column is new to these rows; and as the folder says.
+                unsafe { input.fill(column, rows, 0) };
+            }
             match arrivals.last_mut() {
-                Some(last) if last.chunk == rows.chunk && last.first + last.count == rows.first => {
+                Some((last, told))
+                    if (last.chunk, last.first + last.count, *told)
+                        == (rows.chunk, rows.first, moment) =>
+                {
                     last.count += rows.count
                 }
-                _ if announces => arrivals.put(rows),
+                _ if announces => arrivals.put((rows, moment)),
                 _ => (),
             }
         };
@@ -267,7 +298,10 @@ impl Change<'_> {
             if matches!(bulk, Bulk::Remove(_)) { &usage.removed } else { &usage.added }
                 .update(|count| count + gained_or_lost);
         }
-        arrivals.iter().for_each(|&rows| self.listeners.notify(Moment::Add, rows, Which::Only(id)));
+        if !inputs.is_empty() {
+            self.tell_after(id);
+        }
+        self.plan.targets.iter().for_each(|partition| storage.renew_promise(partition));
     }
 }
 

@@ -1,6 +1,6 @@
 //! Adding, removing and setting components of one entity, in one move.
 
-use super::{Change, Which};
+use super::Change;
 use crate::component::{ComponentId, Moment, Value};
 use crate::diag::Result;
 use crate::memory::{Grow, Ref};
@@ -36,13 +36,17 @@ impl Change<'_> {
         let (old, home) = (from.chunk.archetype, from.chunk.partition());
         for at in 0..self.plan.inputs.len() {
             let input = &mut self.plan.inputs[at];
-            // SAFETY: as the folder says.
-            unsafe {
-                if !input.component.is_shared() {
-                    input.stage(self.storage, 1)?;
-                } else if resets || !input.data.is_null() || !old.has(input.component.id) {
-                    self.intern(at, 0)?;
-                }
+            let (component, is_given) = (input.component, resets || !input.data.is_null());
+            input.overwrites = is_given && component.size > 0 && old.has(component.id);
+            if is_given || !old.has(component.id) {
+                component.require_value(input.data)?;
+                // SAFETY: as the folder says.
+                unsafe {
+                    match component.is_shared() {
+                        true => self.intern(at, 0).map(drop),
+                        false => input.stage(self.storage, 1),
+                    }
+                }?;
             }
         }
         let archetype = self.edited(old, add, remove)?;
@@ -74,16 +78,25 @@ impl Change<'_> {
         }
     }
 
+    fn tell_of_writes(&self, moment: Moment, at: Row) {
+        let written = || self.plan.inputs.iter().filter(|input| input.overwrites);
+        if written().any(|input| input.component.observers.any(moment)) {
+            let concerns = |id| written().any(|input| input.component.id == id);
+            self.listeners.notify(moment, at.alone(), &concerns);
+        }
+    }
+
     unsafe fn commit_edit(&mut self, from: Row, to: Ref<Partition>) {
         let (storage, old, new) = (self.storage, from.chunk.archetype, to.archetype());
         let mut at = from;
         if old != new {
             if old.observers.any(Moment::Remove) {
-                self.listeners.notify(Moment::Remove, from.alone(), Which::NotIn(new));
+                self.listeners.notify(Moment::Remove, from.alone(), &|id| !new.has(id));
             }
             let lost = old.members.iter().filter(|member| !new.has(member.id));
             lost.for_each(|member| member.component.usage.removed.update(|count| count + 1));
         }
+        self.tell_of_writes(Moment::Replace, from);
         if to != from.chunk.partition() {
             let chunk = storage.peek_room(&to).expect("room was reserved");
             let column_in = |column: u16| {
@@ -106,7 +119,7 @@ impl Change<'_> {
                 if input.disabled && column.is_enabled(at.row) {
                     Column::raise(&column.toggled, storage.now());
                 }
-                if !input.data.is_null() || input.interned.is_some() {
+                if input.overwrites {
                     input.overwrite(column, at.alone(), storage.now());
                 } else {
                     input.disable(column, at.alone());
@@ -114,7 +127,8 @@ impl Change<'_> {
             }
         }
         if old != new && new.observers.any(Moment::Add) {
-            self.listeners.notify(Moment::Add, at.alone(), Which::NotIn(old));
+            self.listeners.notify(Moment::Add, at.alone(), &|id| !old.has(id));
         }
+        self.tell_of_writes(Moment::Set, at);
     }
 }

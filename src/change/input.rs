@@ -4,7 +4,7 @@
 //! wherever a change could move or overwrite it before reading it, it is first staged: copied aside.
 
 use super::{Change, Moved};
-use crate::component::{Component, Value, ValueFlags};
+use crate::component::{Component, Copying, Value, ValueFlags};
 use crate::diag::{Error, Result, fault};
 use crate::memory::{Grow, Ref, copy_small};
 use crate::storage::{Column, Rows, SharedValue, Storage};
@@ -61,7 +61,7 @@ impl Staged {
 pub unsafe fn refuse_placeholders(component: &Component, value: *const u8) -> Result {
     // SAFETY: as the folder says.
     let found = (component.has_handles() && !value.is_null())
-        .then(|| unsafe { first_placeholder(component, value) });
+        .then(|| unsafe { component.find_placeholder(value) });
     match found.flatten() {
         None => Ok(()),
         Some(placeholder) => Err(fault!(
@@ -71,12 +71,6 @@ pub unsafe fn refuse_placeholders(component: &Component, value: *const u8) -> Re
         .entity(placeholder)
         .component(component.id)),
     }
-}
-
-#[inline(never)]
-unsafe fn first_placeholder(component: &Component, value: *const u8) -> Option<u64> {
-    // SAFETY: as the folder says.
-    unsafe { component.placeholders(value, 0..component.size) }.next()
 }
 
 /// One component's values for the entities of a change.
@@ -89,6 +83,8 @@ pub(super) struct Input {
     /// The values are relocated, not copied.
     pub moved: bool,
     pub disabled: bool,
+    /// It takes the place of a value that the entities have.
+    pub overwrites: bool,
     /// It is a copy of the source's value, whose references to the source lead to the new entity.
     pub remaps: bool,
     /// For a shared component, held.
@@ -105,6 +101,7 @@ impl Input {
             stride: 0,
             moved: false,
             disabled: false,
+            overwrites: false,
             remaps: false,
             interned: None,
             staged: None,
@@ -202,7 +199,8 @@ impl Change<'_> {
             let mut input = Input::new(component, value.data);
             input.disabled = value.flags.contains(ValueFlags::START_DISABLED);
             if !input.data.is_null() {
-                input.moved = value.flags.contains(ValueFlags::MOVE) && !component.plain;
+                input.moved =
+                    value.flags.contains(ValueFlags::MOVE) && component.copying != Copying::Bytes;
                 input.stride = if value.flags.contains(ValueFlags::PER_ENTITY) {
                     component.size
                 } else {

@@ -1,8 +1,9 @@
 //! Changes to entities, single and bulk.
 //!
-//! A structural change runs in this order: check, reserve all memory, tell ON_REMOVE listeners,
-//! commit without failing, tell ON_ADD listeners. Until it commits it leaves nothing that a user
-//! can see. [`quick`] has the same changes for the usual case, in which nothing needs reserving.
+//! A structural change runs in this order: check, reserve all memory, tell ON_REMOVE and ON_REPLACE
+//! listeners, commit without failing, tell ON_ADD and ON_SET listeners. Until it commits it leaves
+//! nothing that a user can see. [`quick`] has the same changes for the usual case, in which nothing
+//! needs reserving.
 //!
 //! In every call, values' data is null or holds live values of its component.
 #![allow(unsafe_code)]
@@ -25,17 +26,10 @@ use crate::query::Queries;
 use crate::storage::{Archetype, Edge, Partition, Rows, SharedValue, Storage};
 use input::Input;
 
-/// Which of some rows' components an event is for.
-#[derive(Clone, Copy)]
-pub enum Which {
-    All,
-    NotIn(Ref<Archetype>),
-    Only(ComponentId),
-}
-
 pub trait Notify {
-    /// Calls listeners. They can change values, but not the structure.
-    fn notify(&self, moment: Moment, rows: Rows, which: Which);
+    /// Calls the listeners of those of the rows' components that the event `concerns`. They can
+    /// change values, but not the structure.
+    fn notify(&self, moment: Moment, rows: Rows, concerns: &dyn Fn(ComponentId) -> bool);
 }
 
 /// A shared value that a caller gave with INGOT_MOVE.
@@ -57,7 +51,8 @@ pub struct Scratch {
     moved: Vec<Moved>,
     spans: Vec<bulk::Span>,
     words: Vec<u64>,
-    arrivals: Vec<Rows>,
+    /// The rows of which listeners will hear once a bulk change is whole.
+    arrivals: Vec<(Rows, Moment)>,
 }
 
 impl Scratch {
@@ -135,10 +130,16 @@ impl Change<'_> {
                 .expect("a value for each shared component")
         };
         let partition = self.storage.open_partition(archetype, &value)?;
-        if !partition.planned.replace(true) {
-            self.plan.targets.put(partition);
+        self.take_into_plan(partition).map(|()| partition)
+    }
+
+    /// Keeps a partition open until the change ends.
+    fn take_into_plan(&mut self, partition: Ref<Partition>) -> Result {
+        if !partition.planned.get() {
+            self.plan.targets.add(partition)?;
+            partition.planned.set(true);
         }
-        Ok(partition)
+        Ok(())
     }
 
     /// Empties the plan. After a failure that puts back all that it took.

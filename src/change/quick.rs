@@ -4,7 +4,7 @@
 //! is wrong. Where one succeeds, the world is exactly what the general change would have left.
 
 use super::input::refuse_placeholders;
-use crate::component::{Component, ComponentId, Moment, Value};
+use crate::component::{Component, ComponentId, Copying, Moment, Value};
 use crate::memory::{Ref, copy_inline, copy_small};
 use crate::storage::{Archetype, Chunk, Entity, Partition, Row, Shortcut, Storage};
 
@@ -13,7 +13,10 @@ use crate::storage::{Archetype, Chunk, Entity, Partition, Row, Shortcut, Storage
 unsafe fn write_unusual(component: &Component, to: *mut u8, data: *const u8) -> bool {
     // SAFETY: as the folder says.
     unsafe {
-        let allowed = component.simple && refuse_placeholders(component, data).is_ok();
+        let allowed = component.copying == Copying::Bytes
+            && (!data.is_null()
+                || component.hooks().construct.is_none() && component.has_default())
+            && refuse_placeholders(component, data).is_ok();
         if allowed && component.size > 0 {
             component.repeat(to, data, 1);
         }
@@ -33,7 +36,9 @@ unsafe fn shared_partition(
         let member = archetype.members[usize::from(column)];
         let value =
             values.iter().find(|value| value.component == member.id && !value.data.is_null());
-        let value = value.filter(|_| member.component.plain && !member.component.has_handles())?;
+        let is_bytes =
+            member.component.copying == Copying::Bytes && !member.component.has_handles();
+        let value = value.filter(|_| is_bytes)?;
         // SAFETY: as the folder says.
         *found.get_mut(at)? = Some(unsafe { member.store.interned(value.data) }?);
     }
@@ -70,7 +75,7 @@ unsafe fn write_row<const LEAN: bool>(
         unsafe {
             if entry.stride == 0 {
                 continue;
-            } else if entry.bytes && !value.data.is_null() {
+            } else if entry.fills_as_bytes.get() && !value.data.is_null() {
                 let copy = if LEAN { copy_inline } else { copy_small };
                 copy(row.value(entry), value.data, entry.stride as usize);
             } else if LEAN
@@ -130,7 +135,8 @@ fn find_shortcut(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> bo
     let find = || {
         let (old, new) = (from.archetype(), storage.follow_edge(from.archetype(), id)?);
         let larger = if old.has(id) { old } else { new };
-        let column = larger.find(id).filter(|entry| !entry.shared)?.column;
+        let entry = larger.find(id).filter(|entry| !entry.shared)?;
+        let (column, fills_as_bytes) = (entry.column, entry.fills_as_bytes.get());
         let to = new
             .sole_partition()
             .or_else(|| storage.find_partition(new, &|at| from.values[at].value()))?;
@@ -138,6 +144,7 @@ fn find_shortcut(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> bo
             id,
             column,
             adds: larger == new,
+            fills_as_bytes,
             component: larger.component(column),
             to,
             epoch: storage.epoch.get(),
@@ -214,7 +221,7 @@ pub unsafe fn add(
     data: *const u8,
 ) -> Option<()> {
     let from = storage.locate(entity)?;
-    let Shortcut { column, adds, component, to, .. } =
+    let Shortcut { column, adds, fills_as_bytes, component, to, .. } =
         shortcut(storage, from.chunk.partition(), id)?;
     if !adds || component.observers.any(Moment::Add) {
         return None;
@@ -224,8 +231,7 @@ pub unsafe fn add(
     // SAFETY: the value is read before any row moves, into the row that the entity then gets; and
     // as the folder says.
     unsafe {
-        if component.simple && !component.has_handles() && (component.size == 0 || !data.is_null())
-        {
+        if fills_as_bytes && (component.size == 0 || !data.is_null()) {
             if component.size > 0 {
                 copy_small(place, data, component.size);
             }

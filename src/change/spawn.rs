@@ -1,7 +1,7 @@
 //! Spawning, instantiating and reserving: one plan serves all three.
 
+use super::Change;
 use super::input::Input;
-use super::{Change, Which};
 use crate::component::{ComponentId, Moment, Value};
 use crate::diag::Result;
 use crate::memory::{Grow, Ref};
@@ -85,6 +85,11 @@ impl Change<'_> {
         }
         if reserving {
             self.plan.inputs.iter_mut().for_each(|input| input.moved = false);
+        } else {
+            self.plan
+                .inputs
+                .iter()
+                .try_for_each(|input| input.component.require_value(input.data))?;
         }
         if count == 0 {
             return Ok(None);
@@ -200,7 +205,7 @@ impl Change<'_> {
         if archetype.observers.any(Moment::Add) {
             for partition in self.plan.targets.iter() {
                 partition.last_rows(partition.incoming.get(), &mut |rows| {
-                    self.listeners.notify(Moment::Add, rows, Which::All)
+                    self.listeners.notify(Moment::Add, rows, &|_| true)
                 });
             }
         }
@@ -232,7 +237,7 @@ impl Change<'_> {
                 for row in 0..rows.count {
                     let own = *handles.add(row as usize);
                     let value = column.at(rows.first + row, component.size);
-                    component.map_handles(value, 0..component.size, |handle| {
+                    component.map_handles(value, 0..component.size, &|handle| {
                         if handle == source.0 { own.0 } else { handle }
                     });
                 }

@@ -2,7 +2,7 @@
 //! they use no part of a structural change's plan.
 
 use super::input::{Input, refuse_placeholders};
-use crate::component::Component;
+use crate::component::{Component, Copying};
 use crate::diag::Result;
 use crate::memory::Ref;
 use crate::query::Selection;
@@ -18,8 +18,9 @@ unsafe fn with_input(
     entities: usize,
     write: &dyn Fn(&Input),
 ) -> Result {
+    component.require_value(data)?;
     let mut input = Input::new(component, data);
-    input.moved = moved && !input.data.is_null() && !component.plain;
+    input.moved = moved && !input.data.is_null() && component.copying != Copying::Bytes;
     // SAFETY: as the folder says.
     unsafe {
         refuse_placeholders(&component, data)?;
@@ -41,7 +42,7 @@ pub unsafe fn set(
     let column = at.chunk.column_of(component.id).expect("the row has the component");
     // SAFETY: as the folder says; copying plain bytes allows for overlap.
     unsafe {
-        if component.plain && component.size > 0 && !data.is_null() {
+        if component.copying == Copying::Bytes && component.size > 0 && !data.is_null() {
             refuse_placeholders(&component, data)?;
             component.copy(column.at(at.row, component.size), data, 1);
             column.written.store(storage.now(), Relaxed);

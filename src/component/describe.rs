@@ -1,18 +1,16 @@
 //! What a user says of a component, checked and turned into a [`Component`] and back.
 
-use super::{Component, ComponentId};
-use crate::diag::{Error, Result, c_str, fault};
-use crate::memory::{Alloc, Grow, Name, Vec, hash_bytes, sort};
+use super::{Component, ComponentId, Copying};
+use crate::access::Access;
+use crate::diag::{Error, Result, fault};
+use crate::memory::{Alloc, Name, Ref, hash_bytes, mix};
+use crate::types::{Field, Fields, MAX_SIZE};
 use core::cell::Cell;
-use core::ffi::{CStr, c_char, c_void};
-use core::ptr::{NonNull, null, null_mut};
+use core::ffi::{CStr, c_void};
+use core::ptr::{NonNull, null_mut};
+use core::sync::atomic::AtomicPtr;
 
 pub const MAX_ALIGN: usize = 4096;
-pub const MAX_SIZE: usize = 1 << 30;
-
-pub const FIELD_BYTES: u32 = 0;
-pub const FIELD_ENTITY: u32 = 1;
-pub const FIELD_PADDING: u32 = 2;
 
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -21,6 +19,8 @@ bitflags::bitflags! {
         const SHARED = 0x2;
         const TRIVIALLY_RELOCATABLE = 0x4;
         const REPLACE_HOOKS = 0x8;
+        const NO_DEFAULT = 0x80;
+        const UNHASHED = 0x800_0000;
     }
 }
 
@@ -36,9 +36,11 @@ pub struct Hooks {
     pub destroy: Option<unsafe extern "C" fn(*mut c_void, *mut c_void, usize)>,
     pub equals: Option<unsafe extern "C" fn(*mut c_void, *const c_void, *const c_void) -> bool>,
     pub hash: Option<unsafe extern "C" fn(*mut c_void, *const c_void) -> u64>,
+    pub assign: Option<unsafe extern "C" fn(*mut c_void, *mut c_void, *const c_void, usize)>,
 }
 
 impl Hooks {
+    /// Which hooks there are, but for `assign`, which changes no result.
     fn kinds(&self) -> [bool; 6] {
         let Self { construct, copy, relocate, destroy, equals, hash, .. } = self;
         [
@@ -50,25 +52,14 @@ impl Hooks {
             hash.is_some(),
         ]
     }
-}
 
-/// Laid out as `ingot_field`.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub struct Field {
-    pub name: *const c_char,
-    pub kind: u32,
-    pub offset: u32,
-    pub size: u32,
-}
-
-impl Field {
-    fn bytes(&self) -> core::ops::Range<usize> {
-        self.offset as usize..(self.offset as usize).saturating_add(self.size as usize)
+    fn any(&self) -> bool {
+        self.kinds().contains(&true) || self.assign.is_some()
     }
 
-    fn shape(&self) -> (u32, u32, u32) {
-        (self.kind, self.offset, self.size)
+    /// Whether a value holds something that the fields do not show.
+    pub(super) fn hide_from(&self, fields: &Fields) -> bool {
+        fields.contents.opaque || self.destroy.is_some() && !fields.typed
     }
 }
 
@@ -92,19 +83,16 @@ impl ComponentDesc<'_> {
         }
     }
 
-    pub(super) fn own_hooks(&self) -> Hooks {
+    fn own_hooks(&self) -> Hooks {
         Hooks { struct_size: size_of::<Hooks>() as u32, ..self.hooks.copied().unwrap_or_default() }
     }
 
+    /// Checks all but the fields. The caller names the component in an error.
     pub(super) fn check(&self) -> Result {
-        self.first_fault().map_or(Ok(()), |error| Err(error.about(self.name.as_ptr())))
-    }
-
-    fn first_fault(&self) -> Option<Error> {
         let (hooks, align) = (self.own_hooks(), self.alignment());
         let shared = self.flags.contains(ComponentFlags::SHARED);
         let owning = hooks.destroy.is_some();
-        Some(if self.name.is_empty() {
+        Err(if self.name.is_empty() {
             fault!(InvalidArgument, "the name is empty; a component is known by its name")
         } else if self.name.to_bytes().starts_with(b"ingot.") {
             fault!(
@@ -124,7 +112,7 @@ impl ComponentDesc<'_> {
             )
         } else if shared && self.flags.contains(ComponentFlags::ENABLEABLE) {
             fault!(InvalidArgument, "{} cannot be both shared and enableable; choose one")
-        } else if self.size == 0 && (shared || hooks.kinds().contains(&true)) {
+        } else if self.size == 0 && (shared || hooks.any()) {
             fault!(
                 InvalidArgument,
                 "{} is a tag, which has no value to share or to call hooks on; give it a size"
@@ -137,140 +125,110 @@ impl ComponentDesc<'_> {
                 InvalidArgument,
                 "{} has a destroy hook; add a relocate hook or INGOT_TRIVIALLY_RELOCATABLE"
             )
-        } else if shared
-            && (owning || hooks.equals.is_some())
-            && (hooks.equals.is_none() || hooks.hash.is_none())
-        {
-            fault!(
-                InvalidArgument,
-                "{} is shared and has a destroy or equals hook; give both equals and hash"
-            )
         } else if owning && hooks.copy.is_none() && !self.default_value.is_null() {
             fault!(
                 NotCopyable,
                 "the default value of {} cannot be copied; add a copy hook, or use construct"
             )
-        } else if self.fields.iter().any(|field| field.kind > FIELD_PADDING) {
-            fault!(
-                InvalidArgument,
-                "a field of {} has an unknown kind; use an INGOT_FIELD_ constant"
-            )
-        } else if self.fields.iter().any(|field| field.size == 0 || field.bytes().end > self.size) {
-            fault!(
-                InvalidArgument,
-                "a field of {} is empty or ends outside it; check its offset and size"
-            )
-        } else if self
-            .fields
-            .iter()
-            .any(|field| field.kind == FIELD_ENTITY && !field.size.is_multiple_of(8))
+        } else if self.flags.contains(ComponentFlags::NO_DEFAULT)
+            && (hooks.construct.is_some() || !self.default_value.is_null())
         {
             fault!(
                 InvalidArgument,
-                "an entity field of {} must hold whole handles; make its size a multiple of 8"
+                "{} has INGOT_NO_DEFAULT beside a default value or a construct hook; drop one"
             )
         } else {
-            return None;
+            return Ok(());
         })
+    }
+
+    /// Checks what depends on the fields. The caller names the component in an error.
+    ///
+    /// # Safety
+    /// The default value is null, or a live value of the fields.
+    pub(super) unsafe fn check_with(&self, fields: &Fields) -> Result {
+        let hooks = self.own_hooks();
+        let hidden = hooks.destroy.is_some() && hooks.hide_from(fields);
+        if self.flags.contains(ComponentFlags::SHARED)
+            && (hidden || hooks.equals.is_some())
+            && (hooks.equals.is_none() || hooks.hash.is_none())
+        {
+            return Err(fault!(
+                InvalidArgument,
+                "{} is shared, and has an equals hook or owns what no typed field shows; give both \
+                 equals and hash"
+            ));
+        }
+        let mut refusal: Option<Error> = None;
+        if !self.default_value.is_null() {
+            let text = fault!(
+                NoEntity,
+                "the default value of {} holds a placeholder; use 0, and record the value as a command"
+            );
+            let refuse = &mut |placeholder| refusal = Some(text.entity(placeholder));
+            // SAFETY: the caller's promise.
+            unsafe { fields.each_placeholder(self.default_value, 0..self.size, refuse) };
+        }
+        refusal.map_or(Ok(()), Err)
     }
 }
 
 impl Component {
+    /// Makes a component that has no id yet.
+    ///
     /// # Safety
-    /// The description passed its check, and its pointers and hooks are good.
+    /// The description passed its checks with these fields, and its pointers and hooks are good.
     pub(super) unsafe fn new(
         alloc: Alloc,
-        id: ComponentId,
+        access: Ref<Access>,
         desc: &ComponentDesc<'_>,
+        fields: Ref<Fields>,
     ) -> Result<Self> {
         let hooks = desc.own_hooks();
-        let plain = hooks.copy.is_none() && hooks.relocate.is_none() && hooks.destroy.is_none();
-        let mut component = Self {
-            id,
+        let component = Self {
+            id: ComponentId::NONE,
             flags: desc.flags - ComponentFlags::REPLACE_HOOKS,
             size: desc.size,
             align: desc.alignment(),
-            plain,
-            simple: plain
-                && hooks.construct.is_none()
-                && !desc.flags.contains(ComponentFlags::SHARED),
-            copyable: hooks.copy.is_some() || hooks.destroy.is_none(),
+            copying: match (hooks.copy, hooks.relocate, hooks.destroy) {
+                (None, None, None) => Copying::Bytes,
+                (None, _, Some(_)) => Copying::MoveOnly,
+                _ => Copying::Hooks,
+            },
             name: Name::new(alloc, desc.name)?,
             seed: Self::seed_of(desc.name),
             observers: Default::default(),
             usage: Default::default(),
             hooks: Cell::new(hooks),
-            has_hooks: hooks.kinds().contains(&true),
-            default: null_mut(),
-            fields: Vec::new_in(alloc),
-            field_names: Vec::new_in(alloc),
-            handles: Vec::new_in(alloc),
-            significant: Vec::new_in(alloc),
+            default: Cell::new(null_mut()),
+            fields: AtomicPtr::new(fields.as_ptr()),
+            access,
             alloc,
         };
-        // SAFETY: the caller's promise; the block for the default has the component's layout.
-        unsafe {
-            component.copy_fields(desc)?;
-            if desc.size > 0 && !desc.default_value.is_null() {
-                let block = alloc.take(component.layout())?.as_ptr();
-                component.copy(block, desc.default_value, 1);
-                component.default = block;
-            }
+        if desc.size > 0 && !desc.default_value.is_null() {
+            let block = alloc.take(component.layout())?.as_ptr();
+            // SAFETY: the caller's promise; the block has the component's layout.
+            unsafe { component.copy_unguarded(block, desc.default_value, 1) };
+            component.default.set(block);
         }
         Ok(component)
     }
 
     pub(super) fn seed_of(name: &CStr) -> u64 {
-        hash_bytes(name.count_bytes() as u64, name.to_bytes())
-    }
-
-    /// # Safety
-    /// Each field's name is null or a C string.
-    unsafe fn copy_fields(&mut self, desc: &ComponentDesc<'_>) -> Result {
-        for field in desc.fields {
-            let mut name = null();
-            if !field.name.is_null() {
-                // SAFETY: the caller's promise.
-                let copy = Name::new(self.alloc, unsafe { c_str(field.name) })?;
-                name = copy.as_ptr();
-                self.field_names.add(copy)?;
-            }
-            self.fields.add(Field { name, ..*field })?;
-        }
-        let mut sorted = Vec::new_in(self.alloc);
-        desc.fields.iter().try_for_each(|field| sorted.add(field))?;
-        sort(&mut sorted, &|a, b| a.offset < b.offset);
-        if sorted.windows(2).any(|pair| pair[0].bytes().end > pair[1].bytes().start) {
-            return Err(fault!(
-                InvalidArgument,
-                "two fields of {} overlap; describe each byte once"
-            )
-            .about(desc.name.as_ptr()));
-        }
-        let mut start = 0;
-        for field in sorted {
-            if field.kind == FIELD_ENTITY {
-                self.handles.add(field.bytes())?;
-            } else if field.kind == FIELD_PADDING {
-                self.significant.add(start..field.bytes().start)?;
-                start = field.bytes().end;
-            }
-        }
-        self.significant.add(start..self.size)?;
-        self.significant.retain(|bytes| !bytes.is_empty());
-        Ok(())
+        mix(hash_bytes(name.count_bytes() as u64, name.to_bytes()))
     }
 
     /// Whether a second registration of this name describes the same type.
-    pub(super) fn agrees_with(&self, desc: &ComponentDesc<'_>) -> bool {
-        self.flags == desc.flags - ComponentFlags::REPLACE_HOOKS
+    pub(super) fn agrees_with(&self, desc: &ComponentDesc<'_>, fields: &Fields) -> bool {
+        let mut differing = self.flags ^ (desc.flags - ComponentFlags::REPLACE_HOOKS);
+        // A module that does not say what is inside a value need not know that it has no default.
+        if self.fields().is_complete() != fields.is_complete() {
+            differing -= ComponentFlags::NO_DEFAULT;
+        }
+        differing.is_empty()
             && (self.size, self.align) == (desc.size, desc.alignment())
-            && self.hooks.get().kinds() == desc.own_hooks().kinds()
-            && self.fields.len() == desc.fields.len()
-            && self
-                .fields
-                .iter()
-                .all(|own| desc.fields.iter().any(|field| field.shape() == own.shape()))
+            && self.hooks().kinds() == desc.own_hooks().kinds()
+            && self.fields().agrees_with(fields)
     }
 
     /// # Safety
@@ -285,21 +243,30 @@ impl Component {
             flags: self.flags,
             size: self.size,
             align: self.align,
-            default_value: self.default,
-            hooks: self.has_hooks.then(|| self.hooks()),
-            fields: &self.fields,
+            default_value: self.default.get(),
+            hooks: Some(self.hooks()).filter(|hooks| hooks.any()),
+            fields: &self.fields().listed,
+        }
+    }
+
+    /// Destroys the default value, when the world ends.
+    ///
+    /// # Safety
+    /// No default value is made afterwards.
+    pub unsafe fn drop_default(&self) {
+        if let Some(default) = NonNull::new(self.default.replace(null_mut())) {
+            // SAFETY: `new` allocated and made this value, and nothing else owns it.
+            unsafe {
+                self.destroy_unguarded(default.as_ptr(), 1);
+                self.alloc.give(default, self.layout());
+            }
         }
     }
 }
 
 impl Drop for Component {
     fn drop(&mut self) {
-        if let Some(default) = NonNull::new(self.default) {
-            // SAFETY: `new` allocated and made this value, and nothing else owns it.
-            unsafe {
-                self.destroy(default.as_ptr(), 1);
-                self.alloc.give(default, self.layout());
-            }
-        }
+        // SAFETY: the component is not used again.
+        unsafe { self.drop_default() };
     }
 }

@@ -5,17 +5,16 @@ mod describe;
 mod registry;
 mod values;
 
-pub use describe::{
-    ComponentDesc, ComponentFlags, FIELD_BYTES, FIELD_ENTITY, FIELD_PADDING, Field, Hooks,
-};
-pub use registry::{Registry, Value, ValueFlags};
+pub use describe::{ComponentDesc, ComponentFlags, Hooks};
+pub use registry::{MAX_COLUMNS, Registration, Registry, Value, ValueFlags, too_many_columns};
 
+use crate::access::{Access, JobLocks};
 use crate::diag::trace::Churn;
 use crate::diag::{Result, fault};
-use crate::memory::{Alloc, Name, Vec};
+use crate::memory::{Alloc, Name, Ref};
+use crate::types::Fields;
 use core::cell::Cell;
-use core::ops::Range;
-use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering::Relaxed};
 
 #[repr(transparent)]
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,11 +46,17 @@ pub enum Moment {
     Send = 1,
     Add,
     Remove,
+    Replace,
+    Set,
+}
+
+impl Moment {
+    pub const ALL: [Self; 5] = [Self::Send, Self::Add, Self::Remove, Self::Replace, Self::Set];
 }
 
 /// How many listeners there are for each [`Moment`].
 #[derive(Default)]
-pub struct Observers([Cell<u32>; 3]);
+pub struct Observers([Cell<u32>; Moment::ALL.len()]);
 
 impl Observers {
     #[inline(always)]
@@ -62,6 +67,12 @@ impl Observers {
     #[inline(always)]
     pub fn any(&self, moment: Moment) -> bool {
         self.count(moment) != 0
+    }
+
+    /// Whether some listener hears of values that are overwritten.
+    #[inline]
+    pub fn watch_writes(&self) -> bool {
+        self.any(Moment::Replace) || self.any(Moment::Set)
     }
 
     pub fn adjust(&self, moment: Moment, by: i32) {
@@ -82,9 +93,7 @@ pub struct Usage {
     toggled: AtomicBool,
     /// The version of the last iteration with a change filter on it.
     pub watched_at: Cell<u64>,
-    /// A bit for each job slot that reads it, and that writes it.
-    pub readers: AtomicU64,
-    pub writers: AtomicU64,
+    pub locks: JobLocks,
 }
 
 impl Usage {
@@ -101,6 +110,17 @@ impl Usage {
     }
 }
 
+/// How a component's values are copied, moved and ended.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Copying {
+    /// As bytes, with nothing to destroy.
+    Bytes,
+    /// Through a hook, for at least one of the three.
+    Hooks,
+    /// They are destroyed through a hook, and cannot be copied.
+    MoveOnly,
+}
+
 /// A registered type. It lives as long as the world, at one address.
 pub struct Component {
     pub id: ComponentId,
@@ -108,26 +128,17 @@ pub struct Component {
     /// 0 for a tag.
     pub size: usize,
     pub align: usize,
-    /// No hook copies, relocates or destroys it.
-    pub plain: bool,
-    /// Plain, not shared, and without a construct hook: what the quick paths handle.
-    pub simple: bool,
-    pub copyable: bool,
+    pub copying: Copying,
     pub name: Name,
-    /// A hash of the name: how checksums know it.
+    /// A hash of the name: how checksums and the order of archetypes know it.
     pub seed: u64,
     pub observers: Observers,
     pub usage: Usage,
     hooks: Cell<Hooks>,
-    has_hooks: bool,
     /// Null for the construct hook or zero bytes.
-    default: *mut u8,
-    fields: Vec<Field>,
-    field_names: Vec<Name>,
-    /// The bytes that hold entity handles.
-    handles: Vec<Range<usize>>,
-    /// The bytes that are not padding.
-    significant: Vec<Range<usize>>,
+    default: Cell<*mut u8>,
+    fields: AtomicPtr<Fields>,
+    access: Ref<Access>,
     alloc: Alloc,
 }
 
@@ -135,6 +146,12 @@ impl Component {
     #[inline(always)]
     pub fn is_shared(&self) -> bool {
         self.flags.contains(ComponentFlags::SHARED)
+    }
+
+    /// Whether overwriting a value is a structural change: it may move the row, or call listeners.
+    #[inline]
+    pub fn sets_structurally(&self) -> bool {
+        self.is_shared() || self.observers.watch_writes()
     }
 
     #[inline(always)]
@@ -148,6 +165,25 @@ impl Component {
         if self.is_shared() { 0 } else { self.size }
     }
 
+    /// Allows the owner to read, or to write, the component's values and bits.
+    pub fn check_access(&self, writes: bool) -> Result {
+        self.access.touch(&self.usage.locks, writes).map_err(|error| error.component(self.id))
+    }
+
+    #[inline(always)]
+    pub fn has_default(&self) -> bool {
+        self.size == 0 || !self.flags.contains(ComponentFlags::NO_DEFAULT)
+    }
+
+    /// Refuses null data, which stands for the default, where there is none.
+    #[inline(always)]
+    pub fn require_value(&self, data: *const u8) -> Result {
+        if !data.is_null() || self.has_default() {
+            return Ok(());
+        }
+        Err(fault!(InvalidArgument, "it has no default value; pass a value").component(self.id))
+    }
+
     #[inline(always)]
     pub fn require_enableable(&self) -> Result {
         if self.is_enableable() {
@@ -159,7 +195,7 @@ impl Component {
 
     #[inline(always)]
     pub fn require_copyable(&self) -> Result {
-        if self.copyable {
+        if self.copying != Copying::MoveOnly {
             return Ok(());
         }
         Err(fault!(

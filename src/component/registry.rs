@@ -1,17 +1,21 @@
 //! Components by id and by name, and the checks on values that every path shares.
 //!
-//! Jobs look ids up while the owner registers more. So the table only appends, and one that it has
-//! outgrown is kept until the world ends.
+//! Jobs look ids up while another thread registers more. So the table only appends, and one that it
+//! has outgrown is kept until the world ends, as is a description that another has replaced.
 
-use super::{Component, ComponentDesc, ComponentId};
-use crate::diag::{Result, fault};
-use crate::memory::{Alloc, Grow, Part, Ref, Spread, Table, Vec};
+use super::{Component, ComponentDesc, ComponentFlags, ComponentId, Copying};
+use crate::access::Access;
+use crate::diag::{Error, Result, fault};
+use crate::memory::{Alloc, Grow, Lock, Ref, Spread, Table, Vec};
+use crate::types::{Fields, Types};
 use core::ffi::CStr;
 use core::ptr::null_mut;
 use core::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use core::sync::atomic::{AtomicPtr, AtomicUsize};
+use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
 
 pub const MAX_COMPONENTS: usize = 1 << 20;
+/// The most that one entity has.
+pub const MAX_COLUMNS: usize = u16::MAX as usize - 1;
 
 bitflags::bitflags! {
     #[repr(transparent)]
@@ -46,62 +50,137 @@ impl Spread for Ref<Component> {
     }
 }
 
+#[cold]
+pub fn too_many_columns() -> Error {
+    fault!(Limit, "an entity has at most 65,534 components; merge some")
+}
+
 type Entry = Option<Ref<Component>>;
 
 struct Owned {
     /// The last is in use.
     tables: Vec<Vec<Entry>>,
     names: Table<Ref<Component>>,
+    descriptions: Vec<Ref<Fields>>,
 }
 
 pub struct Registry {
     table: AtomicPtr<Entry>,
     len: AtomicUsize,
-    owned: Part<Owned>,
+    owned: Lock<Owned>,
     globals: Option<Ref<Component>>,
+    /// Some component has gained handles since the archetypes last looked.
+    pub gained_handles: AtomicBool,
+    pub types: Types,
+    access: Ref<Access>,
     alloc: Alloc,
 }
 
+/// What registering came to.
+pub struct Registration {
+    pub component: Ref<Component>,
+    /// For a known name: the description that was given, if it should replace the component's.
+    pub better: Option<Fields>,
+}
+
+impl Owned {
+    fn find(&self, name: &CStr) -> Entry {
+        self.names.find(Component::seed_of(name), |known| known.name.as_c_str() == name).copied()
+    }
+}
+
 impl Registry {
-    pub fn new(alloc: Alloc) -> Result<Self> {
-        let owned = Part::new(Owned { tables: Vec::new_in(alloc), names: Table::new_in(alloc) });
+    /// `access` is not used until a hook runs.
+    pub fn new(alloc: Alloc, access: Ref<Access>) -> Result<Self> {
+        let (tables, descriptions) = (Vec::new_in(alloc), Vec::new_in(alloc));
         let mut registry = Self {
             table: AtomicPtr::new(null_mut()),
             len: AtomicUsize::new(0),
-            owned,
+            owned: Lock::new(alloc, Owned { tables, names: Table::new_in(alloc), descriptions }),
             globals: None,
+            gained_handles: AtomicBool::new(false),
+            types: Types::new(alloc),
+            access,
             alloc,
         };
-        let tag = |name| ComponentDesc { name, ..ComponentDesc::default() };
-        // SAFETY: a tag's description holds no pointer.
-        unsafe {
-            registry.append(ComponentId::PREFAB, &tag(c"ingot.prefab"))?;
-            registry.append(ComponentId::INACTIVE, &tag(c"ingot.inactive"))?;
-            registry.globals = Some(alloc.boxed(Component::new(
-                alloc,
-                ComponentId::GLOBALS,
-                &tag(c"ingot.globals"),
-            )?)?);
-        }
+        // SAFETY: there are no fields, and so no names.
+        let empty = registry.keep(unsafe { Fields::new(alloc, &registry.types, &[], 0) }?)?;
+        let tag = |name| {
+            let desc = ComponentDesc { name, ..ComponentDesc::default() };
+            // SAFETY: a tag's description holds no pointer.
+            unsafe { Component::new(alloc, access, &desc, empty) }
+        };
+        registry.append(&mut registry.owned.lock(), ComponentId::PREFAB, tag(c"ingot.prefab")?)?;
+        registry.append(
+            &mut registry.owned.lock(),
+            ComponentId::INACTIVE,
+            tag(c"ingot.inactive")?,
+        )?;
+        let mut globals = tag(c"ingot.globals")?;
+        globals.id = ComponentId::GLOBALS;
+        registry.globals = Some(alloc.boxed(globals)?);
         Ok(registry)
     }
 
-    /// Gives the component of this name, and makes it if it is new.
+    /// Gives the component of this name, and makes it if it is new. Any thread may call this.
     ///
     /// # Safety
     /// The description's pointers and hooks are good.
-    pub unsafe fn register(&self, desc: &ComponentDesc<'_>) -> Result<Ref<Component>> {
-        desc.check()?;
-        if let Some(known) = self.find(desc.name) {
-            if known.agrees_with(desc) {
-                return Ok(known);
-            }
+    pub unsafe fn register(&self, desc: &ComponentDesc<'_>) -> Result<Registration> {
+        // SAFETY: the caller's promise.
+        let checked = desc.check().and_then(|()| unsafe {
+            let fields = Fields::new(self.alloc, &self.types, desc.fields, desc.size)?;
+            desc.check_with(&fields).map(|()| fields)
+        });
+        let fields = checked.map_err(|error| error.about(desc.name.as_ptr()))?;
+        let Some(component) = self.find(desc.name) else {
+            // SAFETY: the caller's promise, and the description was checked.
+            return match unsafe { self.insert(desc, fields) }? {
+                Some(component) => Ok(Registration { component, better: None }),
+                // SAFETY: the caller's promise. This time the name is found.
+                None => unsafe { self.register(desc) },
+            };
+        };
+        if !component.agrees_with(desc, &fields) {
             let text = fault!(
                 Mismatch,
                 "the name is registered with other flags, size, alignment, fields or kinds of hook; \
                  describe it alike everywhere, or rename it"
             );
-            return Err(text.component(known.id));
+            return Err(text.component(component.id));
+        }
+        // The functions of containers are hooks too.
+        let replaces =
+            desc.flags.contains(ComponentFlags::REPLACE_HOOKS) && fields.contents.containers;
+        let better = (replaces || fields.says_more_than(component.fields())).then_some(fields);
+        Ok(Registration { component, better })
+    }
+
+    /// Returns `None` if another thread registered the name first.
+    ///
+    /// # Safety
+    /// As [`Component::new`].
+    unsafe fn insert(&self, desc: &ComponentDesc<'_>, fields: Fields) -> Result<Entry> {
+        let fields = self.alloc.boxed(fields)?;
+        // SAFETY: the caller's promise.
+        let made = unsafe { Component::new(self.alloc, self.access, desc, fields) };
+        // Making and dropping a component may run hooks, so neither is done under the lock.
+        let boxed = made.and_then(|component| self.alloc.boxed(component));
+        let inserted = boxed.and_then(|component| self.publish(component, fields));
+        if !matches!(inserted, Ok(Some(_))) {
+            // SAFETY: nothing has kept either.
+            unsafe {
+                boxed.into_iter().for_each(|component| self.alloc.unbox(component));
+                self.alloc.unbox(fields);
+            }
+        }
+        inserted
+    }
+
+    fn publish(&self, component: Ref<Component>, fields: Ref<Fields>) -> Result<Entry> {
+        let owned = &mut *self.owned.lock();
+        if owned.find(component.name.as_c_str()).is_some() {
+            return Ok(None);
         }
         let id = self.len.load(Relaxed).max(ComponentId::FIRST_USER.index());
         if id - ComponentId::FIRST_USER.index() == MAX_COMPONENTS {
@@ -110,12 +189,22 @@ impl Registry {
                 "a world has at most 1,048,576 components; use values in place of types"
             ));
         }
-        // SAFETY: the caller's promise.
-        unsafe { self.append(ComponentId(id as u32), desc) }
+        owned.descriptions.room(1)?;
+        self.link(owned, ComponentId(id as u32), component)?;
+        owned.descriptions.put(fields);
+        Ok(Some(component))
     }
 
-    unsafe fn append(&self, id: ComponentId, desc: &ComponentDesc<'_>) -> Result<Ref<Component>> {
-        let Owned { tables, names } = &mut *self.owned.write();
+    /// Adds a built-in component.
+    fn append(&self, owned: &mut Owned, id: ComponentId, component: Component) -> Result {
+        let boxed = self.alloc.boxed(component)?;
+        // SAFETY: nothing has kept it.
+        self.link(owned, id, boxed).inspect_err(|_| unsafe { self.alloc.unbox(boxed) })
+    }
+
+    /// Gives a component that no other thread knows its id, and puts it in the tables.
+    fn link(&self, owned: &mut Owned, id: ComponentId, component: Ref<Component>) -> Result {
+        let Owned { tables, names, .. } = owned;
         names.room(1)?;
         if tables.last().is_none_or(|table| table.capacity() <= id.index()) {
             let mut table = Vec::new_in(self.alloc);
@@ -125,14 +214,29 @@ impl Registry {
             self.table.store(table.as_mut_ptr(), Release);
             tables.put(table);
         }
-        // SAFETY: the caller's promise.
-        let component = self.alloc.boxed(unsafe { Component::new(self.alloc, id, desc) }?)?;
+        // SAFETY: nothing else refers to the component yet.
+        unsafe { (*component.as_ptr()).id = id };
         names.put(component);
         let last = tables.len() - 1;
         (tables[last].len()..id.index()).for_each(|_| tables[last].put(None));
         tables[last].put(Some(component));
         self.len.store(id.index() + 1, Release);
-        Ok(component)
+        Ok(())
+    }
+
+    /// Gives a description an address, at which it stays until the world ends.
+    pub fn keep(&self, fields: Fields) -> Result<Ref<Fields>> {
+        let descriptions = &mut self.owned.lock().descriptions;
+        descriptions.room(1)?;
+        self.alloc.boxed(fields).inspect(|&kept| descriptions.put(kept))
+    }
+
+    /// Has a component follow a description that agrees with its own. Where that changes how its
+    /// shared values compare, the caller has interned those anew.
+    pub fn redescribe(&self, component: &Component, fields: Ref<Fields>) {
+        let gains = fields.contents.handles && !component.has_handles();
+        component.fields.store(fields.as_ptr(), Release);
+        self.gained_handles.fetch_or(gains, Release);
     }
 
     #[inline(always)]
@@ -161,11 +265,7 @@ impl Registry {
     }
 
     pub fn find(&self, name: &CStr) -> Entry {
-        self.owned
-            .read()
-            .names
-            .find(Component::seed_of(name), |known| known.name.as_c_str() == name)
-            .copied()
+        self.owned.lock().find(name)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Ref<Component>> {
@@ -176,7 +276,7 @@ impl Registry {
     #[inline(always)]
     pub fn check(&self, value: &Value, count: usize) -> Result<Ref<Component>> {
         let component = self.get(value.component)?;
-        if !(value.flags.is_empty() && component.copyable) {
+        if !value.flags.is_empty() || component.copying == Copying::MoveOnly {
             Self::check_flags(&component, value, count)?;
         }
         Ok(component)
@@ -218,17 +318,36 @@ impl Registry {
             seen |= 1 << (id.0 % 64);
         });
         removed.iter().try_for_each(|&id| self.get(id).map(drop))?;
-        if clash == 0 {
-            return Ok(());
+        if clash == 0 { Ok(()) } else { Self::refuse_repeats(values, removed) }
+    }
+
+    /// Goes through the lists once for each range of ids that occurs, with a bit for each id in it.
+    #[inline(never)]
+    fn refuse_repeats(values: &[Value], removed: &[ComponentId]) -> Result {
+        const RANGE: u32 = 4096;
+        if values.len() > MAX_COLUMNS {
+            return Err(too_many_columns());
         }
-        match ids().enumerate().find(|&(at, id)| {
-            clash >> (id.0 % 64) & 1 != 0 && ids().take(at).any(|other| other == id)
-        }) {
-            Some((_, id)) => {
-                Err(fault!(InvalidArgument, "it is named twice; name it once").component(id))
+        let ids = || values.iter().map(|value| value.component).chain(removed.iter().copied());
+        // An id past the last that a world can have is refused as unknown, by the caller.
+        let known =
+            |id: &ComponentId| id.index() < MAX_COMPONENTS + ComponentId::FIRST_USER.index();
+        let mut done = None;
+        while let Some(range) =
+            ids().filter(known).map(|id| id.0 / RANGE).filter(|&range| Some(range) > done).min()
+        {
+            let mut seen = [0u64; RANGE as usize / 64];
+            for id in ids().filter(|id| id.0 / RANGE == range) {
+                let (word, bit) = (&mut seen[(id.0 % RANGE / 64) as usize], 1 << (id.0 % 64));
+                if *word & bit != 0 {
+                    let text = fault!(InvalidArgument, "it is named twice; name it once");
+                    return Err(text.component(id));
+                }
+                *word |= bit;
             }
-            None => Ok(()),
+            done = Some(range);
         }
+        Ok(())
     }
 }
 
@@ -238,5 +357,7 @@ impl Drop for Registry {
         self.iter()
             .chain(self.globals)
             .for_each(|component| unsafe { self.alloc.unbox(component) });
+        // SAFETY: as above.
+        self.owned.lock().descriptions.iter().for_each(|&kept| unsafe { self.alloc.unbox(kept) });
     }
 }

@@ -1,20 +1,28 @@
-//! What can be done to a component's values, through its hooks or as bytes.
+//! What can be done to a component's values: through its hooks, by its fields, or as bytes.
 //!
-//! In every call, a source points to live values and a destination to room for them, unless it
-//! says otherwise. None is made for a tag.
-#![allow(clippy::missing_safety_doc, reason = "stated once above")]
+//! The owner calls these in the middle of changing the world, so each hook runs under
+//! [`Access::in_hook`](crate::access::Access::in_hook), which refuses its calls of the world. The
+//! `_unguarded` forms are for other threads, whose hooks find the world whole. None is for a tag.
 
-use super::{Component, Hooks};
-use crate::memory::{copy_small, fill, fold, hash_bytes};
+use super::{Component, ComponentFlags, Copying, Hooks};
+use crate::memory::{copy_small, fill, fold};
+use crate::types::Fields;
 use core::alloc::Layout;
 use core::ops::Range;
-use core::slice::from_raw_parts;
+use core::sync::atomic::Ordering::Acquire;
 
 impl Component {
     #[inline(always)]
-    pub(super) fn hooks(&self) -> &Hooks {
+    pub fn hooks(&self) -> &Hooks {
         // SAFETY: hooks are replaced only by a structural call, when nothing else runs.
         unsafe { &*self.hooks.as_ptr() }
+    }
+
+    /// The most detailed description that has been given so far.
+    #[inline(always)]
+    pub fn fields(&self) -> &Fields {
+        // SAFETY: the registry keeps every description until the world ends.
+        unsafe { &*self.fields.load(Acquire) }
     }
 
     pub fn layout(&self) -> Layout {
@@ -22,42 +30,57 @@ impl Component {
         unsafe { Layout::from_size_align_unchecked(self.size, self.align) }
     }
 
-    pub fn has_destroy(&self) -> bool {
-        self.hooks().destroy.is_some()
-    }
-
-    pub fn has_relocate(&self) -> bool {
-        self.hooks().relocate.is_some()
-    }
-
     #[inline(always)]
     pub fn has_handles(&self) -> bool {
-        !self.handles.is_empty()
+        self.fields().contents.handles
     }
 
-    /// Whether values are compared and hashed as all of their bytes.
-    pub fn is_just_bytes(&self) -> bool {
-        !self.has_destroy()
-            && self.hooks().hash.is_none()
-            && self.significant.first() == Some(&(0..self.size))
+    /// Whether a value holds something that its fields do not show.
+    pub fn is_opaque(&self) -> bool {
+        self.hooks().hide_from(self.fields())
+    }
+
+    /// Whether a checksum takes in its values, and not only who has it.
+    pub fn is_hashed(&self) -> bool {
+        self.size > 0 && !self.flags.contains(ComponentFlags::UNHASHED)
     }
 
     /// Makes default values.
+    ///
+    /// # Safety
+    /// `to` is raw room for `count` values, and the component has a default.
     pub unsafe fn construct(&self, to: *mut u8, count: usize) {
-        // SAFETY: as the module says.
+        // SAFETY: the caller's promise.
         unsafe {
             match self.hooks().construct {
-                _ if !self.default.is_null() => self.repeat(to, self.default, count),
-                Some(construct) => construct(self.hooks().user, to.cast(), count),
+                _ if !self.default.get().is_null() => self.repeat(to, self.default.get(), count),
+                Some(construct) => {
+                    self.access.in_hook(|| construct(self.hooks().user, to.cast(), count))
+                }
                 None => to.write_bytes(0, count * self.size),
             }
         }
     }
 
+    /// # Safety
+    /// `from` holds `count` live values that can be copied, and `to` is raw room for them.
     #[inline]
     pub unsafe fn copy(&self, to: *mut u8, from: *const u8, count: usize) {
-        debug_assert!(self.copyable);
-        // SAFETY: as the module says.
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.hooks().copy {
+                Some(_) => self.access.in_hook(|| self.copy_unguarded(to, from, count)),
+                None => copy_small(to, from, count * self.size),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As [`Self::copy`].
+    #[inline]
+    pub unsafe fn copy_unguarded(&self, to: *mut u8, from: *const u8, count: usize) {
+        debug_assert!(self.copying != Copying::MoveOnly);
+        // SAFETY: the caller's promise.
         unsafe {
             match self.hooks().copy {
                 Some(copy) => copy(self.hooks().user, to.cast(), from.cast(), count),
@@ -66,9 +89,32 @@ impl Component {
         }
     }
 
+    /// Replaces `old_count` live values by copies of `count` others. The assign hook lets the old
+    /// ones keep their memory.
+    ///
+    /// # Safety
+    /// As [`Self::copy`], but that `to` begins with `old_count` live values.
+    pub unsafe fn assign(&self, to: *mut u8, old_count: usize, from: *const u8, count: usize) {
+        let assign = self.hooks().assign.filter(|_| self.copying != Copying::Bytes);
+        let kept = assign.map_or(0, |_| count.min(old_count));
+        // SAFETY: the caller's promise.
+        unsafe {
+            if let Some(assign) = assign.filter(|_| kept > 0) {
+                self.access.in_hook(|| assign(self.hooks().user, to.cast(), from.cast(), kept));
+            }
+            self.destroy(to.add(kept * self.size), old_count - kept);
+            if count > kept {
+                self.copy(to.add(kept * self.size), from.add(kept * self.size), count - kept);
+            }
+        }
+    }
+
     /// Makes `count` copies of one value, or default values where `from` is null.
+    ///
+    /// # Safety
+    /// As [`Self::construct`] where `from` is null, and otherwise as [`Self::copy`] of one value.
     pub unsafe fn repeat(&self, to: *mut u8, from: *const u8, count: usize) {
-        // SAFETY: as the module says.
+        // SAFETY: the caller's promise.
         unsafe {
             if from.is_null() {
                 self.construct(to, count);
@@ -80,10 +126,24 @@ impl Component {
         }
     }
 
-    /// Leaves the source raw.
+    /// # Safety
+    /// `from` holds `count` live values, and is raw afterwards. `to` is raw room for them.
     #[inline]
     pub unsafe fn relocate(&self, to: *mut u8, from: *mut u8, count: usize) {
-        // SAFETY: as the module says.
+        // SAFETY: the caller's promise.
+        unsafe {
+            match self.hooks().relocate {
+                Some(_) => self.access.in_hook(|| self.relocate_unguarded(to, from, count)),
+                None => copy_small(to, from, count * self.size),
+            }
+        }
+    }
+
+    /// # Safety
+    /// As [`Self::relocate`].
+    #[inline]
+    pub unsafe fn relocate_unguarded(&self, to: *mut u8, from: *mut u8, count: usize) {
+        // SAFETY: the caller's promise.
         unsafe {
             match self.hooks().relocate {
                 Some(relocate) => relocate(self.hooks().user, to.cast(), from.cast(), count),
@@ -92,88 +152,78 @@ impl Component {
         }
     }
 
+    /// # Safety
+    /// `values` holds `count` live values, and is raw afterwards.
     #[inline]
     pub unsafe fn destroy(&self, values: *mut u8, count: usize) {
-        if let Some(destroy) = self.hooks().destroy
-            && count > 0
-        {
-            // SAFETY: as the module says.
-            unsafe { destroy(self.hooks().user, values.cast(), count) };
+        if self.hooks().destroy.is_some() && count > 0 {
+            // SAFETY: the caller's promise.
+            self.access.in_hook(|| unsafe { self.destroy_unguarded(values, count) });
         }
     }
 
     /// # Safety
-    /// The value outlives the result, and what is not padding in it is initialised.
-    unsafe fn significant(&self, value: *const u8) -> impl Iterator<Item = &[u8]> {
-        // SAFETY: the ranges lie within a value.
-        self.significant
-            .iter()
-            .map(move |bytes| unsafe { from_raw_parts(value.add(bytes.start), bytes.len()) })
+    /// As [`Self::destroy`].
+    #[inline]
+    pub(super) unsafe fn destroy_unguarded(&self, values: *mut u8, count: usize) {
+        if let Some(destroy) = self.hooks().destroy {
+            // SAFETY: the caller's promise.
+            unsafe { destroy(self.hooks().user, values.cast(), count) };
+        }
     }
 
-    pub unsafe fn equals(&self, a: *const u8, b: *const u8) -> bool {
-        // SAFETY: as the module says.
+    /// Runs hooks on the owner, in the middle of a change.
+    #[inline]
+    pub fn guarded<T>(&self, call: impl FnOnce() -> T) -> T {
+        self.access.in_hook(call)
+    }
+
+    /// Compares by the equals hook, or else by `fields`. It is not guarded.
+    ///
+    /// # Safety
+    /// Both are live values, and `fields` is a description of the component.
+    pub unsafe fn equals(&self, fields: &Fields, a: *const u8, b: *const u8) -> bool {
+        // SAFETY: the caller's promise.
         unsafe {
             match self.hooks().equals {
                 Some(equals) => equals(self.hooks().user, a.cast(), b.cast()),
-                None => self.significant(a).eq(self.significant(b)),
+                None => fields.equals(a, b),
             }
         }
     }
 
-    /// Takes a value into a hash. One that owns something counts only through its hash hook.
-    pub unsafe fn hash(&self, state: u64, value: *const u8) -> u64 {
-        // SAFETY: as the module says.
+    /// Takes a value into a hash: by the hash hook, or else by `fields`. It is not guarded.
+    ///
+    /// # Safety
+    /// The value is live, and `fields` is a description of the component.
+    pub unsafe fn hash(&self, fields: &Fields, state: u64, value: *const u8) -> u64 {
+        // SAFETY: the caller's promise.
         unsafe {
             match self.hooks().hash {
                 Some(hash) => fold(state, hash(self.hooks().user, value.cast()), 0),
-                None if self.has_destroy() => state,
-                None => self.significant(value).fold(state, hash_bytes),
+                None => fields.hash(state, value),
             }
         }
     }
 
-    /// Zeroes the padding of a plain value, so that it does not tell who interned it.
-    pub unsafe fn clear_padding(&self, value: *mut u8) {
-        for field in
-            self.fields.iter().filter(|field| self.plain && field.kind == super::FIELD_PADDING)
-        {
-            // SAFETY: fields lie within a value.
-            unsafe { value.add(field.offset as usize).write_bytes(0, field.size as usize) };
-        }
+    /// Replaces each handle in the part `bytes` of a value.
+    ///
+    /// # Safety
+    /// As [`Fields::map_handles`].
+    pub unsafe fn map_handles(&self, part: *mut u8, bytes: Range<usize>, map: &dyn Fn(u64) -> u64) {
+        // SAFETY: the caller's promise.
+        self.access.in_hook(|| unsafe { self.fields().map_handles(part, bytes, map) });
     }
 
-    /// The offset of each entity handle that lies wholly in `bytes`, from the start of `bytes`.
-    #[inline]
-    pub fn handles_in(&self, bytes: Range<usize>) -> impl Iterator<Item = usize> {
-        let offsets = self.handles.iter().flat_map(|field| field.clone().step_by(8));
-        offsets
-            .filter(move |&at| at >= bytes.start && at + 8 <= bytes.end)
-            .map(move |at| at - bytes.start)
-    }
-
-    /// Replaces each handle in the part `bytes` of a value, which `part` points to.
-    pub unsafe fn map_handles(&self, part: *mut u8, bytes: Range<usize>, map: impl Fn(u64) -> u64) {
-        for at in self.handles_in(bytes) {
-            // SAFETY: the handle lies within the part.
-            unsafe {
-                let handle = part.add(at).cast::<u64>();
-                handle.write_unaligned(map(handle.read_unaligned()));
-            }
-        }
-    }
-
-    /// The placeholders in the part `bytes` of a value, which `part` points to.
-    #[inline]
-    pub unsafe fn placeholders(
-        &self,
-        part: *const u8,
-        bytes: Range<usize>,
-    ) -> impl Iterator<Item = u64> {
-        // SAFETY: the handle lies within the part.
-        let handles = self
-            .handles_in(bytes)
-            .map(move |at| unsafe { part.add(at).cast::<u64>().read_unaligned() });
-        handles.filter(|handle| handle >> 63 != 0)
+    /// # Safety
+    /// The value is live.
+    #[inline(never)]
+    pub unsafe fn find_placeholder(&self, value: *const u8) -> Option<u64> {
+        let mut found = None;
+        let note = &mut |placeholder| _ = found.get_or_insert(placeholder);
+        // SAFETY: the caller's promise.
+        self.access
+            .in_hook(|| unsafe { self.fields().each_placeholder(value, 0..self.size, note) });
+        found
     }
 }

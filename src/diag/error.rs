@@ -20,6 +20,8 @@ pub enum Status {
     BadOrder,
     Corrupt,
     WriteFailed,
+    Opaque,
+    JobFault = 17,
 }
 
 /// What went wrong and how to cure it.
@@ -38,6 +40,9 @@ pub struct Error {
     /// Whether `subject` is quoted already.
     pub(super) verbatim: bool,
     pub(super) subject: *const c_char,
+    /// The subject's field that it is about: its name, and its place from 1 on. 0 for none.
+    pub(super) field: *const c_char,
+    pub(super) field_number: u16,
     pub(super) job: *const c_char,
 }
 
@@ -50,7 +55,16 @@ impl Error {
     });
 
     pub const fn new(fault: &'static Fault) -> Self {
-        Self { fault, entity: 0, component: 0, verbatim: false, subject: null(), job: null() }
+        Self {
+            fault,
+            entity: 0,
+            component: 0,
+            verbatim: false,
+            subject: null(),
+            field: null(),
+            field_number: 0,
+            job: null(),
+        }
     }
 
     pub fn status(&self) -> Status {
@@ -81,6 +95,20 @@ impl Error {
     /// The name that the text's `{}` stands for.
     pub fn about(self, name: *const c_char) -> Self {
         Self { subject: name, ..self }
+    }
+
+    /// The field of the subject that is at fault: its name or null, and its index in the list.
+    pub fn in_field(self, name: *const c_char, index: usize) -> Self {
+        Self { field: name, field_number: u16::try_from(index + 1).unwrap_or(0), ..self }
+    }
+
+    /// Whether the error names this job, as the one that made the call or stood in its way.
+    pub fn names_job(&self, name: *const c_char) -> bool {
+        self.job == name || self.subject == name
+    }
+
+    pub fn is_from_job(&self) -> bool {
+        !self.job.is_null()
     }
 
     /// Like [`Self::about`], for text whose names are quoted already.

@@ -27,7 +27,15 @@ pub struct Quoted<'a>(pub &'a [u8]);
 
 impl Display for Quoted<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        out.write_char('"')?;
+        write!(out, "\"{}\"", Escaped(self.0))
+    }
+}
+
+/// What [`Quoted`] shows between its quotes.
+struct Escaped<'a>(&'a [u8]);
+
+impl Display for Escaped<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         for part in self.0[..self.0.len().min(NAME_LIMIT)].utf8_chunks() {
             for c in part.valid().chars() {
                 match c {
@@ -40,7 +48,7 @@ impl Display for Quoted<'_> {
                 write!(out, "\\x{:02x}", u32::from(byte))?;
             }
         }
-        out.write_str(if self.0.len() > NAME_LIMIT { "...\"" } else { "\"" })
+        out.write_str(if self.0.len() > NAME_LIMIT { "..." } else { "" })
     }
 }
 
@@ -82,7 +90,12 @@ impl Message {
         let name = |at: *const c_char| (!at.is_null()).then(|| unsafe { c_str(at) }.to_bytes());
         let mut message = Self::default();
         // An error here only means that the text was cut.
-        let _ = message.compose(call, error, component, name(error.job), name(error.subject));
+        let _ = message.compose(
+            call,
+            error,
+            component,
+            [error.job, error.subject, error.field].map(name),
+        );
         message
     }
 
@@ -91,8 +104,7 @@ impl Message {
         call: &str,
         error: &Error,
         component: Option<&[u8]>,
-        job: Option<&[u8]>,
-        subject: Option<&[u8]>,
+        [job, subject, field]: [Option<&[u8]>; 3],
     ) -> fmt::Result {
         self.write_str(call)?;
         let mut separator = ": ";
@@ -116,9 +128,11 @@ impl Message {
         };
         write!(self, ": {}", &text[..at])?;
         let subject = subject.unwrap_or_default();
-        match str::from_utf8(subject) {
-            Ok(subject) if error.verbatim => self.write_str(subject)?,
-            _ => write!(self, "{}", Quoted(subject))?,
+        match (str::from_utf8(subject), field, error.field_number) {
+            (Ok(subject), ..) if error.verbatim => self.write_str(subject)?,
+            (_, Some(field), _) => write!(self, "\"{}.{}\"", Escaped(subject), Escaped(field))?,
+            (_, None, 0) => write!(self, "{}", Quoted(subject))?,
+            (_, None, number) => write!(self, "\"{}[{}]\"", Escaped(subject), number - 1)?,
         }
         self.write_str(&text[at + 2..])
     }

@@ -4,6 +4,7 @@
 mod advice;
 pub mod checksum;
 pub mod chrome;
+pub mod json;
 pub mod layout;
 pub mod output;
 pub mod report;

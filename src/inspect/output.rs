@@ -1,7 +1,7 @@
 //! Writes JSON to a host's callback, through a buffer on the stack.
 //!
 //! Text is made from templates, which take a fraction of the code that `write!` would. What a user
-//! named is escaped so that it is text both in JSON and within an HTML `script` element.
+//! named is escaped so that it stays text: in JSON, and in a page within a `script` element too.
 
 use crate::diag::{Result, fault};
 
@@ -37,11 +37,13 @@ pub struct Output<'a> {
     failed: bool,
     /// Whether the last byte opened an array.
     at_first_item: bool,
+    /// Whether the JSON lies within an HTML page.
+    pub in_page: bool,
 }
 
 impl<'a> Output<'a> {
     pub fn new(write: Write<'a>) -> Self {
-        Self { write, buffer: [0; _], len: 0, failed: false, at_first_item: false }
+        Self { write, buffer: [0; _], len: 0, failed: false, at_first_item: false, in_page: false }
     }
 
     pub fn has_failed(&self) -> bool {
@@ -65,7 +67,7 @@ impl<'a> Output<'a> {
     }
 
     #[inline(never)]
-    fn digits(&mut self, mut number: u64, base: u64, at_least: usize) {
+    pub fn digits(&mut self, mut number: u64, base: u64, at_least: usize) {
         let (mut digits, mut first) = ([b'0'; 20], 20);
         while number > 0 {
             first -= 1;
@@ -75,17 +77,30 @@ impl<'a> Output<'a> {
         self.raw(&digits[first.min(20 - at_least)..]);
     }
 
+    /// Writes one byte of UTF-8, as the inside of a string.
+    pub fn text_byte(&mut self, byte: u8) {
+        let in_markup = self.in_page && matches!(byte, b'<' | b'>' | b'&');
+        if matches!(byte, b'"' | b'\\') {
+            self.raw(&[b'\\', byte]);
+        } else if byte < b' ' || byte == 0x7f || in_markup {
+            self.raw(br"\u");
+            self.digits(byte.into(), 16, 4);
+        } else {
+            self.raw(&[byte]);
+        }
+    }
+
+    /// Writes a string, of which `inside` writes the inside.
+    pub fn quoted(&mut self, inside: impl FnOnce(&mut Self)) {
+        self.put("\"", &[]);
+        inside(self);
+        self.put("\"", &[]);
+    }
+
     /// A byte that is not UTF-8 becomes the four characters `\xNN`, so that names stay distinct.
     fn text(&mut self, text: &[u8]) {
         for part in text.utf8_chunks() {
-            for &byte in part.valid().as_bytes() {
-                if byte < b' ' || matches!(byte, b'"' | b'\\' | b'<' | b'>' | b'&' | 0x7f) {
-                    self.raw(br"\u");
-                    self.digits(byte.into(), 16, 4);
-                } else {
-                    self.raw(&[byte]);
-                }
-            }
+            part.valid().bytes().for_each(|byte| self.text_byte(byte));
             for &byte in part.invalid() {
                 self.raw(br"\\x");
                 self.digits(byte.into(), 16, 2);
@@ -134,6 +149,13 @@ impl<'a> Output<'a> {
                 "the write callback returned false, so the output is cut short; discard it"
             ));
         }
+        Ok(())
+    }
+}
+
+impl core::fmt::Write for Output<'_> {
+    fn write_str(&mut self, text: &str) -> core::fmt::Result {
+        self.put("$", &[Arg::Literal(text)]);
         Ok(())
     }
 }

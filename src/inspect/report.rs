@@ -70,6 +70,7 @@ impl Report<'_> {
         let advisor =
             Advisor::new(self.recording.events, frames, self.world.workers.into(), alloc)?;
         out.raw(head.as_bytes());
+        out.in_page = !head.is_empty();
         out.put(r#"{"advice":["#, &[]);
         advisor.write(out, &mut self.components, &self.systems);
         out.put("],\n\"world\":", &[]);

@@ -202,7 +202,7 @@ impl Jobs {
             self.finish_slots(
                 parts,
                 uses.fold(0, |slots, (component, writes)| {
-                    slots | Access::conflicts(component, writes)
+                    slots | component.usage.locks.conflicts(writes)
                 }),
                 MAX_JOBS,
             );
@@ -225,8 +225,10 @@ impl Jobs {
             let name = orders.name.as_ptr();
             // No other call can come between the start and the end of a blocking job.
             if !launch.blocking {
-                parts.access.set_in_flight(slot, name, orders.uses(), true);
+                let writes = orders.uses().any(|(_, writes)| writes);
+                parts.access.set_in_flight(slot, name, writes, true);
             }
+            orders.set_locks(launch.blocking, true);
             let dispatch = self.dispatch.get().filter(|_| orders.task.count > 0);
             job.private.ticket.set(dispatch.map_or(0, |dispatch| {
                 // SAFETY: the task is in the job, which does not change until `finish` has waited.
@@ -308,8 +310,9 @@ impl Jobs {
                 }
                 trace.end(waiting, [0; 2]);
             });
+            orders.set_locks(blocking, false);
             if !blocking {
-                parts.access.set_in_flight(slot, name.as_ptr(), orders.uses(), false);
+                parts.access.set_in_flight(slot, name.as_ptr(), false, false);
             } else if trace.is_on() {
                 let available = trace
                     .now()
@@ -340,6 +343,17 @@ impl Jobs {
 impl Orders {
     fn uses(&self) -> impl Iterator<Item = (&crate::component::Component, bool)> {
         self.members.iter().flat_map(|member| member.query.uses())
+    }
+
+    /// Takes or gives up the locks of the components that the job uses. A blocking job that the owner
+    /// runs alone races with nothing, and takes none.
+    #[inline]
+    fn set_locks(&self, blocking: bool, held: bool) {
+        if !blocking || self.task.count > 0 {
+            let slot = self.task.slot as usize;
+            self.uses()
+                .for_each(|(component, writes)| component.usage.locks.set(slot, writes, held));
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! Copying, filling and hashing raw bytes.
+//! Copying, filling and prefetching raw bytes.
 
 use core::mem::MaybeUninit;
 
@@ -107,49 +107,5 @@ pub fn prefetch_start(block: *const u8, bytes: usize) {
     (0..2).for_each(|line| prefetch(block.wrapping_add(line * 64)));
     if bytes > 128 {
         (2..6).for_each(|line| prefetch(block.wrapping_add(line * 64)));
-    }
-}
-
-/// Digits of pi and of the golden ratio, made odd.
-const KEYS: [u64; 3] = [0x243f_6a88_85a3_08d3, 0x1319_8a2e_0370_7345, 0x9e37_79b9_7f4a_7c15];
-
-/// Takes two more words into a hash. The same on every platform.
-#[inline(always)]
-pub fn fold(state: u64, a: u64, b: u64) -> u64 {
-    let (a, b) = (a ^ state ^ KEYS[0], b ^ KEYS[1]);
-    let product = u128::from(a) * u128::from(b);
-    // The sum keeps either word from cancelling the other where a factor is zero.
-    (product as u64 ^ (product >> 64) as u64).wrapping_add(a ^ b.rotate_left(29))
-}
-
-#[inline(always)]
-pub fn mix(value: u64) -> u64 {
-    let product = u128::from(value ^ KEYS[0]) * u128::from(KEYS[2]);
-    product as u64 ^ (product >> 64) as u64
-}
-
-/// Takes bytes into a hash. Their number is not part of it.
-#[inline(always)]
-pub fn hash_bytes(mut state: u64, bytes: &[u8]) -> u64 {
-    #[inline(always)]
-    fn word(bytes: &[u8]) -> u64 {
-        match (bytes.first_chunk::<8>(), bytes.split_first_chunk::<4>()) {
-            (Some(&whole), _) => u64::from_le_bytes(whole),
-            (_, Some((&half, rest))) => u64::from(u32::from_le_bytes(half)) | tail(rest) << 32,
-            _ => tail(bytes),
-        }
-    }
-    #[inline(always)]
-    fn tail(bytes: &[u8]) -> u64 {
-        bytes.iter().rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
-    }
-    let (blocks, rest) = bytes.as_chunks::<16>();
-    for block in blocks {
-        state = fold(state, word(&block[..8]), word(&block[8..]));
-    }
-    if rest.is_empty() {
-        state
-    } else {
-        fold(state, word(rest), word(rest.get(8..).unwrap_or_default()))
     }
 }

@@ -1,6 +1,7 @@
 //! The host's allocator behind a lock, with a count of bytes for each purpose.
 
 use super::Ref;
+use super::lock::Waiting;
 use crate::diag::{Error, Result};
 use allocator_api2::alloc::{AllocError, Allocator};
 use core::alloc::Layout;
@@ -42,6 +43,7 @@ struct Account {
 
 pub struct Heap {
     host: SpinMutex<HostAllocator>,
+    pub waiting: Waiting,
     accounts: [Account; PURPOSES],
 }
 
@@ -55,7 +57,7 @@ impl Heap {
             let heap = NonNull::new(block.cast::<Self>()).ok_or(Error::OUT_OF_MEMORY)?;
             let accounts = core::array::from_fn(|_| Account { heap, bytes: AtomicUsize::new(0) });
             accounts[Purpose::Other as usize].bytes.store(size_of::<Self>(), Relaxed);
-            heap.write(Self { host: SpinMutex::new(host), accounts });
+            heap.write(Self { host: SpinMutex::new(host), waiting: Waiting::default(), accounts });
             Ok(Ref::new(heap))
         }
     }
@@ -90,12 +92,18 @@ impl Heap {
 pub struct Alloc(Ref<Account>);
 
 impl Alloc {
+    #[inline]
+    pub(super) fn waiting(&self) -> &Waiting {
+        // SAFETY: the heap outlives its accounts.
+        unsafe { &self.0.heap.as_ref().waiting }
+    }
+
     #[inline(never)]
     pub fn take(self, layout: Layout) -> Result<NonNull<u8>> {
         debug_assert!(layout.size() > 0);
         // SAFETY: the heap outlives its accounts, and its allocator is called under the lock.
         let block = unsafe {
-            let host = self.0.heap.as_ref().host.lock();
+            let host = self.waiting().lock(&self.0.heap.as_ref().host);
             (host.alloc)(host.user, layout.size(), layout.align())
         };
         let block = NonNull::new(block.cast()).ok_or(Error::OUT_OF_MEMORY)?;
@@ -110,7 +118,7 @@ impl Alloc {
         self.0.bytes.fetch_sub(layout.size(), Relaxed);
         // SAFETY: the caller's promise; the allocator is called under the lock.
         unsafe {
-            let host = self.0.heap.as_ref().host.lock();
+            let host = self.waiting().lock(&self.0.heap.as_ref().host);
             (host.free)(host.user, block.as_ptr().cast(), layout.size(), layout.align());
         }
     }

@@ -6,18 +6,20 @@
 mod bytes;
 mod classes;
 mod collections;
+mod hash;
 mod heap;
 mod list;
+mod lock;
 mod pointers;
 mod slabs;
 
-pub use bytes::{
-    INLINE_BYTES, copy_inline, copy_small, fill, fold, hash_bytes, mix, prefetch, prefetch_start,
-};
+pub use bytes::{INLINE_BYTES, copy_inline, copy_small, fill, prefetch, prefetch_start};
 pub use classes::Classes;
 pub use collections::{Grow, Name, Spread, Table, Vec, sort};
+pub use hash::{Hasher, fold, hash_bytes, mix};
 pub use heap::{Alloc, Heap, HostAllocator, Purpose};
 pub use list::{Links, List};
+pub use lock::{Lock, RelaxFn};
 pub use pointers::{Part, Ref, Slice};
 pub use slabs::Slabs;
 

@@ -4,12 +4,12 @@
 //! that was made for them: so making an archetype does not cost the length of the list, and reading
 //! never allocates.
 
-use super::Query;
 use super::terms::Rule;
+use super::{MAX_TERMS, Query};
 use crate::component::ComponentId;
 use crate::diag::Result;
 use crate::memory::{Alloc, Grow, Part, Ref, Vec, sort};
-use crate::storage::{Archetype, Chunk, Column, Storage};
+use crate::storage::{Archetype, Chunk, Column, Row, Storage};
 use core::sync::atomic::{AtomicBool, Ordering};
 use spin::mutex::SpinMutex;
 
@@ -61,7 +61,7 @@ impl Matched {
 pub(super) struct Lists {
     pub sorted: Vec<Match>,
     /// With their archetypes' ranks, so that sorting follows few pointers.
-    fresh: Vec<(u128, Match)>,
+    fresh: Vec<(u64, Match)>,
     pub maps: Vec<u16>,
 }
 
@@ -165,6 +165,21 @@ impl Query {
         self.judge(archetype).into_iter().chain(self.terms.iter().map(column))
     }
 
+    /// Whether the entity in a row matches, with the query's filters and whatever has changed.
+    pub fn matches_row(&self, Row { chunk, row }: Row) -> bool {
+        let (mut map, partition) = ([0; MAX_TERMS + 1], chunk.partition());
+        if self.judge(&chunk.archetype).is_none() {
+            return false;
+        }
+        map.iter_mut().zip(self.map_of(&chunk.archetype)).for_each(|(slot, word)| *slot = word);
+        let filters = self.filters.get();
+        filters
+            .iter()
+            .flat_map(|filters| filters.values.iter())
+            .all(|&value| partition.has_value(value))
+            && self.word_of(Matched { map: map.as_ptr() }, chunk, row) >> (row % 64) & 1 != 0
+    }
+
     /// Makes room for [`Self::offer`].
     pub(super) fn prepare(&self, archetype: &Archetype) -> Result {
         if self.judge(archetype).is_some() {
@@ -210,7 +225,7 @@ impl Query {
             self.map_of(&known.archetype).eq(maps[known.map..][..=self.terms.len()].iter().copied())
         };
         sorted.iter().all(right)
-            && sorted.is_sorted_by(|a, b| a.archetype.ids().lt(b.archetype.ids()))
+            && sorted.is_sorted_by(|a, b| a.archetype.order(&b.archetype).is_lt())
             && sorted.len()
                 == storage
                     .archetypes

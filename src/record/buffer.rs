@@ -5,12 +5,11 @@ use super::command::Segment;
 use super::{Batch, Command, Lane, Op, Reader, State};
 use crate::component::Registry;
 use crate::diag::{Error, Result};
-use crate::memory::{Alloc, Grow, Links, Part, Ref, Vec};
+use crate::memory::{Alloc, Grow, Links, Lock, Part, Ref, Vec};
 use crate::storage::Entity;
 use core::alloc::Layout;
 use core::cell::Cell;
 use core::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
-use spin::mutex::SpinMutex;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Role {
@@ -44,7 +43,7 @@ pub struct Buffer {
     pub skipped: Cell<usize>,
     /// What placeholders became: the buffer's own, and those of the callback's call being played.
     resolved: [Part<Vec<Entity>>; 2],
-    pub(super) arena: SpinMutex<Arena>,
+    pub(super) arena: Lock<Arena>,
     pub(super) scopes: Ref<AtomicU64>,
     /// The first of the buffer's own placeholders, for workers to read.
     pub(super) lent_scope: AtomicU64,
@@ -75,7 +74,7 @@ impl Buffer {
                 finished: Cell::new(false),
                 skipped: Cell::new(0),
                 resolved: core::array::from_fn(|_| Part::new(Vec::new_in(alloc))),
-                arena: SpinMutex::new(Arena::new(alloc)),
+                arena: Lock::new(alloc, Arena::new(alloc)),
                 scopes,
                 lent_scope: AtomicU64::new(0),
                 crews: Part::new(Vec::new_in(alloc)),

@@ -5,7 +5,7 @@
 
 use super::{Batch, Buffer, Command};
 use crate::component::Registry;
-use crate::diag::{Error, Result, fault};
+use crate::diag::{Error, Result, Status, fault};
 use crate::memory::Ref;
 use crate::storage::Entity;
 use core::cell::Cell;
@@ -119,14 +119,21 @@ impl Lane {
         Ok(command)
     }
 
+    /// Has all the commands of the lane's job dropped, if the result is a lack of memory.
+    pub(super) fn fail_job_for_memory<T>(&self, result: Result<T>) -> Result<T> {
+        if let (Err(error), Some(batch)) = (&result, self.batch.get())
+            && error.status() == Status::OutOfMemory
+        {
+            batch.failed.store(true, Relaxed);
+            self.buffer.lost.store(true, Relaxed);
+        }
+        result
+    }
+
     #[cold]
     fn refill(&self, bytes: usize) -> bool {
         let Ok(block) = self.buffer.arena.lock().take(bytes) else {
-            if let Some(batch) = self.batch.get() {
-                batch.failed.store(true, Relaxed);
-                self.buffer.lost.store(true, Relaxed);
-            }
-            return false;
+            return self.fail_job_for_memory::<()>(Err(Error::OUT_OF_MEMORY)).is_ok();
         };
         if !self.at.get().is_null() {
             // SAFETY: the last command left room for this.
@@ -205,7 +212,7 @@ impl Lane {
     }
 
     /// How many placeholders the current scope has given.
-    pub(super) fn given(&self) -> usize {
+    pub(crate) fn given(&self) -> usize {
         Self::number(Entity(self.next.get()))
     }
 

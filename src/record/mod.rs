@@ -12,6 +12,7 @@ mod buffer;
 mod command;
 mod lane;
 mod reader;
+mod register;
 mod write;
 
 pub use buffer::{Buffer, Crew, Role};

@@ -4,10 +4,11 @@
 #![allow(clippy::missing_safety_doc, reason = "stated once above")]
 
 use super::{Command, Lane, Op};
-use crate::component::{ComponentId, Value, ValueFlags};
+use crate::component::{ComponentId, Copying, Value, ValueFlags};
 use crate::diag::{Result, fault};
 use crate::memory::{Ref, copy_small};
 use crate::storage::Entity;
+use crate::types::{Form, Type};
 use core::ptr::{NonNull, null};
 
 /// The room that a value's data takes among commands, which are aligned to 8.
@@ -60,6 +61,9 @@ impl Lane {
                     // SAFETY: as the module says.
                     has_placeholders |= unsafe { self.check_handles(value, 0..component.size) }?;
                 }
+            } else if !matches!(op, Op::Patch | Op::BulkRemove) {
+                // Whether the entity will have the component is not known until playback.
+                component.require_value(value.data)?;
             }
         }
         let (Ok(value_count), true) = (u16::try_from(values.len()), size < 1 << 31) else {
@@ -88,12 +92,12 @@ impl Lane {
                     let data = free.add(free.addr().wrapping_neg() & (component.align - 1));
                     free = free.add(padded(component.size, component.align) as usize);
                     copy.data = data;
-                    if component.plain {
+                    if component.copying == Copying::Bytes {
                         copy_small(data, value.data, component.size);
                     } else {
                         match value.flags.contains(ValueFlags::MOVE) {
-                            true => component.relocate(data, value.data.cast_mut(), 1),
-                            false => component.copy(data, value.data, 1),
+                            true => component.relocate_unguarded(data, value.data.cast_mut(), 1),
+                            false => component.copy_unguarded(data, value.data, 1),
                         }
                         copy.flags |= ValueFlags::MOVE;
                         self.owning.set(true);
@@ -108,16 +112,14 @@ impl Lane {
     /// Checks the placeholders in some bytes of a value, and tells whether there are any.
     #[inline(never)]
     unsafe fn check_handles(&self, value: &Value, bytes: core::ops::Range<usize>) -> Result<bool> {
-        let mut any = false;
+        let mut found = Ok(false);
+        let mut check = |placeholder| {
+            found = found.and_then(|_| self.check_placeholder(Entity(placeholder)).map(|()| true));
+        };
+        let component = self.registry.known(value.component);
         // SAFETY: as the module says.
-        for placeholder in unsafe {
-            self.registry.known(value.component).lasting().placeholders(value.data, bytes)
-        } {
-            self.check_placeholder(Entity(placeholder))
-                .map_err(|error| error.component(value.component))?;
-            any = true;
-        }
-        Ok(any)
+        unsafe { component.fields().each_placeholder(value.data, bytes, &mut check) };
+        found.map_err(|error| error.component(value.component))
     }
 
     /// The one copy of [`Self::write`] for the commands that are not hot.
@@ -216,6 +218,14 @@ impl Lane {
                 "the bytes end outside the component; check offset and size"
             )
             .component(id));
+        }
+        let (fields, is_flat) =
+            (component.fields(), |of: Type| !matches!(of.form(), Some(Form::Container { .. })));
+        if fields.contents.containers && size > 0 && !fields.all_in(offset..offset + size, &is_flat)
+        {
+            let text =
+                fault!(InvalidArgument, "a container cannot be patched as bytes; record a set");
+            return Err(text.component(id));
         }
         if bytes.is_null() && size > 0 {
             return Err(

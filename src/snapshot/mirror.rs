@@ -101,10 +101,8 @@ unsafe fn copy_chunk(to: Ref<Chunk>, from: Ref<Chunk>) {
             let (written, toggled) = (old.written.load(Relaxed), old.toggled.load(Relaxed));
             let rewritten = moved || written != new.written.load(Relaxed);
             if member.component.stride() > 0 && rewritten {
-                member
-                    .component
-                    .destroy(old.data(), if written == RAW { 0 } else { old_rows as usize });
-                member.component.copy(old.data(), new.data(), rows as usize);
+                let live = if written == RAW { 0 } else { old_rows as usize };
+                member.component.assign(old.data(), live, new.data(), rows as usize);
             }
             // A column that was removed and added again has new bits, and only `written` tells.
             if let Some((mask, bits)) = old

@@ -46,10 +46,6 @@ fn partitions_in(mut layout: &[u32]) -> impl Iterator<Item = &[u32]> {
     })
 }
 
-fn live(storage: &Storage) -> impl Iterator<Item = Ref<Partition>> + use<> {
-    storage.live.iter(|partition| &partition.links)
-}
-
 fn used_values(storage: &Storage) -> impl Iterator<Item = Ref<SharedValue>> {
     storage.shared_stores().flat_map(|store| store.used.iter(|value| &value.links))
 }
@@ -85,7 +81,7 @@ impl Content {
         used_values(storage).for_each(|value| self.used.put(value.retain()));
         self.layout.clear();
         self.values.clear();
-        for partition in live(storage) {
+        for partition in storage.live_partitions() {
             let count_at = self.layout.len();
             self.layout.put(0);
             partition.iter().for_each(|chunk| self.layout.put(chunk.id.get()));
@@ -99,7 +95,7 @@ impl Content {
 
     fn reserve_capture(&mut self, storage: &Storage) -> Result {
         let (chunks, mut partitions, mut values) = (storage.chunks.read(), 0, 0);
-        for partition in live(storage) {
+        for partition in storage.live_partitions() {
             if let Some(id) = partition.archetype().uncopyable {
                 let entity =
                     partition.chunks.first().map(|chunk| chunk.handles()[0]).unwrap_or_default();
@@ -136,13 +132,17 @@ impl Content {
         }
         while let Some(partition) = self.partitions.pop() {
             partition.planned.set(false);
+            if reserved.is_ok() {
+                storage.renew_promise(&partition);
+            }
             storage.settle(partition);
         }
         reserved
     }
 
     fn reserve_restore(&mut self, storage: &Storage) -> Result {
-        self.partitions.room(partitions_in(&self.layout).count() + live(storage).count())?;
+        self.partitions
+            .room(partitions_in(&self.layout).count() + storage.live_partitions().count())?;
         let mut values = &self.values[..];
         for ids in partitions_in(&self.layout) {
             let archetype =
@@ -163,7 +163,7 @@ impl Content {
     }
 
     fn commit_restore(&mut self, storage: &Storage) {
-        for partition in live(storage) {
+        for partition in storage.live_partitions() {
             storage.deaden(partition);
             if !partition.planned.replace(true) {
                 self.partitions.put(partition);
@@ -185,6 +185,10 @@ impl Content {
         }
         storage.tick();
         storage.restored_at.set(storage.now());
+        if storage.promised.get() > 0 {
+            // More slots may be in use than when they were promised. Without the memory, spawns ask again.
+            let _ = storage.index.write().reserve(storage.promised.get().saturating_add(1));
+        }
     }
 
     fn release_values(&mut self, storage: &Storage) {

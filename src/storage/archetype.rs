@@ -1,26 +1,39 @@
 //! Archetypes, and the tables that find them and their columns.
 
 use super::{Partition, Storage, Store};
-use crate::component::{Component, ComponentId, Moment, Observers, Registry};
-use crate::diag::{Result, fault};
+use crate::component::{
+    Component, ComponentId, Copying, MAX_COLUMNS, Moment, Observers, Registry, too_many_columns,
+};
+use crate::diag::Result;
 use crate::memory::{Alloc, Grow, INLINE_BYTES, List, Purpose, Ref, Spread, Vec, copy_small, mix};
 use core::cell::Cell;
 use core::cmp::Ordering;
 
 /// The column of an unused entry.
 const EMPTY: u16 = u16::MAX;
-const MAX_COLUMNS: usize = EMPTY as usize - 1;
 
 /// What one lookup by id tells about a column.
 #[repr(C, align(16))]
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 pub struct Entry {
     id: ComponentId,
     pub stride: u32,
     pub column: u16,
-    /// As [`Component::simple`], and without entity fields.
-    pub bytes: bool,
     pub shared: bool,
+    /// Whether a caller's value can go into a new row as bytes, with no hook and no check.
+    pub fills_as_bytes: Cell<bool>,
+    /// Whether it can go over a live value in that way: it has a size, and no listener hears of it.
+    pub sets_as_bytes: Cell<bool>,
+}
+
+impl Entry {
+    /// Decides which quick paths are open to the column.
+    pub(super) fn choose_paths(&self, component: &Component) {
+        let is_bytes =
+            component.copying == Copying::Bytes && !self.shared && !component.has_handles();
+        self.fills_as_bytes.set(is_bytes);
+        self.sets_as_bytes.set(is_bytes && self.stride > 0 && !component.observers.watch_writes());
+    }
 }
 
 /// An open-addressed table that is at most half full. Ids are small and dense, so they are their
@@ -127,8 +140,8 @@ pub struct Archetype {
     /// The first component that cannot be copied.
     pub uncopyable: Option<ComponentId>,
     pub hash: u64,
-    /// Where these differ, they are in the canonical order.
-    pub rank: u128,
+    /// A hash of its components' names. Where two differ, they are in the canonical order.
+    pub rank: u64,
     /// Chunks that exist, spare ones and snapshots' too. Only an archetype with none is dropped.
     pub(super) chunk_count: Cell<usize>,
     /// What `lookup` points to.
@@ -193,22 +206,17 @@ impl Archetype {
         self.members[usize::from(column)].component
     }
 
-    /// The canonical order.
+    /// The canonical order. It follows from the components' names alone: by their hash, and where
+    /// that is equal, first the one that has the lowest name which the other lacks.
     pub fn order(&self, other: &Self) -> Ordering {
-        self.rank.cmp(&other.rank).then_with(|| self.ids().cmp(other.ids()))
-    }
-
-    /// A byte for the step to each of the first ids, up to one that is too long for a byte.
-    fn rank_of(members: &[Member]) -> u128 {
-        let (mut bytes, mut last) = ([0; 16], 0);
-        for (byte, member) in bytes.iter_mut().zip(members) {
-            *byte = u8::try_from(member.id.0 - core::mem::replace(&mut last, member.id.0))
-                .unwrap_or(u8::MAX);
-            if *byte == u8::MAX {
-                break;
-            }
+        fn lowest<'a>(own: &'a Archetype, other: &Archetype) -> Option<&'a [u8]> {
+            let only = own.members.iter().filter(|member| !other.has(member.id));
+            only.map(|member| member.component.name.bytes()).min()
         }
-        u128::from_be_bytes(bytes)
+        self.rank.cmp(&other.rank).then_with(|| match (lowest(self, other), lowest(other, self)) {
+            (Some(own), Some(others)) => own.cmp(others),
+            (own, others) => others.is_some().cmp(&own.is_some()),
+        })
     }
 
     /// The partition of an archetype without shared components.
@@ -256,13 +264,14 @@ impl Archetype {
             while entries[at].column != EMPTY {
                 at = (at + 1) % slots;
             }
-            let bytes = component.simple && !component.has_handles();
-            entries[at] = Entry { id, stride, column, bytes, shared: component.is_shared() };
+            entries[at] =
+                Entry { id, stride, column, shared: component.is_shared(), ..Entry::default() };
+            entries[at].choose_paths(&component);
             if stride > 0 {
                 stored.add(Stored {
                     column,
                     size: stride,
-                    hooks: (!component.plain).then_some(component),
+                    hooks: (component.copying != Copying::Bytes).then_some(component),
                 })?;
             }
             if component.is_enableable() {
@@ -288,10 +297,10 @@ impl Archetype {
                 .fold(8, |sum: usize, stored| sum.saturating_add(stored.size as usize)),
             uncopyable: members
                 .iter()
-                .find(|member| !member.component.copyable)
+                .find(|member| member.component.copying == Copying::MoveOnly)
                 .map(|member| member.id),
             hash: Self::hash_of(members.iter().map(|member| member.id)),
-            rank: Self::rank_of(&members),
+            rank: members.iter().fold(0, |sum, member| sum.wrapping_add(member.component.seed)),
             chunk_count: Cell::new(0),
             members,
             stored,
@@ -333,7 +342,7 @@ impl Storage {
         announce: &dyn Fn(Ref<Archetype>) -> Result,
     ) -> Result<Ref<Archetype>> {
         if ids.len() > MAX_COLUMNS {
-            return Err(fault!(Limit, "an entity has at most 65,534 components; merge some"));
+            return Err(too_many_columns());
         }
         let alloc = self.heap.account(Purpose::Structure);
         let mut members = Vec::new_in(alloc);

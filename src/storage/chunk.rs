@@ -1,7 +1,7 @@
 //! A chunk: a header, followed in memory by a [`Column`] for each component of its archetype.
 
 use super::archetype::Lookup;
-use super::{Archetype, Entity, Entry, Home, Mask, Partition};
+use super::{Archetype, Entity, Entry, Home, Mask, Member, Partition};
 use crate::component::ComponentId;
 use crate::memory::{Links, Ref, prefetch};
 use core::cell::Cell;
@@ -134,6 +134,12 @@ impl Ref<Chunk> {
     #[inline(always)]
     pub(crate) fn column_of<'a>(self, id: ComponentId) -> Option<&'a Column> {
         self.find(id).map(|entry| self.column(entry.column))
+    }
+
+    /// Each component of the archetype, with its column.
+    pub(crate) fn columns<'a>(self) -> impl Iterator<Item = (&'a Member, &'a Column)> {
+        let members = self.archetype.lasting().members.iter().enumerate();
+        members.map(move |(at, member)| (member, self.column(at)))
     }
 
     #[inline(always)]

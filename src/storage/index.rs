@@ -392,6 +392,19 @@ impl Index {
         (self.cursor, self.used, self.live) = (source.cursor, source.used, source.live);
     }
 
+    /// Hashes what decides the handles to come, beside who is alive: the generation of each dead
+    /// slot, and which are retired. A slot that was never used counts as none.
+    pub fn hash_of_dead_slots(&self) -> u64 {
+        let dead = (1..self.slots.len()).filter(|&slot| self.occupant(slot).is_none());
+        dead.fold(0, |sum, slot| {
+            let retired = !self.pages[slot / PAGE].free >> (slot % PAGE) & 1;
+            match self.slots[slot] | retired {
+                0 => sum,
+                state => sum.wrapping_add(crate::memory::fold(0, slot as u64, state)),
+            }
+        })
+    }
+
     /// Whether the bitmaps and counts agree with the slots.
     pub fn is_consistent(&self) -> bool {
         let bit = |level: usize, at: usize| self.summary[level][at / 64] >> (at % 64) & 1 != 0;

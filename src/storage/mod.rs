@@ -23,7 +23,7 @@ mod row;
 mod rows;
 mod shared;
 
-pub use archetype::{Archetype, Edge, Entry, Stored};
+pub use archetype::{Archetype, Edge, Entry, Member, Stored};
 pub use blocks::Home;
 pub use chunk::{Chunk, Column, Row, Rows};
 pub use entity::Entity;
@@ -198,6 +198,25 @@ impl Storage {
                 .read()
                 .iter()
                 .for_each(|archetype| archetype.observers.adjust(moment, by));
+            self.choose_paths(&store);
         }
+    }
+
+    /// Decides anew which quick paths are open to a component, after its description or its
+    /// listeners have changed.
+    pub fn choose_paths(&self, store: &Store) {
+        let component = &*store.component;
+        for archetype in store.archetypes.read().iter() {
+            archetype
+                .find(component.id)
+                .into_iter()
+                .for_each(|entry| entry.choose_paths(component));
+        }
+        self.epoch.update(|epoch| epoch + 1);
+    }
+
+    /// The partitions that have rows, oldest first.
+    pub fn live_partitions(&self) -> impl Iterator<Item = Ref<Partition>> + use<> {
+        self.live.iter(|partition| &partition.links)
     }
 }

@@ -16,6 +16,8 @@ pub struct Shortcut {
     /// The component's column, in whichever of the two archetypes has it.
     pub column: u16,
     pub adds: bool,
+    /// As in the column's [`Entry`](super::Entry).
+    pub fills_as_bytes: bool,
     pub component: Ref<Component>,
     pub to: Ref<Partition>,
     /// It holds while this is the storage's epoch.

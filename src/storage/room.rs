@@ -89,6 +89,14 @@ impl Storage {
         });
     }
 
+    /// Makes room for a partition's promised rows again, after it got or lost whole chunks. Without
+    /// the memory, the spawns that were promised it will ask again.
+    pub fn renew_promise(&self, partition: &Partition) {
+        if partition.promised.get() > 0 {
+            let _ = self.reserve_rows(partition, partition.promised.get());
+        }
+    }
+
     /// Gives a partition up to `count` more rows, for which room was reserved.
     pub fn append(&self, partition: Ref<Partition>, count: usize) -> Rows {
         let chunk = self.peek_room(&partition).expect("room was reserved");

@@ -2,9 +2,10 @@
 
 use super::partition::Chain;
 use super::{Archetype, Storage};
-use crate::component::Component;
-use crate::diag::Result;
+use crate::component::{Component, Copying};
+use crate::diag::{Result, fault};
 use crate::memory::{Grow, Heap, Links, List, Part, Purpose, Ref, Slabs, Spread, Table, Vec, mix};
+use crate::types::Fields;
 use core::alloc::Layout;
 use core::cell::Cell;
 
@@ -44,13 +45,14 @@ impl Store {
     /// `data` is a value of the component.
     unsafe fn find(&self, data: *const u8) -> (u64, Option<Ref<SharedValue>>) {
         // SAFETY: the caller's promise; interned values are live.
-        unsafe {
-            let hash = mix(self.component.hash(0, data));
+        self.component.guarded(|| unsafe {
+            let fields = self.component.fields();
+            let hash = mix(self.component.hash(fields, 0, data));
             let same = |known: &Ref<SharedValue>| {
-                known.hash.get() == hash && self.component.equals(known.data, data)
+                known.hash.get() == hash && self.component.equals(fields, known.data, data)
             };
             (hash, self.values.read().find(hash, same).copied())
-        }
+        })
     }
 
     /// The interned equal of a value, without a hold.
@@ -62,15 +64,40 @@ impl Store {
         unsafe { self.find(data) }.1
     }
 
-    /// Runs `replace`, which changes the component's hooks, and hashes the values anew.
-    pub fn rehash(&self, replace: impl FnOnce()) -> Result {
-        let mut values = self.values.write();
-        let mut fresh = Table::new_in(*values.allocator());
+    /// Hashes the values anew, after `replace_hooks` and by the description that is to come. It
+    /// fails before either if that description would make two of the values equal.
+    pub fn rehash(&self, better: Option<&Fields>, replace_hooks: impl FnOnce()) -> Result {
+        let (component, mut values) = (&*self.component, self.values.write());
+        let (mut fresh, fields) =
+            (Table::new_in(*values.allocator()), better.unwrap_or(component.fields()));
         fresh.room(values.len())?;
-        replace();
+        // Only padding can make values equal that were not, and then no hook or container is called.
+        let old = component.fields();
+        if component.hooks().equals.is_none() && !old.typed && !fields.has_same_padding(old) {
+            // SAFETY: interned values are live.
+            let hash = |value: &Ref<SharedValue>| unsafe { fields.hash(0, value.data) };
+            for &value in values.iter() {
+                // SAFETY: as above.
+                let equal =
+                    |known: &Ref<SharedValue>| unsafe { fields.equals(known.data, value.data) };
+                if fresh.find(hash(&value), equal).is_some() {
+                    let text = fault!(
+                        Mismatch,
+                        "shared values are in use that differ only in the padding which this \
+                         description has; register it before any value is given"
+                    );
+                    return Err(text.component(component.id));
+                }
+                fresh.insert_unique(hash(&value), value, hash);
+            }
+            fresh.clear();
+        }
+        replace_hooks();
         for &value in values.iter() {
             // SAFETY: interned values are live.
-            value.hash.set(mix(unsafe { self.component.hash(0, value.data) }));
+            value
+                .hash
+                .set(mix(component.guarded(|| unsafe { component.hash(fields, 0, value.data) })));
             fresh.put(value);
         }
         *values = fresh;
@@ -131,6 +158,7 @@ impl Storage {
         if let Some(known) = known {
             return Ok((known.retain(), false));
         }
+        component.require_value(data)?;
         if !data.is_null() && !moved {
             component.require_copyable()?;
         }
@@ -145,7 +173,10 @@ impl Storage {
             } else {
                 component.repeat(own, data, 1)
             }
-            component.clear_padding(own);
+            if component.copying == Copying::Bytes {
+                // Otherwise the padding would tell who interned the value.
+                component.fields().clear_padding(own);
+            }
             if data.is_null() {
                 let known;
                 (hash, known) = store.find(own);

@@ -96,7 +96,7 @@ impl WorldBuilder {
         let mailbox = Arc::<Mailbox>::default();
         let user = Arc::as_ptr(&mailbox).cast_mut().cast();
         let Self { chunk_capacity, max_entities, allocator } = self;
-        let reporter = Reporter { on_error: Some(on_error), user };
+        let reporter = Reporter { on_error: Some(on_error), user, ..Reporter::default() };
         let desc = raw::WorldDesc { chunk_capacity, max_entities, allocator, reporter };
         // SAFETY: the allocator and the mailbox are `Sync`, and outlive the world; nothing else has
         // the world when it is freed.

@@ -1,6 +1,6 @@
 //! What a user says of a component type.
 
-use crate::raw::{ComponentFlags, FIELD_ENTITY, Field};
+use crate::raw::{ComponentFlags, Field, TypeId};
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 
@@ -139,7 +139,7 @@ impl<T> EntityField<T> {
     #[doc(hidden)]
     pub const unsafe fn at(offset: usize, _: fn(&T) -> crate::Entity) -> Self {
         let (name, offset) = (core::ptr::null(), offset as u32);
-        Self(Field { name, kind: FIELD_ENTITY, offset, size: 8 }, PhantomData)
+        Self(Field { name, kind: TypeId::ENTITY, offset, size: 8 }, PhantomData)
     }
 }
 

@@ -91,6 +91,7 @@ impl Kind {
                 construct: None,
                 copy: if cloned { Some(clone::<T>) } else { None },
                 relocate: None,
+                assign: None,
                 destroy: if needs_drop::<T>() { Some(destroy::<T>) } else { None },
                 equals: if info.equals.is_some() { Some(equals::<T>) } else { None },
                 hash: if size > 0 { Some(hash::<T>) } else { None },

@@ -1,34 +1,82 @@
-//! Registering components, and asking about them.
+//! Registering components and types, and asking about them.
 
 use super::World;
-use crate::component::{Component, ComponentDesc, ComponentFlags, ComponentId};
+use crate::component::{Component, ComponentDesc, ComponentFlags, ComponentId, Registration};
 use crate::diag::{Result, fault};
 use crate::memory::Ref;
+use crate::types::{Type, TypeDesc, TypeId};
 use core::ffi::CStr;
+use core::sync::atomic::Ordering::{Acquire, Relaxed};
 
 impl World {
     /// # Safety
     /// The description's pointers are good, and its hooks until the world is freed or they are replaced.
     pub unsafe fn register(&self, desc: &ComponentDesc<'_>) -> Result<ComponentId> {
         self.access.owner()?;
-        if !desc.flags.contains(ComponentFlags::REPLACE_HOOKS) {
-            // SAFETY: the caller's promise.
-            return unsafe { self.registry.register(desc) }.map(|component| component.id);
+        // SAFETY: the caller's promise.
+        let register = || unsafe { self.apply_register(desc) };
+        if desc.flags.contains(ComponentFlags::REPLACE_HOOKS) {
+            self.structural(register)
+        } else {
+            register()
         }
-        // SAFETY: the caller's promise; registering compared the kinds of hook, and nothing else runs.
-        self.structural(|| unsafe {
-            let component = self.registry.register(desc)?;
-            match self.storage.store(component.id) {
-                Some(store) => store.rehash(|| component.replace_hooks(desc))?,
-                None => component.replace_hooks(desc),
-            }
-            Ok(component.id)
-        })
     }
 
-    pub fn find_component(&self, name: &CStr) -> Result<Option<ComponentId>> {
+    /// # Safety
+    /// As [`Self::register`]. To replace hooks, the caller has passed the structural guard.
+    unsafe fn apply_register(&self, desc: &ComponentDesc<'_>) -> Result<ComponentId> {
+        // SAFETY: the caller's promise.
+        let Registration { component, better } = unsafe { self.registry.register(desc) }?;
+        let better = better.map(|fields| self.registry.keep(fields)).transpose()?;
+        let replaces = desc.flags.contains(ComponentFlags::REPLACE_HOOKS);
+        let replace_hooks = || {
+            if replaces {
+                // SAFETY: registering compared the kinds of hook, and nothing else runs.
+                unsafe { component.replace_hooks(desc) }
+            }
+        };
+        match self.storage.store(component.id).filter(|_| replaces || better.is_some()) {
+            Some(store) => store.rehash(better.as_deref(), replace_hooks)?,
+            None => replace_hooks(),
+        }
+        better.into_iter().for_each(|fields| self.registry.redescribe(&component, fields));
+        self.catch_up_with_descriptions();
+        Ok(component.id)
+    }
+
+    /// Closes the quick paths to the components that have come to hold handles.
+    #[inline]
+    pub(super) fn catch_up_with_descriptions(&self) {
+        let gained = &self.registry.gained_handles;
+        if gained.load(Relaxed) && gained.swap(false, Acquire) {
+            let stores = self.storage.stores().filter(|store| store.component.has_handles());
+            stores.for_each(|store| self.storage.choose_paths(&store));
+        }
+    }
+
+    /// # Safety
+    /// The description's pointers are good, and its functions as long as a component's hooks are.
+    pub unsafe fn register_type(&self, desc: &TypeDesc<'_>) -> Result<TypeId> {
         self.access.owner()?;
-        Ok(self.registry.find(name).map(|component| component.id))
+        // SAFETY: the caller's promise.
+        unsafe { self.registry.types.register(desc) }
+    }
+
+    pub fn find_type(&self, id: TypeId) -> Result<Type> {
+        self.registry.types.get(id).ok_or(fault!(
+            InvalidArgument,
+            "unknown type; use an INGOT_FIELD_ constant, or what ingot_type_register gave for this world"
+        ))
+    }
+
+    /// Any thread may call this, at any time.
+    pub fn find_component(&self, name: &CStr) -> Option<ComponentId> {
+        self.registry.find(name).map(|component| component.id)
+    }
+
+    /// Any thread may call this, at any time.
+    pub fn component_info(&self, id: ComponentId) -> Result<Ref<Component>> {
+        self.registry.get(id)
     }
 
     pub fn component(&self, id: ComponentId) -> Result<Ref<Component>> {

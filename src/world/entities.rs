@@ -3,8 +3,8 @@
 //! The `try_` forms are the whole of a usual call. Where one gives `None`, the full form decides.
 
 use super::World;
-use crate::change::write;
-use crate::component::{ComponentId, Value, ValueFlags};
+use crate::change::{Notify, write};
+use crate::component::{ComponentId, Moment, Value, ValueFlags};
 use crate::diag::{Result, fault};
 use crate::memory::{copy_small, prefetch};
 use crate::storage::{Column, Entity, Entry, Row};
@@ -37,7 +37,7 @@ impl World {
         let checked = self
             .registry
             .get(id)
-            .and_then(|component| self.access.touch(&component, writes).map(|()| component));
+            .and_then(|component| component.check_access(writes).map(|()| component));
         checked.map_err(|error| error.entity(entity))
     }
 
@@ -48,14 +48,20 @@ impl World {
 
     #[inline(always)]
     pub fn has(&self, entity: Entity, id: ComponentId) -> bool {
-        self.place(entity, id).is_some() && id != ComponentId::GLOBALS
+        !self.access.is_rebuilding()
+            && self.place(entity, id).is_some()
+            && id != ComponentId::GLOBALS
+    }
+
+    /// For the reads that are never refused. A hook finds no entity while the world is rebuilt.
+    pub(super) fn locate_if_whole(&self, entity: Entity) -> Option<Row> {
+        if self.access.is_rebuilding() { None } else { self.storage.locate(entity) }
     }
 
     /// Ascending; none for a dead entity.
     pub fn components_of(&self, entity: Entity) -> impl Iterator<Item = ComponentId> + use<> {
         let ids = self
-            .storage
-            .locate(entity)
+            .locate_if_whole(entity)
             .into_iter()
             .flat_map(|at| at.chunk.archetype.lasting().ids());
         ids.filter(|&id| id != ComponentId::GLOBALS)
@@ -139,7 +145,7 @@ impl World {
     pub unsafe fn try_set(&self, entity: Entity, id: ComponentId, data: *const u8) -> Option<()> {
         let place = self
             .free_place(entity, id)
-            .filter(|(_, entry, _)| entry.bytes && entry.stride > 0 && !data.is_null())?;
+            .filter(|(_, entry, _)| entry.sets_as_bytes.get() && !data.is_null())?;
         // SAFETY: both hold a plain value, and the copy allows for overlap.
         unsafe { copy_small(self.value_to_write(place), data, place.1.stride as usize) };
         Some(())
@@ -149,8 +155,8 @@ impl World {
     pub unsafe fn set(&self, entity: Entity, value: Value) -> Result {
         // SAFETY: as the folder says.
         let set = || unsafe { self.apply_set(entity, value) };
-        let shared = self.guard(entity, value.component, true)?.is_shared();
-        if shared { self.structural(set) } else { set() }
+        let component = self.guard(entity, value.component, true)?;
+        if component.sets_structurally() { self.structural(set) } else { set() }
             .map_err(|error| error.or_entity(entity).or_component(value.component))
     }
 
@@ -161,7 +167,7 @@ impl World {
             .ok_or_else(|| self.storage.why_missing(entity, component.id))?;
         // SAFETY: as the folder says.
         unsafe {
-            match component.is_shared() {
+            match component.sets_structurally() {
                 true => self.change(|change| change.edit(entity, &[value], &[], true)),
                 false => write::set(
                     &self.storage,
@@ -172,6 +178,31 @@ impl World {
                 ),
             }
         }
+    }
+
+    /// Overwrites the part `bytes` of a value with the data, which is that long.
+    pub(super) unsafe fn apply_patch(
+        &self,
+        entity: Entity,
+        part: Value,
+        bytes: core::ops::Range<usize>,
+    ) -> Result {
+        let id = part.component;
+        let place = self.place(entity, id).ok_or_else(|| self.storage.why_missing(entity, id))?;
+        let component = place.0.chunk.archetype.component(place.1.column);
+        let tell = |moment| {
+            if component.observers.any(moment) {
+                self.notify(moment, place.0.alone(), &|own| own == id);
+            }
+        };
+        if component.size > 0 {
+            tell(Moment::Replace);
+            let to = self.value_to_write(place).wrapping_add(bytes.start);
+            // SAFETY: recording checked that the bytes lie in the value, and listeners move no row.
+            unsafe { to.copy_from_nonoverlapping(part.data, bytes.len()) };
+            tell(Moment::Set);
+        }
+        Ok(())
     }
 
     #[inline(always)]

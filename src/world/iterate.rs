@@ -20,7 +20,7 @@ impl World {
     /// # Safety
     /// The query is of this world, and on success the caller does not use it again.
     pub unsafe fn free_query(&self, query: Ref<Query>) -> Result {
-        self.access.owner()?;
+        self.access.outside_jobs()?;
         self.queries.release(&self.storage, query);
         Ok(())
     }
@@ -38,7 +38,7 @@ impl World {
             .terms
             .iter()
             .filter(|term| term.tests_bits)
-            .try_for_each(|term| self.access.touch(&term.component, false))
+            .try_for_each(|term| term.component.check_access(false))
     }
 
     pub fn count(&self, query: Ref<Query>) -> Result<usize> {
@@ -50,6 +50,11 @@ impl World {
                 Ok(())
             });
         Ok(count)
+    }
+
+    pub fn matches(&self, query: &Query, entity: Entity) -> Result<bool> {
+        self.check_matching(query).map_err(|error| error.entity(entity))?;
+        Ok(self.storage.locate(entity).is_some_and(|row| query.matches_row(row)))
     }
 
     /// Writes as many matches as fit, and returns how many there are.
@@ -99,7 +104,7 @@ impl World {
     #[cold]
     fn check_uses(&self, query: &Query) -> Result {
         self.access.owner()?;
-        query.uses().try_for_each(|(component, writes)| self.access.touch(component, writes))
+        query.uses().try_for_each(|(component, writes)| component.check_access(writes))
     }
 
     #[inline(always)]

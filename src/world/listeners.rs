@@ -4,8 +4,8 @@
 //! next by id each time. It cannot cause an event, so deliveries never nest.
 
 use super::World;
-use crate::change::{Notify, Staged, Which};
-use crate::component::{Component, ComponentId, Moment, Value};
+use crate::change::{Notify, Staged};
+use crate::component::{Component, ComponentId, Copying, Moment, Value};
 use crate::diag::{Result, fault};
 use crate::jobs::Cleanup;
 use crate::memory::{Alloc, Grow, Part, Vec};
@@ -158,14 +158,15 @@ impl World {
     /// With `may_alias`, the value may lie in the world, where a listener could change it.
     pub(super) unsafe fn apply_send(&self, event: Value, may_alias: bool) -> Result {
         let component = self.registry.get(event.component)?;
+        component.require_value(event.data)?;
         // SAFETY: as the folder says; a staged value is live until it is freed here.
         unsafe {
             crate::change::refuse_placeholders(&component, event.data)?;
             if !component.observers.any(Moment::Send) {
                 return Ok(());
             }
-            let stages =
-                component.size > 0 && (event.data.is_null() || (may_alias && component.copyable));
+            let stages = component.size > 0
+                && (event.data.is_null() || (may_alias && component.copying != Copying::MoveOnly));
             let staged =
                 stages.then(|| Staged::new(&self.storage, component, event.data, 1)).transpose()?;
             let value = staged
@@ -183,14 +184,18 @@ impl World {
 }
 
 impl Notify for World {
-    fn notify(&self, moment: Moment, Rows { chunk, first, count }: Rows, which: Which) {
+    fn notify(
+        &self,
+        moment: Moment,
+        Rows { chunk, first, count }: Rows,
+        concerns: &dyn Fn(ComponentId) -> bool,
+    ) {
         let next = |after| {
-            let concerned = chunk.archetype.members.iter().filter(|member| match which {
-                _ if !member.component.observers.any(moment) => false,
-                Which::All => true,
-                Which::NotIn(other) => !other.has(member.id),
-                Which::Only(id) => member.id == id,
-            });
+            let concerned = chunk
+                .archetype
+                .members
+                .iter()
+                .filter(|member| member.component.observers.any(moment) && concerns(member.id));
             concerned
                 .filter_map(|member| self.listeners.next(&member.component, moment, after))
                 .min_by_key(|found| found.0)

@@ -14,6 +14,7 @@ mod jobs;
 mod listeners;
 mod playback;
 mod profile;
+mod report;
 mod snapshots;
 mod structure;
 
@@ -21,12 +22,15 @@ pub use frame::FrameStats;
 pub use jobs::JobDesc;
 pub use listeners::{Event, ListenerDesc, ListenerFn};
 pub use profile::TraceDesc;
+pub use report::{MessageFn, Reporter};
 
 use crate::access::Access;
 use crate::change::{Change, Scratch};
 use crate::component::{Component, ComponentId, Registry};
-use crate::diag::{Error, Message, Result, Status, Trace, fault};
-use crate::inspect::{checksum, validate};
+use crate::diag::{Result, Trace, fault};
+use crate::inspect::checksum::{self, Difference};
+use crate::inspect::output::{Output, Write};
+use crate::inspect::{json, validate};
 use crate::jobs::{Dispatch, Jobs, Parts};
 use crate::memory::{Heap, HostAllocator, List, Part, Purpose, Ref};
 use crate::query::Queries;
@@ -34,34 +38,13 @@ use crate::record::{Buffer, Role};
 use crate::schedule::Schedule;
 use crate::snapshot::Snapshot;
 use crate::storage::{DEFAULT_CHUNK_CAPACITY, Entity, Storage};
+use core::alloc::Layout;
 use core::cell::Cell;
-use core::ffi::{c_char, c_void};
 use core::sync::atomic::AtomicU64;
 use listeners::Listeners;
 
-/// Where messages go.
-#[derive(Clone, Copy, Default)]
-pub struct Reporter {
-    pub on_error: Option<unsafe extern "C" fn(*mut c_void, i32, *const c_char)>,
-    pub user: *mut c_void,
-}
-
-impl Reporter {
-    /// Tells `on_error`. The error's names must still be alive, so call it straight away.
-    #[cold]
-    #[inline(never)]
-    pub fn report(&self, call: &str, error: &Error, component: Option<&Component>) -> Status {
-        if let Some(on_error) = self.on_error {
-            // SAFETY: as said above; and the host gave the function for this user.
-            unsafe {
-                let message =
-                    Message::new(call, error, component.map(|component| component.name.bytes()));
-                on_error(self.user, error.status() as i32, message.as_ptr());
-            }
-        }
-        error.status()
-    }
-}
+/// Arbitrary, so that no placeholder has the bits of a common value such as -0.0.
+const FIRST_SCOPE: u64 = 0x2_6b1d_9c00;
 
 #[derive(Clone, Copy)]
 pub struct WorldDesc {
@@ -120,8 +103,25 @@ impl World {
     }
 
     fn assemble(heap: Ref<Heap>, capacity: u32, reporter: Reporter) -> Result<Ref<Self>> {
+        let (other, layout) = (heap.account(Purpose::Other), Layout::new::<Self>());
+        let block = other.take(layout)?.cast::<Self>();
+        // SAFETY: the block is fresh. The guards are its first field, and no part uses them before
+        // the world is written.
+        unsafe {
+            let world = Self::new(heap, capacity, reporter, Ref::new(block.cast()));
+            block.write(world.inspect_err(|_| other.give(block.cast(), layout))?);
+            Ok(Ref::new(block))
+        }
+    }
+
+    fn new(
+        heap: Ref<Heap>,
+        capacity: u32,
+        reporter: Reporter,
+        access: Ref<Access>,
+    ) -> Result<Self> {
         let (other, schedule) = (heap.account(Purpose::Other), heap.account(Purpose::Schedule));
-        other.boxed(Self {
+        Ok(Self {
             access: Access::default(),
             storage: Storage::new(heap, capacity),
             queries: Queries::new(heap.account(Purpose::Queries)),
@@ -133,8 +133,8 @@ impl World {
             buffers: List::default(),
             own_buffers: Cell::new(None),
             snapshots: List::default(),
-            scopes: AtomicU64::new(0),
-            registry: Registry::new(other)?,
+            scopes: AtomicU64::new(FIRST_SCOPE),
+            registry: Registry::new(other, access)?,
             trace: Trace::default(),
             profile: profile::Profile::new(heap.account(Purpose::Trace)),
             heap,
@@ -246,17 +246,6 @@ impl World {
         })
     }
 
-    /// Tells `on_error`, on any thread. Call it before the next call of the world.
-    #[cold]
-    #[inline(never)]
-    pub fn report(&self, call: &str, error: &Error) -> Status {
-        self.reporter.report(
-            call,
-            error,
-            self.registry.try_get(ComponentId(error.component)).as_deref(),
-        )
-    }
-
     /// Refuses a call from a job.
     pub fn check_not_in_job(&self) -> Result {
         self.access.owner()
@@ -284,14 +273,40 @@ impl World {
 
     pub fn checksum(&self) -> Result<u64> {
         self.access.read_all()?;
-        Ok(checksum::checksum(&self.storage))
+        self.access.holding(|| checksum::checksum(&self.storage))
     }
 
-    /// The first entity that differs, and its first component that does.
-    pub fn diff(&self, other: &Self) -> Result<Option<(Entity, Option<Ref<Component>>)>> {
+    pub fn fingerprint(&self) -> Result<u64> {
+        self.access.read_all()?;
+        if self.access.has_backlog() {
+            return Err(fault!(
+                Busy,
+                "listeners' commands wait to be played; call this once a structural call has returned"
+            ));
+        }
+        self.access.holding(|| checksum::fingerprint(&self.storage))
+    }
+
+    pub fn diff(&self, other: &Self) -> Result<Option<Difference>> {
         self.access.read_all()?;
         other.access.read_all()?;
-        Ok(checksum::diff((&self.storage, &self.registry), (&other.storage, &other.registry)))
+        let diff =
+            || checksum::diff((&self.storage, &self.registry), (&other.storage, &other.registry));
+        self.access.holding(|| other.access.holding(diff))
+    }
+
+    /// Writes an entity's components as a JSON object, or `null` for a dead one. It is never refused.
+    pub fn write_entity_json(&self, entity: Entity, write: Write<'_>) {
+        let out = &mut Output::new(write);
+        let readable = |component: &Component| {
+            !self.access.is_in_hook() && component.usage.locks.conflicts(false) == 0
+        };
+        match self.locate_if_whole(entity) {
+            Some(row) => json::write_entity(out, row, &readable),
+            None => out.put("null", &[]),
+        }
+        // Only the callback can fail, and it knows when it has.
+        let _ = out.finish();
     }
 
     pub fn entity_count(&self) -> usize {

@@ -163,7 +163,7 @@ impl Player<'_> {
     fn resolve_values(&self, command: Ref<Command>) {
         for value in command.values().iter().filter(|value| !value.data.is_null()) {
             let component = self.world.registry.known(value.component);
-            let resolve = |handle| self.buffer.resolve(Entity(handle)).0;
+            let resolve = &|handle| self.buffer.resolve(Entity(handle)).0;
             // SAFETY: the command owns these bytes of the value.
             unsafe {
                 component.map_handles(value.data.cast_mut(), command.bytes(component.size), resolve)
@@ -211,20 +211,7 @@ impl Player<'_> {
                 Op::Enable => {
                     world.enable(entity, command.component(), command.argument >> 32 != 0)
                 }
-                Op::Patch => {
-                    let (id, bytes) = (values[0].component, command.bytes(0));
-                    world
-                        .has(entity, id)
-                        .then_some(())
-                        .ok_or_else(|| world.storage.why_missing(entity, id))?;
-                    let value = world.get_mut(entity, id)?;
-                    if !bytes.is_empty() {
-                        value
-                            .add(bytes.start)
-                            .copy_from_nonoverlapping(values[0].data, bytes.len());
-                    }
-                    Ok(())
-                }
+                Op::Patch => world.apply_patch(entity, values[0], command.bytes(0)),
                 Op::Send => world.apply_send(values[0], false).map(|()| world.dispose(command)),
                 _ => self.play_bulk(command).map(|()| world.dispose(command)),
             }
@@ -306,6 +293,7 @@ impl World {
                 "a job ran out of memory, so all of its commands were dropped; call again to play the rest"
             ));
         }
+        self.catch_up_with_descriptions();
         let is_queue = core::ptr::eq(buffer, &*self.queue());
         if !is_queue {
             buffer.lane.state.set(State::Played);

@@ -4,7 +4,7 @@
 //! The `apply_` forms are the change alone, which playback shares.
 
 use super::World;
-use crate::change::{Bulk, Notify, Spawn, Which, quick, write};
+use crate::change::{Bulk, Notify, Spawn, quick, write};
 use crate::component::{ComponentId, Moment, Value};
 use crate::diag::Result;
 use crate::memory::Ref;
@@ -92,7 +92,7 @@ impl World {
                     at.chunk.handles()[at.row as usize..].iter().zip(&entities[next..]);
                 rows.count = neighbours.take_while(|(a, b)| a == b).count() as u32;
                 told = next + rows.count as usize;
-                self.notify(Moment::Remove, rows, Which::All);
+                self.notify(Moment::Remove, rows, &|_| true);
             }
             self.storage.destroy_row::<false>(entity, at);
         }
@@ -128,12 +128,21 @@ impl World {
 
     /// A value has no flags.
     pub unsafe fn bulk(&self, query: Ref<Query>, bulk: Bulk) -> Result {
-        let selection = Selection::of(query);
+        self.access.owner()?;
+        // A hook or a listener may free the query.
+        let selection = Selection::of(query).retain();
+        // SAFETY: as the folder says.
+        let result = unsafe { self.apply_bulk(selection, bulk) };
+        self.queries.release_selection(&self.storage, selection);
+        result
+    }
+
+    unsafe fn apply_bulk(&self, selection: Selection, bulk: Bulk) -> Result {
         if let Bulk::Set(value) = bulk {
             let component = self.registry.check(&value, 2)?;
-            if !component.is_shared() {
-                self.access.touch(&component, true)?;
-                self.check_matching(&query)?;
+            if !component.sets_structurally() {
+                component.check_access(true)?;
+                self.check_matching(&selection.query)?;
                 // SAFETY: as the folder says.
                 return unsafe { write::set_all(&self.storage, selection, component, value.data) };
             }
@@ -145,7 +154,7 @@ impl World {
     pub fn bulk_enable(&self, query: Ref<Query>, id: ComponentId, enabled: bool) -> Result {
         let component = self.registry.get(id)?;
         component.require_enableable()?;
-        self.access.touch(&component, true)?;
+        component.check_access(true)?;
         self.check_matching(&query)?;
         write::enable_all(&self.storage, Selection::of(query), &component, enabled);
         Ok(())
