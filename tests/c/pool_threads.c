@@ -60,7 +60,7 @@ static void sleeping_helpers_all_wake_and_run_at_once(void) {
         await(&g.begun, count);
         ingot_detail_store(&g.open, 1);
         finish(pool, ticket);
-        CHECK(g.begun == count && g.ended == count);
+        CHECK(ingot_detail_load(&g.begun) == count && ingot_detail_load(&g.ended) == count);
     }
     ingot_threads_free(pool);
 }

@@ -108,9 +108,11 @@ impl Sanitizer {
         Ok(())
     }
 
-    /// ThreadSanitizer cannot see how an uninstrumented library synchronises its threads.
+    /// ThreadSanitizer cannot see how an uninstrumented library synchronises its threads, nor
+    /// follow Taskflow's fences.
     fn can_judge(self, program: &Program) -> bool {
-        self == Self::Address || !program.needs.iter().any(|need| need == "tbb" || need == "openmp")
+        let has_threads = |need: &String| ["openmp", "taskflow", "tbb"].contains(&need.as_str());
+        self == Self::Address || !program.needs.iter().any(has_threads)
     }
 
     fn run_programs(self, words: &[String]) -> Result {
