@@ -98,7 +98,7 @@ pub mod raw {
     pub use crate::memory::{HostAllocator, Ref, RelaxFn};
     pub use crate::query::{Cursor, Iteration, Query, QueryFlags, Term, TermFlags, View, ViewFn};
     pub use crate::record::Lane;
-    pub use crate::schedule::{Body, RunFn, SystemDesc, SystemId};
+    pub use crate::schedule::{Body, ConditionFn, RunFn, SystemDesc, SystemId};
     pub use crate::snapshot::Snapshot;
     pub use crate::storage::Entity;
     pub use crate::types::{Constant, Container, Field, ItemsFn, TypeDesc, TypeId};

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use ingot_ecs::raw::{Bulk, ComponentId, Entity};
 
-use crate::convert::{self, array, attempt, offer, output, query_at, status};
+use crate::convert::{self, array, offer, output, query_at, read, status};
 use crate::{
     INGOT_OK, ingot_component, ingot_component_desc, ingot_entity, ingot_query, ingot_status,
     ingot_type, ingot_type_desc, ingot_value, ingot_world, register_component, register_type,
@@ -380,9 +380,8 @@ pub unsafe extern "C" fn ingot_commands_resolve(
 ) -> ingot_entity {
     // SAFETY: as the crate says.
     unsafe {
-        attempt("ingot_commands_resolve", commands, |world, lane| {
+        read("ingot_commands_resolve", commands, |world, lane| {
             Ok(world.resolve(&lane, Entity(placeholder)).0)
         })
-        .unwrap_or(0)
     }
 }

@@ -5,7 +5,7 @@ use core::ptr::null;
 
 use ingot_ecs::raw::{ComponentDesc, ComponentFlags, ComponentId, Result, fault};
 
-use crate::convert::{self, array, attempt, first_or_null, name, output, status};
+use crate::convert::{self, array, first_or_null, name, output, read, status};
 use crate::{descriptor, ingot_field, ingot_status, ingot_world};
 
 /// A component type's id in one world. 0 is none, and ids below 64 are reserved.
@@ -173,13 +173,11 @@ pub unsafe extern "C" fn ingot_component_find(
 ) -> ingot_component {
     // SAFETY: as the crate says.
     unsafe {
-        attempt("ingot_component_find", world, |world, _| {
+        read("ingot_component_find", world, |world, _| {
             let name = convert::name(name)
                 .ok_or(fault!(InvalidArgument, "name is NULL; pass the name to look for"))?;
             Ok(world.find_component(name))
         })
-        .ok()
-        .flatten()
         .map_or(0, |id| id.0)
     }
 }

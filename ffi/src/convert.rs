@@ -94,20 +94,14 @@ fn refuse(world: &World, call: &str, error: &Error, job: *const c_char) -> ingot
     world.report(call, &error.or_job(job)) as ingot_status
 }
 
-/// Runs a call's body, and reports its error. With a NULL handle there is nobody to report to.
-#[inline(always)]
-pub(crate) unsafe fn attempt<H: Handle, T>(
-    call: &str,
-    handle: *const H,
-    body: impl FnOnce(&World, H::Object) -> Result<T>,
-) -> core::result::Result<T, ingot_status> {
-    // SAFETY: as the crate says.
-    let opened = NonNull::new(handle.cast_mut()).and_then(|handle| unsafe { H::open(handle) });
-    let (world, object, job) = opened.ok_or(INGOT_INVALID_ARGUMENT)?;
-    body(world, object).map_err(|error| refuse(world, call, &error, job))
+#[cold]
+#[inline(never)]
+fn refuse_read(world: &World, call: &str, error: &Error, job: *const c_char) {
+    world.report_read(call, &error.or_job(job));
 }
 
-/// [`attempt`], for a call that returns a status.
+/// Runs the body of a call that returns a status, and reports its error. With a NULL handle there
+/// is nobody to report to.
 #[inline(always)]
 pub(crate) unsafe fn status<H: Handle>(
     call: &str,
@@ -115,7 +109,24 @@ pub(crate) unsafe fn status<H: Handle>(
     body: impl FnOnce(&World, H::Object) -> Result,
 ) -> ingot_status {
     // SAFETY: as the crate says.
-    unsafe { attempt(call, handle, body) }.err().unwrap_or(INGOT_OK)
+    let opened = NonNull::new(handle.cast_mut()).and_then(|handle| unsafe { H::open(handle) });
+    let Some((world, object, job)) = opened else { return INGOT_INVALID_ARGUMENT };
+    body(world, object).map_or_else(|error| refuse(world, call, &error, job), |()| INGOT_OK)
+}
+
+/// [`status`], for a call that returns a value in its place. A refusal gives NULL, false or 0.
+#[inline(always)]
+pub(crate) unsafe fn read<H: Handle, T: Default>(
+    call: &str,
+    handle: *const H,
+    body: impl FnOnce(&World, H::Object) -> Result<T>,
+) -> T {
+    // SAFETY: as the crate says.
+    let opened = NonNull::new(handle.cast_mut()).and_then(|handle| unsafe { H::open(handle) });
+    let Some((world, object, job)) = opened else { return T::default() };
+    body(world, object)
+        .inspect_err(|error| refuse_read(world, call, error, job))
+        .unwrap_or_default()
 }
 
 #[inline(always)]

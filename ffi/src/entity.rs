@@ -4,7 +4,7 @@ use core::ffi::{c_char, c_void};
 
 use ingot_ecs::raw::{ComponentId, Entity};
 
-use crate::convert::{self, array, attempt, handles, object, offer, output, room, status};
+use crate::convert::{self, array, handles, object, offer, output, read, room, status};
 use crate::{INGOT_OK, ingot_component, ingot_status, ingot_world};
 
 /// A handle of an entity. 0 is none. Nothing but `ingot_snapshot_restore` makes the handle of a
@@ -352,10 +352,9 @@ pub unsafe extern "C" fn ingot_is_enabled(
     ) -> bool {
         // SAFETY: as the crate says.
         unsafe {
-            attempt("ingot_is_enabled", world, |world, _| {
+            read("ingot_is_enabled", world, |world, _| {
                 world.is_enabled(Entity(entity), ComponentId(component))
             })
-            .unwrap_or(false)
         }
     }
     // SAFETY: as the crate says.
@@ -388,11 +387,8 @@ pub unsafe extern "C" fn ingot_get(
     ) -> *const c_void {
         // SAFETY: as the crate says.
         unsafe {
-            attempt("ingot_get", world, |world, _| {
-                world.get(Entity(entity), ComponentId(component))
-            })
-            .unwrap_or_default()
-            .cast()
+            read("ingot_get", world, |world, _| world.get(Entity(entity), ComponentId(component)))
+                .cast()
         }
     }
     // SAFETY: as the crate says.
@@ -423,10 +419,9 @@ pub unsafe extern "C" fn ingot_get_mut(
     ) -> *mut c_void {
         // SAFETY: as the crate says.
         unsafe {
-            attempt("ingot_get_mut", world, |world, _| {
+            read("ingot_get_mut", world, |world, _| {
                 world.get_mut(Entity(entity), ComponentId(component))
             })
-            .unwrap_or_default()
             .cast()
         }
     }

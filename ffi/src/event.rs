@@ -45,7 +45,9 @@ pub struct ingot_event {
     /// bulk call, before that call returns.
     ///
     /// If memory runs out there, the call still succeeds, `on_error` hears of it, and the queue
-    /// waits for the next structural call.
+    /// waits for the next structural call. Listeners that lead to over 2^23 commands, and 16 more for
+    /// each entity alive, are taken to be in a cycle: the queue is dropped, and `on_error` hears
+    /// `INGOT_LIMIT`.
     pub commands: *mut ingot_commands,
 }
 

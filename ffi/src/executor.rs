@@ -1,6 +1,6 @@
 //! The host's executor, as the core's `Dispatch`.
 
-use ingot_ecs::raw::{Result, World, fault};
+use ingot_ecs::raw::{RelaxFn, Result, World, fault};
 use ingot_ecs::{Dispatch, Serial, Task};
 
 use crate::{descriptor, ingot_executor};
@@ -20,6 +20,10 @@ unsafe impl Dispatch for Host {
             .map_or(0, |start| unsafe { start(self.0.user, core::ptr::from_ref(task).cast()) })
     }
 
+    fn relax(&self) -> Option<RelaxFn> {
+        self.0.relax
+    }
+
     unsafe fn wait(&self, ticket: u64) {
         if let Some(wait) = self.0.wait {
             // SAFETY: the host gave the function for this user.
@@ -32,11 +36,10 @@ unsafe impl Dispatch for Host {
 pub(crate) unsafe fn install(world: &World, executor: *const ingot_executor) -> Result {
     // SAFETY: as the crate says.
     match unsafe { descriptor::read_optional(executor) }? {
-        Some(host) if host.start.is_some() && host.wait.is_some() => world.set_dispatch(Host(host)),
-        Some(host) if host.helpers > 0 => Err(fault!(
-            InvalidArgument,
-            "the executor has helpers but lacks start or wait; give both"
-        )),
-        _ => world.set_dispatch(Serial),
+        Some(host) if host.helpers > 0 && (host.start.is_none() || host.wait.is_none()) => Err(
+            fault!(InvalidArgument, "the executor has helpers but lacks start or wait; give both"),
+        ),
+        Some(host) => world.set_dispatch(Host(host)),
+        None => world.set_dispatch(Serial),
     }
 }

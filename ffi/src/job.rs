@@ -17,8 +17,12 @@ pub const INGOT_SERIAL: u32 = 1u32 << 24;
 /// Job flag: spread even such a job over the workers. The caller promises that no call of the
 /// callback touches a value that another call writes.
 pub const INGOT_DISJOINT: u32 = 1u32 << 25;
+/// Job flag: the callback gets one view, of no rows. The query may have only `INGOT_LOOKUP` terms,
+/// and a system may have none at all. It is for work on singletons that needs no sync point.
+pub const INGOT_ONCE: u32 = 1u32 << 19;
 
 /// Work to do for each view of a query. The query's terms declare all that it touches in the world.
+/// On every thread it runs in the floating-point mode that the owner had when it started the job.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ingot_job_desc {
@@ -48,7 +52,8 @@ pub struct ingot_job_desc {
 /// finishes the jobs in flight that this one conflicts with.
 ///
 /// Owner, and not in an iteration or a listener. Fails with `INGOT_MISMATCH` for another world's
-/// buffer, `INGOT_PLAYED_BACK`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
+/// buffer, `INGOT_PLAYED_BACK`, `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`. With `INGOT_JOB_FAULT` the job
+/// was started all the same.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_each_parallel(desc: *const ingot_job_desc) -> ingot_status {
     // SAFETY: as the crate says.
@@ -72,7 +77,7 @@ pub unsafe extern "C" fn ingot_each_async(
 /// Finishes one job; the owner helps with what is left of it. It succeeds for a job that is already
 /// finished.
 ///
-/// Owner. Fails with `INGOT_BUSY`.
+/// Owner. Fails with `INGOT_BUSY`, or gives `INGOT_JOB_FAULT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_job_wait(world: *mut ingot_world, job: ingot_job) -> ingot_status {
     // SAFETY: as the crate says.
@@ -81,7 +86,7 @@ pub unsafe extern "C" fn ingot_job_wait(world: *mut ingot_world, job: ingot_job)
 
 /// Finishes every job in flight; the owner helps with what is left of them.
 ///
-/// Owner. Fails with `INGOT_BUSY`.
+/// Owner. Fails with `INGOT_BUSY`, or gives `INGOT_JOB_FAULT`.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_sync(world: *mut ingot_world) -> ingot_status {
     // SAFETY: as the crate says.
@@ -108,7 +113,8 @@ unsafe fn start(
                 commands: commands.as_deref(),
                 grain: desc.grain,
             };
-            world.start_job(&desc, blocking).map(|job| offer(out, job))
+            offer(out, world.start_job(&desc, blocking)?);
+            world.take_job_fault()
         })
     }
 }

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use ingot_ecs::raw::{Bulk, ComponentId, Entity, QueryFlags};
 
-use crate::convert::{self, array, attempt, output, room, status};
+use crate::convert::{self, array, output, read, room, status};
 use crate::{descriptor, ingot_component, ingot_entity, ingot_status, ingot_world};
 
 /// A set of terms, with a cache of what matches them. It belongs to one world.
@@ -39,8 +39,9 @@ pub const INGOT_LOOKUP: u32 = 1u32 << 16;
 ///
 /// A run is a job, or an iteration that reached its end; each system keeps track of its own. No
 /// change is ever missed. Every chunk is visited on the first run, after a new filter and after a
-/// restore. At other times a chunk is visited only if a writer or a new row came to it. Counting,
-/// collecting and bulk calls ignore this flag, and are not runs.
+/// restore. At other times a chunk is visited only if a writer or a new row came to it, or a bit
+/// changed that decides whether a row matches. Counting, collecting and bulk calls ignore this flag,
+/// and are not runs.
 pub const INGOT_CHANGED: u32 = 1u32 << 17;
 
 /// What a query asks of one component.
@@ -155,8 +156,7 @@ pub unsafe extern "C" fn ingot_query_matches(
 ) -> bool {
     // SAFETY: as the crate says.
     unsafe {
-        attempt("ingot_query_matches", query, |world, query| world.matches(&query, Entity(entity)))
-            .unwrap_or(false)
+        read("ingot_query_matches", query, |world, query| world.matches(&query, Entity(entity)))
     }
 }
 

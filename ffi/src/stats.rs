@@ -134,7 +134,8 @@ pub const INGOT_REASON_GROUP: u32 = 1u32;
 pub const INGOT_REASON_RUN: u32 = 2u32;
 /// Why a stage ends: its system, or the next, lacks `INGOT_FUSE`.
 pub const INGOT_REASON_NOT_FUSED: u32 = 3u32;
-/// Why a stage ends: its system, or the next, is serial. Why a system is: it has `INGOT_SERIAL`.
+/// Why a stage ends: its system, or the next, is serial. Why a system is: it has `INGOT_SERIAL`
+/// or `INGOT_ONCE`.
 pub const INGOT_REASON_SERIAL: u32 = 4u32;
 /// Why a stage ends: the next system's query is `INGOT_INDEXED`.
 pub const INGOT_REASON_INDEXED: u32 = 5u32;
@@ -145,10 +146,12 @@ pub const INGOT_REASON_CHANGED: u32 = 6u32;
 pub const INGOT_REASON_LOOKUP: u32 = 7u32;
 /// Why a stage ends: it has all the systems that one can.
 pub const INGOT_REASON_FULL: u32 = 8u32;
+/// Why a stage ends: the next system has a condition.
+pub const INGOT_REASON_CONDITION: u32 = 9u32;
 
 const _: () = assert!(
     SystemKind::Run as u32 == INGOT_KIND_RUN
-        && Reason::Full as u32 == INGOT_REASON_FULL
+        && Reason::Condition as u32 == INGOT_REASON_CONDITION
         && size_of::<ColumnStats<'_>>() == size_of::<ingot_column_stats>()
         && size_of::<ValueStats>() == size_of::<ingot_value_stats>()
 );
@@ -188,6 +191,9 @@ pub struct ingot_system_stats {
     pub changes: u64,
     /// Lives until the system is removed.
     pub name: *const c_char,
+    /// Its commands that were skipped, in all its runs: most often because their entity was gone, or
+    /// lacked the component.
+    pub skipped: u64,
 }
 
 fn visitor<F>(visit: Option<F>) -> Result<F> {
@@ -330,6 +336,7 @@ pub unsafe extern "C" fn ingot_stats_systems(
                     rows: stats.rows as u64,
                     pieces: stats.pieces as u64,
                     changes: stats.changes,
+                    skipped: stats.skipped,
                 };
                 visit(user, &stats);
             })

@@ -2,10 +2,12 @@
 
 use core::ffi::{c_char, c_void};
 
-use ingot_ecs::raw::{Body, Cleanup, JobFlags, Result, RunFn, SystemDesc, SystemId, fault};
+use ingot_ecs::raw::{
+    Body, Cleanup, ConditionFn, JobFlags, QueryFlags, Result, RunFn, SystemDesc, SystemId, fault,
+};
 
 use crate::convert::{name, names, offer, query_at, status, view_fn};
-use crate::{descriptor, ingot_query, ingot_status, ingot_view_fn, ingot_world};
+use crate::{INGOT_ONCE, descriptor, ingot_query, ingot_status, ingot_view_fn, ingot_world};
 
 /// The id of a system or a group in one world.
 pub type ingot_system = u32;
@@ -36,7 +38,7 @@ pub const INGOT_FUSE: u32 = 1u32 << 26;
 pub struct ingot_system_desc {
     /// `sizeof` this struct.
     pub struct_size: u32,
-    /// Any of `INGOT_SERIAL`, `INGOT_DISJOINT` and `INGOT_FUSE`.
+    /// Any of `INGOT_SERIAL`, `INGOT_DISJOINT`, `INGOT_ONCE` and `INGOT_FUSE`.
     pub flags: u32,
     /// Unique in the world.
     pub name: *const c_char,
@@ -48,7 +50,7 @@ pub struct ingot_system_desc {
     pub r#fn: ingot_view_fn,
     /// Called on the owner after a sync point, with the world to itself.
     pub run: Option<unsafe extern "C" fn(user: *mut c_void, world: *mut ingot_world, dt: f32)>,
-    /// Passed to `fn` or `run`. It must stay good until the system is removed.
+    /// Passed to `fn`, `run` and `condition`. It must stay good until the system is removed.
     pub user: *mut c_void,
     /// If given, called once on the owner when `user` is no longer needed; but not where the
     /// descriptor was refused.
@@ -60,6 +62,10 @@ pub struct ingot_system_desc {
     pub before: *const *const c_char,
     /// As in `ingot_job_desc`.
     pub grain: usize,
+    /// Optional, for a group too: false passes over it this time. It is called on the owner with
+    /// `user`, after the systems before it have finished, and may make read-only calls.
+    pub condition:
+        Option<unsafe extern "C" fn(user: *mut c_void, world: *const ingot_world) -> bool>,
 }
 
 /// Adds a system or a group, which lives until it is removed or the world is freed. `out` may be
@@ -73,21 +79,32 @@ pub unsafe extern "C" fn ingot_system_add(
     desc: *const ingot_system_desc,
     out: *mut ingot_system,
 ) -> ingot_status {
-    // SAFETY: as the crate says.
+    type HostCondition = unsafe extern "C" fn(*mut c_void, *const ingot_world) -> bool;
+    // SAFETY: as the crate says; the two kinds of condition differ only in a pointer's type.
     unsafe {
         status("ingot_system_add", world, |world, _| {
-            let desc = descriptor::read(desc)?;
-            let desc = SystemDesc {
-                name: name(desc.name),
-                flags: JobFlags::from_bits_retain(desc.flags),
-                group: SystemId(desc.group),
-                body: body(&desc)?,
-                cleanup: Cleanup { user: desc.user, free: desc.free_user },
-                after: names(desc.after),
-                before: names(desc.before),
-                grain: desc.grain,
-            };
-            world.add_system(&desc).map(|id| offer(out, id.0))
+            let mut desc = descriptor::read(desc)?;
+            let lacks_query =
+                desc.flags & INGOT_ONCE != 0 && desc.query.is_null() && desc.r#fn.is_some();
+            let own = lacks_query.then(|| world.new_query(&[], QueryFlags::empty())).transpose()?;
+            desc.query = own.map_or(desc.query, |query| query.as_ptr().cast());
+            let added = body(&desc).and_then(|body| {
+                world.add_system(&SystemDesc {
+                    name: name(desc.name),
+                    flags: JobFlags::from_bits_retain(desc.flags),
+                    group: SystemId(desc.group),
+                    body,
+                    cleanup: Cleanup { user: desc.user, free: desc.free_user },
+                    after: names(desc.after),
+                    before: names(desc.before),
+                    grain: desc.grain,
+                    condition: core::mem::transmute::<Option<HostCondition>, Option<ConditionFn>>(
+                        desc.condition,
+                    ),
+                })
+            });
+            own.map(|query| world.free_query(query)).transpose()?;
+            added.map(|id| offer(out, id.0))
         })
     }
 }
@@ -130,7 +147,7 @@ pub unsafe extern "C" fn ingot_system_enable(
 /// the next call first plays the commands that were left.
 ///
 /// Structural, and not in a system. Fails with `INGOT_BAD_ORDER`, `INGOT_BUSY` or
-/// `INGOT_OUT_OF_MEMORY`.
+/// `INGOT_OUT_OF_MEMORY`, or gives `INGOT_JOB_FAULT` after the whole frame.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_update(world: *mut ingot_world, dt: f32) -> ingot_status {
     // SAFETY: as the crate says.

@@ -29,7 +29,8 @@ pub struct ingot_trace_desc {
     pub max_bytes: usize,
     /// A span begins. `name` lives only for this call. What it returns is passed to `end`.
     pub begin: Option<unsafe extern "C" fn(user: *mut c_void, name: *const c_char) -> u64>,
-    /// That span ends, on the same thread. The spans of one thread nest.
+    /// That span ends, on the same thread. The spans of one thread nest. An executor's `wait` may
+    /// return on another thread, so the owner's spans all end before it, and begin again after it.
     pub end: Option<unsafe extern "C" fn(user: *mut c_void, token: u64)>,
 }
 
@@ -138,7 +139,7 @@ unsafe fn span_name<'a>(name: *const c_char) -> Result<&'a CStr> {
     unsafe { convert::name(name) }.ok_or(fault!(InvalidArgument, "name is NULL; name the span"))
 }
 
-/// Begins a span on the owner's track. After a success, call `ingot_span_end` on the same thread,
+/// Begins a span on the owner's track. After a success, call `ingot_span_end` on the owner,
 /// and end inner spans before outer ones. While tracing is off, it succeeds and records nothing. A
 /// recording keeps the first 90 bytes of a name.
 ///
@@ -181,7 +182,7 @@ pub unsafe extern "C" fn ingot_view_span_begin(
 /// Ends a span, whose world must still be alive. It does nothing for NULL, or for a span that has
 /// ended or is all zero. A span may be moved, but only one copy of it may be ended.
 ///
-/// The thread that began it.
+/// The owner, or whoever holds the view that it was begun for.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_span_end(span: *mut ingot_span) {
     // SAFETY: as the crate says; and beginning it wrote this type.

@@ -5,7 +5,7 @@ use core::ptr::null;
 
 use ingot_ecs::raw::{Entity, Iteration, World};
 
-use crate::convert::{attempt, output, status, view_fn};
+use crate::convert::{output, read, status, view_fn};
 use crate::{ingot_commands, ingot_entity, ingot_query, ingot_status};
 
 /// One or more rows of one chunk. Which rows they are is fixed when the view is handed out.
@@ -60,10 +60,7 @@ pub unsafe extern "C" fn ingot_view_is_enabled(
     row: u32,
 ) -> bool {
     // SAFETY: as the crate says.
-    unsafe {
-        attempt("ingot_view_is_enabled", view, |_, cursor| cursor.is_enabled(term, row))
-            .unwrap_or(false)
-    }
+    unsafe { read("ingot_view_is_enabled", view, |_, cursor| cursor.is_enabled(term, row)) }
 }
 
 /// Sets or clears the bit of a term's component in one of the view's rows. The term needs
@@ -93,10 +90,9 @@ pub unsafe extern "C" fn ingot_lookup(
 ) -> *const c_void {
     // SAFETY: as the crate says.
     unsafe {
-        attempt("ingot_lookup", view, |_, cursor| {
+        read("ingot_lookup", view, |_, cursor| {
             cursor.lookup(term, Entity(entity)).map_err(|error| error.or_entity(entity))
         })
-        .unwrap_or_default()
         .cast()
     }
 }
@@ -113,10 +109,9 @@ pub unsafe extern "C" fn ingot_lookup_mut(
 ) -> *mut c_void {
     // SAFETY: as the crate says.
     unsafe {
-        attempt("ingot_lookup_mut", view, |_, cursor| {
+        read("ingot_lookup_mut", view, |_, cursor| {
             cursor.lookup_mut(term, Entity(entity)).map_err(|error| error.or_entity(entity))
         })
-        .unwrap_or_default()
         .cast()
     }
 }
@@ -132,10 +127,9 @@ pub unsafe extern "C" fn ingot_lookup_is_enabled(
 ) -> bool {
     // SAFETY: as the crate says.
     unsafe {
-        attempt("ingot_lookup_is_enabled", view, |_, cursor| {
+        read("ingot_lookup_is_enabled", view, |_, cursor| {
             cursor.lookup_is_enabled(term, Entity(entity)).map_err(|error| error.or_entity(entity))
         })
-        .unwrap_or(false)
     }
 }
 

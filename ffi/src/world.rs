@@ -54,7 +54,7 @@ pub struct ingot_task {
     pub slot: u32,
 }
 
-/// The host's thread pool. Only the owner calls its functions. `user` must stay good until the
+/// The host's thread pool. Only the owner calls `start` and `wait`. `user` must stay good until the
 /// world is freed or gets another executor.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,7 +63,7 @@ pub struct ingot_executor {
     pub struct_size: u32,
     /// The largest `count` of a task. The owner works too, so there is one more worker than this.
     pub helpers: u32,
-    /// Passed to both functions.
+    /// Passed to `start` and `wait`.
     pub user: *mut c_void,
     /// Arranges at most `task->count` calls of `task->work(task->job)`. They may run on any
     /// threads, in any order, inside `start`, or never. Returns a ticket, or 0 where no call is
@@ -71,6 +71,9 @@ pub struct ingot_executor {
     pub start: Option<unsafe extern "C" fn(user: *mut c_void, task: *const ingot_task) -> u64>,
     /// Called once for each ticket. Returns when none of its calls is running or will begin.
     pub wait: Option<unsafe extern "C" fn(user: *mut c_void, ticket: u64)>,
+    /// Optional: lets another thread run, as `sched_yield` does. Any thread calls it while it waits
+    /// for another that is in the allocator, and without it spins. It must not switch fibers.
+    pub relax: Option<unsafe extern "C" fn()>,
 }
 
 /// How to make a world.
@@ -129,9 +132,9 @@ pub unsafe extern "C" fn ingot_world_new(
 }
 
 /// Finishes the jobs in flight, then frees the world and every query, buffer and snapshot that was
-/// made from it. Destroy hooks run; listeners do not. Accepts NULL.
+/// made from it. Destroy hooks run, the singletons' last; listeners do not. Accepts NULL.
 ///
-/// Owner, and never from a callback.
+/// Owner. It is refused from a callback and while an `ingot_iter` is open, and `on_error` hears of it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_world_free(world: *mut ingot_world) {
     // SAFETY: as the crate says.
@@ -169,6 +172,8 @@ pub unsafe extern "C" fn ingot_world_compact(world: *mut ingot_world) -> ingot_s
 }
 
 /// Checks every internal invariant. It is slow, and meant for tests and for hunting stray writes.
+/// It also finds a placeholder in a value, and, by comparing with the snapshots, a column that was
+/// written without `INGOT_WRITE` or through a pointer from before a capture.
 ///
 /// Owner. Fails with `INGOT_CORRUPT` or `INGOT_BUSY`.
 #[unsafe(no_mangle)]

@@ -5,7 +5,7 @@
 
 use crate::diag::{Error, Result, fault};
 use core::ffi::c_char;
-use core::sync::atomic::{AtomicPtr, AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, Ordering::Relaxed};
 
 pub const MAX_JOBS: usize = 64;
 
@@ -59,6 +59,9 @@ pub struct Access {
     in_flight: AtomicU64,
     /// The jobs in flight that write something.
     writing: AtomicU64,
+    /// The jobs in flight that a refused read is noted for, and whether one is for a finished job.
+    faulted: AtomicU64,
+    fault_is_due: AtomicBool,
     running: AtomicPtr<c_char>,
     names: [AtomicPtr<c_char>; MAX_JOBS],
 }
@@ -70,6 +73,8 @@ impl Default for Access {
             cuts: AtomicU64::new(0),
             in_flight: AtomicU64::new(0),
             writing: AtomicU64::new(0),
+            faulted: AtomicU64::new(0),
+            fault_is_due: AtomicBool::new(false),
             running: AtomicPtr::default(),
             names: core::array::from_fn(|_| AtomicPtr::default()),
         }
@@ -140,11 +145,18 @@ impl Access {
         if !self.is_in_job() {
             return Ok(());
         }
-        Err(fault!(
-            Busy,
-            "a job may use only its view and its lane; use a lookup or record a command"
-        )
-        .in_job(self.running.load(Relaxed)))
+        let job = self.running.load(Relaxed);
+        Err(match job.is_null() {
+            true => fault!(
+                Busy,
+                "a callback for statistics or output may not call the world; call it afterwards"
+            ),
+            false => fault!(
+                Busy,
+                "a job may use only its view and its lane; use a lookup or record a command"
+            ),
+        }
+        .in_job(job))
     }
 
     /// Allows starting a job.
@@ -233,6 +245,7 @@ impl Access {
         };
     }
 
+    /// A null name is for a callback that is refused as much as a job is, and is none.
     pub fn in_job<T>(&self, name: *const c_char, call: impl FnOnce() -> T) -> T {
         self.running.store(name.cast_mut(), Relaxed);
         self.flag(IN_JOB, true);
@@ -274,6 +287,30 @@ impl Access {
         assign(&self.writing, 1 << slot, writes && flying);
         assign(&self.in_flight, 1 << slot, flying);
         self.flag(JOBS_IN_FLIGHT, self.in_flight() != 0);
+        if !flying && self.faulted.load(Relaxed) >> slot & 1 != 0 {
+            self.fault_is_due.store(true, Relaxed);
+            self.faulted.fetch_and(!(1 << slot), Relaxed);
+        }
+    }
+
+    /// Notes a refused read, for the job in flight in a slot or else for the one that the owner is
+    /// running. Tells whether it is the only one that waits to be returned.
+    pub fn note_fault(&self, slot: Option<usize>) -> bool {
+        let is_first = self.faulted.load(Relaxed) == 0 && !self.has_due_fault();
+        match slot {
+            Some(slot) => _ = self.faulted.fetch_or(1 << slot, Relaxed),
+            None => self.fault_is_due.store(true, Relaxed),
+        }
+        is_first
+    }
+
+    #[inline]
+    pub fn has_due_fault(&self) -> bool {
+        self.fault_is_due.load(Relaxed)
+    }
+
+    pub fn clear_due_fault(&self) {
+        self.fault_is_due.store(false, Relaxed);
     }
 
     /// The slot of the job in flight that an error names.

@@ -53,6 +53,7 @@ impl Display for Escaped<'_> {
 }
 
 /// UTF-8 that ends in NUL. What does not fit is replaced by an ellipsis.
+#[derive(Clone)]
 pub struct Message {
     bytes: [u8; CAPACITY],
     len: usize,

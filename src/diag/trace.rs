@@ -120,6 +120,31 @@ pub struct Sink {
     /// Room for `capacity` events, owned by whoever switches the sink on. Null where none is wanted.
     pub events: *mut Event,
     pub capacity: usize,
+    /// Where there is `begin`: room for [`MAX_NESTING`] spans, with the same owner.
+    pub nest: *mut HostSpan,
+}
+
+/// How many of the owner's spans, one within another, the host's profiler is told of.
+pub const MAX_NESTING: usize = 256;
+
+/// One of the owner's spans that is open in the host's profiler. A pool's `wait` may return on
+/// another thread, so each is ended before that and begun again after it.
+pub struct HostSpan {
+    /// `None` once it has ended before a span within it did.
+    token: Option<u64>,
+    /// It ends in NUL.
+    name: [u8; NAME_BYTES + 1],
+}
+
+/// Where a span's token is kept.
+#[derive(Clone, Copy)]
+enum Token {
+    /// The host was not told of the span.
+    None,
+    /// No wait can come before its end.
+    Own(u64),
+    /// At this depth among the owner's spans.
+    Nested(usize),
 }
 
 /// What a span's end needs to know of its beginning.
@@ -128,7 +153,7 @@ struct Opening {
     kind: Kind,
     track: Track,
     begin: u64,
-    token: u64,
+    token: Token,
 }
 
 /// One of Ingot's own spans, which has begun.
@@ -167,6 +192,8 @@ struct Counts {
 #[derive(Default)]
 pub struct Trace {
     sink: Cell<Option<Sink>>,
+    /// How many of the sink's [`HostSpan`]s are in use.
+    depth: Cell<usize>,
     counts: Counts,
 }
 
@@ -208,30 +235,97 @@ impl Trace {
 
     #[inline]
     pub fn begin<'a>(&self, kind: Kind, name: &'a CStr, track: Track) -> Option<Span<'a>> {
-        self.is_on().then(|| Span { opening: self.open(kind, name, track), name })
+        let spans_waits = !matches!(kind, Kind::Piece | Kind::System);
+        self.is_on().then(|| Span { opening: self.open(kind, name, track, spans_waits), name })
     }
 
+    /// `view` is the track of the worker whose view the span is for, or `None` for the owner's span.
     #[inline]
-    pub fn begin_user(&self, name: &CStr, track: Track) -> Option<UserSpan> {
+    pub fn begin_user(&self, name: &CStr, view: Option<Track>) -> Option<UserSpan> {
         self.is_on().then(|| {
             self.counts.user_spans.fetch_add(1, Relaxed);
             let label = Label::new(name.to_bytes());
             UserSpan {
                 trace: self.into(),
-                opening: self.open(Kind::User, name, track),
+                opening: self.open(Kind::User, name, view.unwrap_or(Track::OWNER), view.is_none()),
                 name: label,
             }
         })
     }
 
     #[cold]
-    fn open(&self, kind: Kind, name: &CStr, track: Track) -> Opening {
-        let token = match self.sink.get() {
-            // SAFETY: promised to `switch`.
-            Some(Sink { begin: Some(begin), user, .. }) => unsafe { begin(user, name.as_ptr()) },
-            _ => 0,
+    fn open(&self, kind: Kind, name: &CStr, track: Track, spans_waits: bool) -> Opening {
+        // SAFETY: promised to `switch`; only the owner opens a span that a wait can fall within.
+        let token = unsafe {
+            match self.sink.get() {
+                Some(Sink { begin: Some(begin), user, .. }) if !spans_waits => {
+                    Token::Own(begin(user, name.as_ptr()))
+                }
+                Some(Sink { begin: Some(begin), user, nest, .. })
+                    if self.depth.get() < MAX_NESTING =>
+                {
+                    let mut span =
+                        HostSpan { token: Some(begin(user, name.as_ptr())), name: [0; _] };
+                    span.name[..NAME_BYTES].copy_from_slice(&Label::new(name.to_bytes()).bytes);
+                    nest.add(self.depth.get()).write(span);
+                    Token::Nested(self.depth.replace(self.depth.get() + 1))
+                }
+                _ => Token::None,
+            }
         };
         Opening { kind, track, begin: self.now(), token }
+    }
+
+    /// Runs `change` on the owner's spans that are open in the host's profiler, outermost first.
+    ///
+    /// # Safety
+    /// The caller is the owner, and `change` does not call the trace.
+    unsafe fn with_nest<T>(&self, sink: &Sink, change: impl FnOnce(&mut [HostSpan]) -> T) -> T {
+        // SAFETY: that many were written; and the caller's promise.
+        change(unsafe { core::slice::from_raw_parts_mut(sink.nest, self.depth.get()) })
+    }
+
+    /// Runs a pool's `wait` with none of the owner's spans open in the host's profiler, and records
+    /// how long it took.
+    #[inline]
+    pub fn while_waiting(&self, job: &CStr, wait: &dyn Fn()) {
+        match self.sink.get() {
+            Some(sink) => self.wait_traced(&sink, job, wait),
+            None => wait(),
+        }
+    }
+
+    #[cold]
+    fn wait_traced(&self, sink: &Sink, job: &CStr, wait: &dyn Fn()) {
+        let (host, started) = (sink.begin.zip(sink.end), self.now());
+        // SAFETY: promised to `switch`; only the owner waits, and the host's functions do not call Ingot.
+        unsafe {
+            if let Some((_, end)) = host {
+                self.with_nest(sink, |spans| {
+                    spans
+                        .iter()
+                        .rev()
+                        .filter_map(|span| span.token)
+                        .for_each(|token| end(sink.user, token))
+                });
+            }
+            wait();
+            if let Some((begin, _)) = host {
+                self.with_nest(sink, |spans| {
+                    for span in spans {
+                        span.token =
+                            span.token.map(|_| begin(sink.user, span.name.as_ptr().cast()));
+                    }
+                });
+            }
+        }
+        self.record(
+            Kind::Wait,
+            job.to_bytes(),
+            Track::OWNER,
+            [started, self.now().max(started)],
+            [0; 2],
+        );
     }
 
     /// Returns how long the span took.
@@ -244,9 +338,24 @@ impl Trace {
     fn close(&self, opening: Opening, name: &[u8], counts: [u64; 2]) -> u64 {
         let Opening { kind, track, begin, token } = opening;
         let end = self.now().max(begin);
-        if let Some(Sink { end: Some(end), user, .. }) = self.sink.get() {
-            // SAFETY: promised to `switch`.
-            unsafe { end(user, token) };
+        if let Some(sink @ Sink { end: Some(end), user, .. }) = self.sink.get() {
+            let take = |depth: usize, spans: &mut [HostSpan]| {
+                let token = spans[depth].token.take();
+                self.depth.set(
+                    spans.iter().rposition(|span| span.token.is_some()).map_or(0, |last| last + 1),
+                );
+                token
+            };
+            // SAFETY: promised to `switch`; only the owner has nested spans.
+            unsafe {
+                match token {
+                    Token::None => None,
+                    Token::Own(token) => Some(token),
+                    Token::Nested(depth) => self.with_nest(&sink, |spans| take(depth, spans)),
+                }
+                .into_iter()
+                .for_each(|token| end(user, token));
+            }
         }
         self.record(kind, name, track, [begin, end], counts);
         end - begin

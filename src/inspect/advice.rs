@@ -96,6 +96,7 @@ impl<'a> Advisor<'a> {
         for placed in systems {
             Self::large_in_sweep(out, placed);
             Self::extra_sync_point(out, placed);
+            Self::sweeps_singleton(out, components, placed);
         }
         self.too_few_pieces(out);
     }
@@ -170,6 +171,23 @@ impl<'a> Advisor<'a> {
                 let facts = [Arg::size(size), system, Number(stats.entities), Number(bytes >> 10)];
                 advise(out, "large-in-sweep", term.component.name.bytes(), text, &facts);
             }
+        }
+    }
+
+    fn sweeps_singleton(out: &mut Output<'_>, components: &Components<'_>, placed: &Placed) {
+        let Some(query) = placed.system.query() else { return };
+        for term in query
+            .terms
+            .iter()
+            .filter(|term| term.is_required() && components.is_only_singleton(term.id))
+        {
+            let text = [
+                "The system \\\"$\\\" asks for entities that have it, but it is a singleton and no \
+                 entity does. So the system never runs.",
+                "Take it as a singleton parameter, or with an INGOT_LOOKUP term and INGOT_GLOBALS.",
+            ];
+            let facts = [Text(placed.system.name.bytes())];
+            advise(out, "sweeps-singleton", term.component.name.bytes(), text, &facts);
         }
     }
 

@@ -11,7 +11,7 @@ use crate::storage::{Archetype, Partition, Storage};
 use core::marker::PhantomData;
 
 fn is_counted(archetype: &Archetype) -> bool {
-    !archetype.has(ComponentId::GLOBALS)
+    !archetype.has_singletons()
 }
 
 fn rows(partition: &Partition) -> usize {
@@ -87,6 +87,15 @@ impl<'a> Components<'a> {
         let mut values = Vec::new_in(alloc);
         values.room(storage.partitions.read().len())?;
         Ok(Self { storage, registry, values })
+    }
+
+    /// Whether the globals have the component, and no other entity does.
+    pub fn is_only_singleton(&self, id: ComponentId) -> bool {
+        self.storage.store(id).is_some_and(|store| {
+            let archetypes = store.archetypes.read();
+            let mut live = archetypes.iter().filter(|archetype| !archetype.partitions.is_empty());
+            live.next().is_some_and(|only| only.has_singletons() && live.next().is_none())
+        })
     }
 
     /// Returns how many entities have the component, and lists its values if it is shared.

@@ -51,6 +51,7 @@ fn reason(reason: Option<Reason>) -> Arg<'static> {
         Some(Reason::Changed) => r#""changed""#,
         Some(Reason::Lookup) => r#""lookup""#,
         Some(Reason::Full) => r#""full""#,
+        Some(Reason::Condition) => r#""condition""#,
     })
 }
 
@@ -161,7 +162,7 @@ impl Report<'_> {
                     "\n",
                     r#"{"name":"$","kind":"$","depth":$,"in_frame":$,"sync_follows":$,"stage":$,"#,
                     r#""stage_end":$,"serial":$,"runs":$,"time_ns":$,"entities":$,"rows":$,"#,
-                    r#""pieces":$,"changes":$}"#,
+                    r#""pieces":$,"changes":$,"skipped":$}"#,
                 ),
                 &[
                     Text(stats.name.to_bytes()),
@@ -182,6 +183,7 @@ impl Report<'_> {
                     Arg::size(stats.rows),
                     Arg::size(stats.pieces),
                     Number(stats.changes),
+                    Number(stats.skipped),
                 ],
             );
         }

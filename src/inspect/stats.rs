@@ -1,6 +1,7 @@
 //! The statistics, as the plain data that the C API copies and the Rust API hands out.
 
 use crate::component::{ComponentFlags, ComponentId};
+pub use crate::schedule::Reason;
 use crate::schedule::SystemId;
 use core::ffi::{CStr, c_char, c_void};
 use core::marker::PhantomData;
@@ -151,29 +152,6 @@ pub enum SystemKind {
     Run,
 }
 
-/// Why a stage ends, or why a system is serial. The numbers are those of the C API.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Reason {
-    /// A group begins or ends.
-    Group = 1,
-    /// A `run` system follows.
-    Run,
-    /// The stage's system, or the next, may not be fused.
-    NotFused,
-    /// Of a stage: its system, or the next, is serial. Of a system: it asked to be.
-    Serial,
-    /// The next system's query is indexed.
-    Indexed,
-    /// The next system's query has a change filter.
-    Changed,
-    /// Of a stage: one system looks up what another writes, or writes through a lookup what another
-    /// uses. Of a system: it writes through a lookup, or looks up what it writes.
-    Lookup,
-    /// The stage has all the systems that one can.
-    Full,
-}
-
 /// A system or a group, and its last run.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -210,4 +188,7 @@ pub struct SystemStats<'a> {
     pub pieces: usize,
     /// The entities that it, or its commands, spawned, destroyed or moved in its last run.
     pub changes: u64,
+    /// Its commands that were skipped, in all its runs: most often because their entity was gone, or
+    /// lacked the component.
+    pub skipped: u64,
 }

@@ -7,7 +7,7 @@ use super::stats::{Reason, SystemKind, SystemStats};
 use crate::diag::{Result, Status};
 use crate::jobs::JobFlags;
 use crate::memory::{Alloc, Grow, Ref, Vec};
-use crate::schedule::{Body, Boundary, Schedule, Step, System, SystemId};
+use crate::schedule::{Body, Schedule, Step, System, SystemId};
 use core::sync::atomic::Ordering::Relaxed;
 
 /// Good until a system is removed.
@@ -23,22 +23,13 @@ pub struct Placed {
 
 impl Placed {
     fn stage_end(&self) -> Option<Reason> {
-        (self.stage > 0).then(|| match self.system.stats.boundary.get() {
-            // A system that has only run alone has the end of that run for its boundary.
-            Boundary::None | Boundary::Group => Reason::Group,
-            Boundary::Run => Reason::Run,
-            Boundary::NotFused => Reason::NotFused,
-            Boundary::Serial => Reason::Serial,
-            Boundary::Indexed => Reason::Indexed,
-            Boundary::Changed => Reason::Changed,
-            Boundary::Lookup => Reason::Lookup,
-            Boundary::Full => Reason::Full,
-        })
+        // A system that has only run alone has the end of that run for its reason.
+        (self.stage > 0).then(|| self.system.stats.stage_end.get().unwrap_or(Reason::Group))
     }
 
     pub fn stats(&self) -> SystemStats<'_> {
         let (system, last) = (&*self.system, &self.system.stats);
-        let asked = system.flags.contains(JobFlags::SERIAL);
+        let asked = system.flags.intersects(JobFlags::SERIAL | JobFlags::ONCE);
         SystemStats {
             id: system.id,
             group: system.parent.map_or(SystemId(0), |group| group.id),
@@ -64,6 +55,7 @@ impl Placed {
             rows: last.rows.get(),
             pieces: last.pieces.get(),
             changes: last.changes.get(),
+            skipped: last.skipped.get(),
         }
     }
 }

@@ -1,6 +1,6 @@
 //! Checks the invariants that the other parts keep. It allocates nothing.
 
-use crate::component::Moment;
+use crate::component::{Component, Copying, Moment};
 use crate::diag::{Result, fault};
 use crate::memory::Ref;
 use crate::query::Queries;
@@ -71,6 +71,21 @@ fn check_chunk(storage: &Storage, partition: Ref<Partition>, chunk: Ref<Chunk>) 
             (rows..chunk.capacity()).all(|row| column.is_enabled(row)),
             "a bit past a chunk's rows is cleared"
         );
+    }
+    for (member, column) in chunk.columns().filter(|(member, _)| member.component.has_handles()) {
+        for (row, &entity) in (0..).zip(chunk.handles()) {
+            let (component, mut found) = (member.component, false);
+            let value = column.at(row, component.stride());
+            // SAFETY: the row holds a live value.
+            unsafe {
+                component.fields().each_placeholder(value, 0..component.size, &mut |_| found = true)
+            };
+            if found {
+                let text =
+                    fault!(Corrupt, "a placeholder was written into it; record a set or a patch");
+                return Err(text.entity(entity).component(member.id));
+            }
+        }
     }
     let mut shared = archetype.shared.iter().zip(partition.values.iter());
     ensure!(
@@ -184,5 +199,53 @@ pub fn validate(storage: &Storage, queries: &Queries) -> Result {
         .try_fold(0, |sum, store| check_values(&store).map(|uses| sum + uses))?;
     ensure!(uses == links, "shared values are miscounted");
     ensure!(queries.iter().all(|query| query.is_consistent(storage)), "a query's cache is stale");
+    Ok(())
+}
+
+/// Whether a value is as its copy is, as far as that can be told.
+///
+/// # Safety
+/// Both are live values of the component.
+unsafe fn is_as_copied(component: &Component, value: *const u8, copy: *const u8) -> bool {
+    let fields = component.fields();
+    // A hook may make a copy differ in what is hidden or does not count.
+    let may_differ =
+        component.is_opaque() || component.copying != Copying::Bytes && !component.is_hashed();
+    // SAFETY: the caller's promise.
+    unsafe {
+        match component.hooks().hash {
+            Some(_) => component.hash(fields, 0, value) == component.hash(fields, 0, copy),
+            None => may_differ || fields.equals(value, copy),
+        }
+    }
+}
+
+/// Finds a write that left no stamp: a column that differs from a snapshot's copy with equal stamps.
+pub fn check_stamps(storage: &Storage, copies: &[Option<Ref<Chunk>>]) -> Result {
+    let chunks = storage.chunks.read();
+    let pairs = chunks.iter().zip(copies).filter_map(|(own, copy)| own.zip(*copy));
+    for (own, copy) in pairs.filter(|(own, copy)| own.moved.get() == copy.moved.get()) {
+        for (member, column) in own.columns().filter(|(member, _)| member.component.stride() > 0) {
+            let stamp = column.written.load(Relaxed);
+            let Some(copied) =
+                copy.column_of(member.id).filter(|old| old.written.load(Relaxed) == stamp)
+            else {
+                continue;
+            };
+            let (component, size) = (&*member.component, member.component.size);
+            // SAFETY: both chunks have these rows.
+            let differs = |&row: &u32| unsafe {
+                !is_as_copied(component, column.at(row, size), copied.at(row, size))
+            };
+            if let Some(row) = (0..own.rows().min(copy.rows())).find(differs) {
+                let text = fault!(
+                    Corrupt,
+                    "it was written unnoticed, so a restore leaves it as it is; give its term \
+                     INGOT_WRITE, and write through no pointer from before a capture"
+                );
+                return Err(text.entity(own.handles()[row as usize]).component(member.id));
+            }
+        }
+    }
     Ok(())
 }

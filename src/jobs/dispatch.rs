@@ -38,7 +38,7 @@ impl Task {
 /// # Safety
 /// Once [`Self::wait`] has returned for a ticket, or [`Self::start`] has returned 0, no call of that
 /// task runs or will begin. Everything before `start` happens before each call, and each call
-/// before that return.
+/// before that return. Any thread may call the function that [`Self::relax`] gives.
 pub unsafe trait Dispatch {
     /// The most threads that will help with one job.
     fn helpers(&self) -> u32;
@@ -55,6 +55,12 @@ pub unsafe trait Dispatch {
     /// # Safety
     /// The ticket came from [`Self::start`], and is waited for once.
     unsafe fn wait(&self, ticket: u64);
+
+    /// A function that lets another thread run, such as one that calls `std::thread::yield_now`. A
+    /// thread calls it while it waits for another that is in the allocator. Without one it spins.
+    fn relax(&self) -> Option<unsafe extern "C" fn()> {
+        None
+    }
 }
 
 /// No pool: the owner does all the work.

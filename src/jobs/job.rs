@@ -1,6 +1,7 @@
 //! One job: what the owner writes before it starts, and how each worker comes by its pieces.
 
 use super::claims::{Share, drain};
+use super::float_mode::FloatMode;
 use super::plan::Plan;
 use super::worker::Worker;
 use super::{Cleanup, Task};
@@ -71,6 +72,8 @@ pub(super) struct Orders {
     pub task: Task,
     /// When it was started, while tracing is on.
     pub started: u64,
+    /// The owner's when it started the job, unless it runs all of the job there and then.
+    pub float_mode: Option<FloatMode>,
 }
 
 #[repr(align(128))]
@@ -122,6 +125,7 @@ impl Job {
                 slot: slot as u32,
             },
             started: 0,
+            float_mode: None,
         };
         Self {
             orders: Part::new(orders),
@@ -135,6 +139,13 @@ impl Job {
     /// Runs pieces until none is left. The owner is worker 0.
     pub fn work(&self, worker: usize) {
         let orders = &*self.orders.read();
+        match orders.float_mode {
+            Some(mode) => mode.during(|| self.run_pieces(orders, worker)),
+            None => self.run_pieces(orders, worker),
+        }
+    }
+
+    fn run_pieces(&self, orders: &Orders, worker: usize) {
         if worker >= orders.shares.len() {
             // The pool made more calls than it was asked for.
             return;
@@ -196,10 +207,11 @@ impl Job {
                         span.first..span.end,
                     ) as u64;
                     // The same views as without tracing, but each member's in a row, to give it one span.
-                    orders
-                        .plan
-                        .slices(span)
-                        .for_each(|slice| state.run(span, slice, member, piece));
+                    match orders.plan.sliced {
+                        Some(_) => Plan::slices(span)
+                            .for_each(|slice| state.run(span, slice, member, piece)),
+                        None => state.run(span, span.first..span.end, member, piece),
+                    }
                     let took = trace.end(turn, [entities, 0]);
                     if let Some((_, _, tally)) = system {
                         tally.nanoseconds.fetch_add(took, Relaxed);

@@ -7,6 +7,7 @@
 mod ahead;
 mod claims;
 mod dispatch;
+mod float_mode;
 mod job;
 mod plan;
 mod worker;
@@ -25,6 +26,7 @@ use claims::Share;
 use core::cell::Cell;
 use core::ffi::{CStr, c_void};
 use core::sync::atomic::{self, Ordering::Relaxed};
+use float_mode::FloatMode;
 use job::{Job, Orders};
 
 /// The most systems in one stage.
@@ -34,6 +36,7 @@ pub const MAX_HELPERS: u32 = 4095;
 bitflags::bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
     pub struct JobFlags: u32 {
+        const ONCE = 0x8_0000;
         const SERIAL = 0x100_0000;
         const DISJOINT = 0x200_0000;
         /// Only for systems.
@@ -42,24 +45,35 @@ bitflags::bitflags! {
 }
 
 impl JobFlags {
-    pub fn check(self, allowed: Self) -> Result {
+    pub fn check(self, allowed: Self, query: Option<&Query>) -> Result {
         if !allowed.contains(self) {
             Err(fault!(
                 InvalidArgument,
-                "unknown flags; use INGOT_SERIAL or INGOT_DISJOINT, and on a system INGOT_FUSE"
+                "unknown flags; use INGOT_SERIAL, INGOT_DISJOINT or INGOT_ONCE, and on a system INGOT_FUSE"
             ))
         } else if self.contains(Self::SERIAL | Self::DISJOINT) {
             Err(fault!(
                 InvalidArgument,
                 "INGOT_SERIAL and INGOT_DISJOINT contradict each other; give one"
             ))
+        } else if let Some(term) = query
+            .iter()
+            .flat_map(|query| query.terms.iter())
+            .find(|term| self.contains(Self::ONCE) && !term.is_lookup())
+        {
+            let text = fault!(
+                InvalidArgument,
+                "a job with INGOT_ONCE visits no entity; give its term INGOT_LOOKUP, or drop the flag"
+            );
+            Err(text.component(term.id))
         } else {
             Ok(())
         }
     }
 
     pub fn is_serial(self, query: &Query) -> bool {
-        self.contains(Self::SERIAL) || (query.tangled && !self.contains(Self::DISJOINT))
+        self.intersects(Self::SERIAL | Self::ONCE)
+            || (query.tangled && !self.contains(Self::DISJOINT))
     }
 }
 
@@ -94,6 +108,8 @@ pub struct Launch<'a> {
     pub members: &'a [Member],
     pub grain: usize,
     pub serial: bool,
+    /// The one member gets a single view, of no rows.
+    pub once: bool,
     pub dt: f32,
     pub buffer: Option<Ref<Buffer>>,
     pub cleanup: Cleanup,
@@ -139,12 +155,14 @@ impl Jobs {
 
     /// No job may be in flight.
     pub fn set_dispatch<D: Dispatch + 'static>(&self, dispatch: D) -> Result {
-        let helpers = dispatch.helpers();
+        let (helpers, relax) = (dispatch.helpers(), dispatch.relax());
         if helpers > MAX_HELPERS {
             return Err(fault!(Limit, "an executor has at most 4095 helpers; declare fewer"));
         }
         let boxed: core::ptr::NonNull<dyn Dispatch> = self.alloc.boxed(dispatch)?.raw();
         self.helpers.set(helpers);
+        // SAFETY: the new pool stays until the next is set, or the world has ended.
+        unsafe { self.alloc.waiting().set_relax(relax) };
         // SAFETY: each is boxed here, and unboxed once when it is replaced or the world ends.
         unsafe {
             self.dispatch
@@ -251,7 +269,7 @@ impl Jobs {
             self.slots.write().put(self.alloc.boxed(job)?);
         }
         let job = self.job(slot);
-        let Orders { members, plan, shares, name, crew, dt, task, started } =
+        let Orders { members, plan, shares, name, crew, dt, task, started, float_mode } =
             &mut *job.lasting().orders.write();
         name.set(launch.name)?;
         members.clear();
@@ -265,7 +283,10 @@ impl Jobs {
             let name = member.system.map_or(name.as_ptr(), |system| system.1.as_c_str().as_ptr());
             members.put(Member { name, since, ..member });
         }
-        plan.build(storage, members, launch.grain, launch.serial)?;
+        match launch.once {
+            true => plan.build_once(storage),
+            false => plan.build(storage, members, launch.grain, launch.serial),
+        }?;
         let pieces = plan.pieces();
         let helpers = pieces.saturating_sub(launch.blocking.into()).min(self.helpers() as usize);
         shares.clear();
@@ -287,6 +308,7 @@ impl Jobs {
         }
         (task.job, task.name, task.count) = (job.as_ptr().cast(), name.as_ptr(), helpers as u32);
         (*dt, *started) = (launch.dt, if parts.trace.is_on() { parts.trace.now() } else { 0 });
+        *float_mode = (helpers > 0 || !launch.blocking).then(FloatMode::current);
         job.contended.arrived.store(0, Relaxed);
         job.contended.busy.store(0, Relaxed);
         Ok(job)
@@ -298,17 +320,15 @@ impl Jobs {
             let orders = job.orders.read();
             let name = orders.name.as_c_str();
             parts.access.in_job(name.as_ptr(), || {
-                let mut waiting =
+                let ticket = job.private.ticket.take();
+                let helping =
                     if blocking { None } else { trace.begin(Kind::Wait, name, Track::OWNER) };
                 job.work(0);
-                if let (ticket @ 1.., Some(dispatch)) =
-                    (job.private.ticket.take(), self.dispatch.get())
-                {
-                    waiting = waiting.or_else(|| trace.begin(Kind::Wait, name, Track::OWNER));
+                trace.end(helping, [0; 2]);
+                if let Some(dispatch) = self.dispatch.get().filter(|_| ticket != 0) {
                     // SAFETY: the ticket came from this pool's `start`, and was just taken.
-                    unsafe { dispatch.wait(ticket) };
+                    trace.while_waiting(name, &|| unsafe { dispatch.wait(ticket) });
                 }
-                trace.end(waiting, [0; 2]);
             });
             orders.set_locks(blocking, false);
             if !blocking {

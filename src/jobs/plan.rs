@@ -5,7 +5,7 @@ use super::{MAX_MEMBERS, Member};
 use crate::diag::Result;
 use crate::memory::{Alloc, Grow, Ref, Vec, prefetch, prefetch_start};
 use crate::query::{Matched, QueryFlags, Selection, Walk};
-use crate::storage::{Chunk, Partition, Storage, bits_of};
+use crate::storage::{Chunk, Entity, Partition, Storage, bits_of};
 use core::mem::MaybeUninit;
 
 /// Without a grain, a job has about this many pieces, of a number of rows within these bounds.
@@ -73,11 +73,27 @@ impl Plan {
     }
 
     #[inline(always)]
-    pub fn slices(&self, span: &Span) -> impl Iterator<Item = core::ops::Range<u32>> {
-        let step = if self.sliced.is_some() { SLICE } else { span.end };
+    pub fn slices(span: &Span) -> impl Iterator<Item = core::ops::Range<u32>> {
         (span.first..span.end)
-            .step_by(step as usize)
-            .map(move |first| first..span.end.min(first + step))
+            .step_by(SLICE as usize)
+            .map(|first| first..span.end.min(first + SLICE))
+    }
+
+    fn clear(&mut self) {
+        self.spans.clear();
+        self.ends.clear();
+        self.matches.clear();
+        self.chunks.clear();
+        (self.rows, self.sliced) = (0, None);
+    }
+
+    /// Makes one piece of no rows, for one member whose terms are all lookups.
+    pub fn build_once(&mut self, storage: &Storage) -> Result {
+        self.clear();
+        let chunk = storage.require(Entity::GLOBALS)?.chunk;
+        self.matches.add(Matched::NO_COLUMNS)?;
+        self.spans.add(Span { chunk, first: 0, end: 0, members: 1, matches: 0, index: 0 })?;
+        self.ends.add(1)
     }
 
     /// Only the first member may be indexed or have change filters. A serial job is one piece of
@@ -89,11 +105,7 @@ impl Plan {
         grain: usize,
         serial: bool,
     ) -> Result {
-        self.spans.clear();
-        self.ends.clear();
-        self.matches.clear();
-        self.chunks.clear();
-        self.rows = 0;
+        self.clear();
         self.collect(storage, members)?;
         let may_slice = members.len() > 1 && !members[0].query.flags.contains(QueryFlags::INDEXED);
         self.sliced = may_slice.then(|| Streams::if_uncached(members, self.rows)).flatten();

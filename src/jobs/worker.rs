@@ -2,7 +2,7 @@
 
 use super::ahead::{Ahead, Streams};
 use super::job::Orders;
-use super::plan::Span;
+use super::plan::{Plan, Span};
 use crate::query::Cursor;
 use crate::record::Lane;
 use core::ops::Range;
@@ -30,9 +30,8 @@ impl Worker<'_> {
 
     #[inline(never)]
     fn run_sliced(&mut self, streams: &Streams, span: &Span, piece: usize) {
-        let plan = &self.orders.plan;
         let mut ahead = Ahead::new(streams, span);
-        for slice in plan.slices(span) {
+        for slice in Plan::slices(span) {
             for member in span.each_member() {
                 ahead.fetch();
                 self.hand_out(span, slice.clone(), member, piece);
@@ -65,7 +64,7 @@ impl Worker<'_> {
                 (member.callback)(member.user, cursor.cast());
                 lane.into_iter().for_each(|(lane, _)| lane.end_scope());
             };
-            if member.query.is_whole {
+            if member.query.is_whole || rows.is_empty() {
                 (*cursor).show_whole(&member.query.terms, span.chunk, matched, rows);
                 call();
             } else {

@@ -43,7 +43,7 @@ struct Account {
 
 pub struct Heap {
     host: SpinMutex<HostAllocator>,
-    pub waiting: Waiting,
+    waiting: Waiting,
     accounts: [Account; PURPOSES],
 }
 
@@ -93,7 +93,7 @@ pub struct Alloc(Ref<Account>);
 
 impl Alloc {
     #[inline]
-    pub(super) fn waiting(&self) -> &Waiting {
+    pub fn waiting(&self) -> &Waiting {
         // SAFETY: the heap outlives its accounts.
         unsafe { &self.0.heap.as_ref().waiting }
     }

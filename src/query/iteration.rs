@@ -34,7 +34,7 @@ impl Iteration {
             query
                 .terms
                 .iter()
-                .filter(|term| term.watches)
+                .filter(|term| term.watches || term.tests_bits)
                 .for_each(|term| term.component.usage.watched_at.set(run));
         }
         let (cursor, walk) =

@@ -34,6 +34,16 @@ pub struct Matched {
 }
 
 impl Matched {
+    /// For a view of no rows: no bit is tested, and no term has a column.
+    pub const NO_COLUMNS: Self = {
+        static MAP: [u16; MAX_TERMS + 1] = {
+            let mut map = [MISSING; MAX_TERMS + 1];
+            map[0] = 0;
+            map
+        };
+        Self { map: MAP.as_ptr() }
+    };
+
     #[inline(always)]
     fn word(&self, at: usize) -> u16 {
         // SAFETY: the map has its flags, and an entry for each of the query's terms.

@@ -221,6 +221,12 @@ impl Queries {
         unsafe { self.alloc.unbox(query) };
     }
 
+    /// Lets go of the values that filters hold, when the world ends. Their hooks may free queries.
+    pub(crate) fn lift_filters(&self, storage: &Storage) {
+        self.iter().for_each(|query| _ = query.retain());
+        self.iter().for_each(|query| Filters::release(query.filters.take(), storage));
+    }
+
     /// Frees every query, when the world ends.
     pub(crate) fn clear(&self, storage: &Storage) {
         self.iter().for_each(|query| self.free(storage, query));

@@ -137,15 +137,18 @@ impl Query {
     #[inline]
     pub(crate) fn has_changed(&self, matched: Matched, chunk: Ref<Chunk>, since: u64) -> bool {
         let watched = self.terms.iter().enumerate().filter(|(_, term)| term.watches);
-        let mut columns = watched.filter_map(|(at, _)| matched.column(chunk, at));
+        let columns = watched.filter_map(|(at, _)| matched.column(chunk, at));
+        let stamps =
+            columns.map(|column| column.written.load(Relaxed).max(column.toggled.load(Relaxed)));
+        // A row may also have come to match through the bit of another term, with an older write.
+        let came_to_match = || {
+            let tested = self.terms.iter().enumerate().filter(|(_, term)| term.tests_bits);
+            let mut columns = tested.filter_map(|(at, _)| matched.column(chunk, at));
+            matched.tests_bits() && columns.any(|column| column.toggled.load(Relaxed) > since)
+        };
         since == 0
-            || columns.any(|column| {
-                chunk
-                    .arrived
-                    .get()
-                    .max(column.written.load(Relaxed))
-                    .max(column.toggled.load(Relaxed))
-                    > since
-            })
+            || stamps
+                .max()
+                .is_some_and(|last| last.max(chunk.arrived.get()) > since || came_to_match())
     }
 }

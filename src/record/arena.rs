@@ -13,9 +13,11 @@ const ALIGN: usize = 128;
 pub struct Block {
     pub base: NonNull<u8>,
     pub bytes: usize,
+    /// While it is lent out: how many loans came before.
+    loan: u64,
 }
 
-/// Blocks, of which the first `used` are lent out.
+/// Blocks, of which the first `used` are lent out, oldest loan first.
 struct Shelf {
     blocks: Vec<Block>,
     used: usize,
@@ -26,13 +28,13 @@ impl Shelf {
         self.blocks.room(1)?;
         let layout = Layout::from_size_align(bytes, ALIGN).map_err(|_| Error::OUT_OF_MEMORY)?;
         let base = self.blocks.allocator().take(layout)?;
-        self.blocks.put(Block { base, bytes });
+        self.blocks.put(Block { base, bytes, loan: 0 });
         Ok(())
     }
 
     fn trim(&mut self) {
         while self.blocks.len() > self.used
-            && let Some(Block { base, bytes }) = self.blocks.pop()
+            && let Some(Block { base, bytes, .. }) = self.blocks.pop()
         {
             // SAFETY: no lane has the block, and `stock` made it with this layout.
             unsafe {
@@ -48,6 +50,7 @@ pub struct Arena {
     shelves: [Shelf; 2],
     /// Whether a usual block had to be allocated since the last reset.
     grew: bool,
+    loans: u64,
 }
 
 impl Arena {
@@ -55,6 +58,7 @@ impl Arena {
         Self {
             shelves: core::array::from_fn(|_| Shelf { blocks: Vec::new_in(alloc), used: 0 }),
             grew: false,
+            loans: 0,
         }
     }
 
@@ -71,8 +75,22 @@ impl Arena {
             self.grew |= !large;
         }
         shelf.blocks.swap(shelf.used, at);
-        shelf.used += 1;
+        shelf.blocks[shelf.used].loan = self.loans;
+        (shelf.used, self.loans) = (shelf.used + 1, self.loans + 1);
         Ok(shelf.blocks[shelf.used - 1])
+    }
+
+    /// Takes back the blocks that were lent before the one that `position` lies in.
+    pub fn take_back_before(&mut self, position: *mut u8) {
+        let holds =
+            |block: &&Block| position.addr().wrapping_sub(block.base.addr().get()) < block.bytes;
+        let mut lent = self.shelves.iter().flat_map(|shelf| &shelf.blocks[..shelf.used]);
+        let Some(&Block { loan, .. }) = lent.find(holds) else { return };
+        for Shelf { blocks, used } in &mut self.shelves {
+            let passed = blocks[..*used].partition_point(|block| block.loan < loan);
+            (passed..*used).for_each(|at| blocks.swap(at - passed, at));
+            *used -= passed;
+        }
     }
 
     /// Takes all blocks back. How many the same commands need depends on how the workers share them,

@@ -184,11 +184,15 @@ impl Buffer {
         let lanes_own =
             self.crews.read().iter().any(|crew| crew.lanes.iter().any(|lane| lane.owning.get()));
         if self.lane.owning.get() || lanes_own {
+            // The values' hooks may neither record into the buffer nor free it.
+            self.lane.state.set(State::Closed);
+            self.users.update(|users| users + 1);
             let mut reader = self.reader.get();
             while let Some(command) = reader.peek(&self.lane) {
                 dispose(command);
                 reader.skip(command);
             }
+            self.users.update(|users| users - 1);
         }
     }
 
@@ -204,6 +208,13 @@ impl Buffer {
         self.finished.set(false);
         self.skipped.set(0);
         self.lost.store(false, Relaxed);
+    }
+
+    /// Lets the buffer's own lane use again the blocks that `reader` has passed. The buffer has no
+    /// job's commands, and nothing reads those that were played.
+    pub fn recycle_played(&self, reader: Reader) {
+        self.reader.set(reader);
+        self.arena.lock().take_back_before(reader.position().cast());
     }
 
     /// Gives back the memory that holds no command.

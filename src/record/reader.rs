@@ -53,6 +53,11 @@ impl Reader {
         }
     }
 
+    /// Where it is in the buffer's own lane.
+    pub(super) fn position(&self) -> *mut Command {
+        self.own
+    }
+
     fn next_piece(&mut self, batch: Ref<Batch>) {
         if self.piece == batch.pieces {
             self.batch = None;

@@ -8,8 +8,8 @@ mod order;
 mod steps;
 mod system;
 
-pub use steps::{Boundary, Step};
-pub use system::{Body, RunFn, System, SystemDesc, SystemId};
+pub use steps::{Reason, Step};
+pub use system::{Body, ConditionFn, RunFn, System, SystemDesc, SystemId};
 
 use crate::diag::{Result, fault};
 use crate::memory::{Alloc, Grow, List, Part, Ref, Spread, Table, Vec, hash_bytes, mix};
@@ -137,8 +137,13 @@ impl Schedule {
             self.revision.update(|revision| revision + 1);
         }
         if !enabled {
-            system.each_below(&|system| system.stopped_in.set(self.run.get()));
+            self.pass_over(system);
         }
+    }
+
+    /// Keeps a system, or all that is in a group, from being called in the rest of this run.
+    pub fn pass_over(&self, system: Ref<System>) {
+        system.each_below(&|system| system.stopped_in.set(self.run.get()));
     }
 
     /// Removes a system, or a group with all that is in it. They wait for [`Self::take_removed`].

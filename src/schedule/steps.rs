@@ -19,27 +19,29 @@ pub enum Step {
     Sync,
 }
 
-/// Why a stage does not take in the next system.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Boundary {
-    /// The system is in no stage.
-    #[default]
-    None,
-    /// A group ends or begins.
-    Group,
+/// Why a stage ends, or why a system is serial. The numbers are those of the C API.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Reason {
+    /// A group begins or ends.
+    Group = 1,
     /// A `run` system follows.
     Run,
-    /// The stage's system, or the next, lacks INGOT_FUSE.
+    /// The stage's system, or the next, may not be fused.
     NotFused,
-    /// The stage's system, or the next, is serial.
+    /// Of a stage: its system, or the next, is serial. Of a system: it asked to be.
     Serial,
-    /// The next is indexed, or has a change filter.
+    /// The next system's query is indexed.
     Indexed,
+    /// The next system's query has a change filter.
     Changed,
-    /// A lookup in the stage conflicts with the next, or one in the next with the stage.
+    /// Of a stage: one system looks up what another writes, or writes through a lookup what another
+    /// uses. Of a system: it writes through a lookup, or looks up what it writes.
     Lookup,
-    /// The stage has all the systems that it can.
+    /// The stage has all the systems that one can.
     Full,
+    /// The next system has a condition, which is asked only once the stage has finished.
+    Condition,
 }
 
 /// Whether one of them reaches other rows of a component that either writes.
@@ -69,39 +71,41 @@ impl Builder<'_> {
         })
     }
 
-    fn obstacle(&self, next: Ref<System>, query: &Query) -> Option<Boundary> {
+    fn obstacle(&self, next: Ref<System>, query: &Query) -> Option<Reason> {
         let either = |test: fn(&System) -> bool| {
             self.members().take(1).chain([next]).any(|system| test(&system))
         };
         Some(if either(|system| !system.flags.contains(JobFlags::FUSE)) {
-            Boundary::NotFused
+            Reason::NotFused
         } else if either(System::is_serial) {
-            Boundary::Serial
+            Reason::Serial
+        } else if next.condition.is_some() {
+            Reason::Condition
         } else if query.flags.contains(QueryFlags::INDEXED) {
-            Boundary::Indexed
+            Reason::Indexed
         } else if query.watches {
-            Boundary::Changed
+            Reason::Changed
         } else if self
             .members()
             .filter_map(|member| member.query())
             .any(|other| lookups_conflict(&other, query))
         {
-            Boundary::Lookup
+            Reason::Lookup
         } else if self.members().count() == MAX_MEMBERS {
-            Boundary::Full
+            Reason::Full
         } else {
             return None;
         })
     }
 
-    fn end_stage(&mut self, why: Boundary) {
+    fn end_stage(&mut self, why: Reason) {
         for member in self.members().filter(|_| self.describes) {
-            member.stats.boundary.set(why);
+            member.stats.stage_end.set(Some(why));
         }
         self.stage = None;
     }
 
-    fn sync(&mut self, why: Boundary) -> Result {
+    fn sync(&mut self, why: Reason) -> Result {
         self.end_stage(why);
         if core::mem::take(&mut self.unplayed) { self.steps.add(Step::Sync) } else { Ok(()) }
     }
@@ -117,14 +121,14 @@ impl Builder<'_> {
                 self.steps.add(step)
             }
             Body::Run(_) => {
-                self.sync(Boundary::Run)?;
+                self.sync(Reason::Run)?;
                 self.steps.add(Step::Run(system))
             }
             Body::Group => {
-                self.end_stage(Boundary::Group);
+                self.end_stage(Reason::Group);
                 self.steps.add(Step::Enter(system))?;
                 self.visit_children(system)?;
-                self.sync(Boundary::Group)?;
+                self.sync(Reason::Group)?;
                 self.steps.add(Step::Leave)
             }
         }
@@ -156,7 +160,7 @@ impl Schedule {
             let mut builder =
                 Builder { schedule: self, steps, stage: None, unplayed: false, describes };
             if *top == self.root { builder.visit_children(*top) } else { builder.visit(*top) }?;
-            builder.sync(Boundary::Group)?;
+            builder.sync(Reason::Group)?;
             top.built_for.set(self.revision.get());
         }
         Ok(&top.steps)

@@ -1,6 +1,6 @@
 //! One system or group: what a user says of it, and what the schedule keeps for it.
 
-use super::{Boundary, Step};
+use super::{Reason, Step};
 use crate::diag::{Result, c_str, fault};
 use crate::jobs::{Cleanup, JobFlags, Tally};
 use crate::memory::{Alloc, Grow, Links, List, Name, Part, Ref, Vec};
@@ -21,6 +21,9 @@ impl SystemId {
 
 /// Takes the user's pointer, the world and `dt`.
 pub type RunFn = unsafe extern "C" fn(*mut c_void, *mut c_void, f32);
+
+/// Takes the user's pointer and the world, and tells whether the system is to run.
+pub type ConditionFn = unsafe extern "C" fn(*mut c_void, *const c_void) -> bool;
 
 #[derive(Clone, Copy, Default)]
 pub enum Body {
@@ -46,11 +49,14 @@ pub struct SystemDesc<'a> {
     pub after: &'a [*const c_char],
     pub before: &'a [*const c_char],
     pub grain: usize,
+    /// It is called with the cleanup's `user`.
+    pub condition: Option<ConditionFn>,
 }
 
 impl SystemDesc<'_> {
     pub(super) fn check(&self) -> Result {
-        self.flags.check(JobFlags::all())?;
+        let query = if let Body::Job { query, .. } = &self.body { Some(&**query) } else { None };
+        self.flags.check(JobFlags::all(), query)?;
         match self.name {
             Some(name)
                 if name.is_empty()
@@ -78,8 +84,10 @@ pub struct Stats {
     /// Entities that it, or its commands, spawned, destroyed or moved.
     pub changes: Cell<u64>,
     pub runs: Cell<u64>,
+    /// Its commands that playback skipped, in all runs.
+    pub skipped: Cell<u64>,
     /// Why its stage ends where it does.
-    pub boundary: Cell<Boundary>,
+    pub stage_end: Cell<Option<Reason>>,
 }
 
 pub struct System {
@@ -89,10 +97,11 @@ pub struct System {
     pub body: Body,
     pub cleanup: Cleanup,
     pub grain: usize,
+    pub condition: Option<ConditionFn>,
     pub parent: Option<Ref<System>>,
     pub depth: u32,
     pub enabled: Cell<bool>,
-    /// The run in which it was disabled or removed; it is not called again in that.
+    /// The run in which it was disabled, removed or passed over; it is not called again in that.
     pub stopped_in: Cell<u64>,
     /// The version of its last run, for change filters.
     pub last_run: Cell<u64>,
@@ -134,6 +143,7 @@ impl System {
             body: desc.body,
             cleanup: desc.cleanup,
             grain: desc.grain,
+            condition: desc.condition,
             parent,
             depth: parent.map_or(0, |parent| parent.depth + 1),
             enabled: Cell::new(true),

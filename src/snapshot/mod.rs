@@ -16,7 +16,7 @@ pub struct Snapshot {
     /// The world, which this layer does not know.
     pub owner: *const (),
     pub links: Links<Snapshot>,
-    /// A capture is playing listeners' commands, so a listener must not free it.
+    /// It is being captured, restored or emptied, so a listener or a hook must not free it.
     pub busy: Cell<bool>,
     pub(crate) content: Part<Content>,
 }
@@ -56,6 +56,13 @@ fn room_for<T>(items: &mut Vec<T>, len: usize) -> Result {
 }
 
 impl Snapshot {
+    pub fn while_busy<T>(&self, call: impl FnOnce() -> T) -> T {
+        self.busy.set(true);
+        let result = call();
+        self.busy.set(false);
+        result
+    }
+
     pub fn new(alloc: Alloc, owner: *const ()) -> Self {
         let content = Content {
             captured: false,
@@ -72,6 +79,10 @@ impl Snapshot {
 }
 
 impl Content {
+    pub fn chunks(&self) -> &[Option<Ref<crate::storage::Chunk>>] {
+        &self.chunks
+    }
+
     pub fn capture(&mut self, storage: &Storage) -> Result {
         self.reserve_capture(storage).inspect_err(|_| self.mirror.abandon(storage))?;
         self.index.mirror(&storage.index.read());
@@ -199,11 +210,16 @@ impl Content {
 
     /// Gives up all that it holds, before the snapshot is freed.
     pub fn clear(&mut self, storage: &Storage) {
-        self.release_values(storage);
-        // SAFETY: only this table refers to the snapshot's chunks.
-        self.chunks
-            .iter_mut()
-            .filter_map(Option::take)
-            .for_each(|chunk| unsafe { storage.drop_chunk(chunk) });
+        for singletons in [false, true] {
+            let due = |chunk: &mut Ref<crate::storage::Chunk>| {
+                chunk.archetype.has_singletons() == singletons
+            };
+            // SAFETY: only this table refers to the snapshot's chunks.
+            self.chunks
+                .iter_mut()
+                .filter_map(|slot| slot.take_if(due))
+                .for_each(|chunk| unsafe { storage.drop_chunk(chunk) });
+            self.release_values(storage);
+        }
     }
 }

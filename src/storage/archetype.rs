@@ -232,6 +232,11 @@ impl Archetype {
         self.own.chunks.first()
     }
 
+    /// Whether it is one of the globals entity's, which no other entity has.
+    pub fn has_singletons(&self) -> bool {
+        self.has(ComponentId::GLOBALS)
+    }
+
     pub fn is_unused(&self) -> bool {
         self.chunk_count.get() == 0
     }

@@ -83,15 +83,26 @@ impl Storage {
     }
 }
 
-/// Snapshots and queries are gone by now, so nothing else holds a chunk or a value.
-impl Drop for Storage {
-    fn drop(&mut self) {
-        for partition in self.live.iter(|partition| &partition.links) {
-            // SAFETY: the list is forgotten next, and the table is not read again.
+impl Storage {
+    /// Destroys the values of the globals, or of all other entities, when the world ends. Within a
+    /// row, those that were registered last go first.
+    ///
+    /// # Safety
+    /// Neither the index nor the table of chunks is read again.
+    pub unsafe fn drop_rows(&self, singletons: bool) {
+        let due = |partition: &Ref<Partition>| partition.archetype().has_singletons() == singletons;
+        for partition in self.live_partitions().filter(due) {
+            // SAFETY: the partition forgets its chunks next; and the caller's promise.
             partition.iter().for_each(|chunk| unsafe { self.drop_chunk(chunk) });
             self.deaden(partition);
         }
         self.drop_spares();
+    }
+}
+
+/// The rows, snapshots and queries are gone by now, so nothing holds a chunk or a value.
+impl Drop for Storage {
+    fn drop(&mut self) {
         self.drop_archetypes(|| ());
         // SAFETY: `open_store` boxed each, and its archetypes and values are gone.
         self.stores()

@@ -10,7 +10,7 @@ impl Rows {
     /// # Safety
     /// The rows hold live values, and are treated as raw afterwards.
     pub unsafe fn destroy_values(self) {
-        for stored in self.chunk.archetype.stored.iter() {
+        for stored in self.chunk.archetype.stored.iter().rev() {
             let values = self.chunk.column(stored.column).at(self.first, stored.size as usize);
             // SAFETY: the caller's promise.
             unsafe { stored.destroy(values, self.count as usize) };

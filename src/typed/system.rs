@@ -180,6 +180,7 @@ impl World {
         let (after, before) = (c_names(&system.after)?, c_names(&system.before)?);
         let (body, cleanup) = (system.install)(self)?;
         let desc = SystemDesc {
+            condition: None,
             name: Some(&name),
             flags: system.flags,
             group: system.group.0,

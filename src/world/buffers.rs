@@ -35,7 +35,9 @@ impl World {
         Ok(buffer)
     }
 
-    pub(super) fn destroy_buffer(&self, buffer: Ref<Buffer>) {
+    /// # Safety
+    /// The buffer is of this world, and is not used again.
+    pub(super) unsafe fn destroy_buffer(&self, buffer: Ref<Buffer>) {
         buffer.discard(&|command| self.dispose(command));
         self.buffers.remove(buffer, |buffer| &buffer.links);
         // SAFETY: it has left the list, and no job or playback uses it.
@@ -75,7 +77,7 @@ impl World {
                 "this is a lane, which Ingot plays and resets; pass a buffer from ingot_commands_new"
             ));
         }
-        self.access.owner()?;
+        self.access.outside_jobs()?;
         if lane.buffer.users.get() > 0 {
             return Err(fault!(
                 Busy,
@@ -94,11 +96,13 @@ impl World {
     /// # Safety
     /// The buffer is of this world, and on success the caller does not use it again.
     pub unsafe fn free_buffer(&self, lane: Ref<Lane>) -> Result {
-        self.idle_buffer(&lane).map(|buffer| self.destroy_buffer(buffer))
+        // SAFETY: the caller's promise.
+        self.idle_buffer(&lane).map(|buffer| unsafe { self.destroy_buffer(buffer) })
     }
 
     pub fn reset_buffer(&self, lane: &Lane) -> Result {
-        self.idle_buffer(lane).map(|buffer| self.empty_buffer(&buffer))
+        let buffer = self.idle_buffer(lane)?;
+        self.access.owner().map(|()| self.empty_buffer(&buffer))
     }
 
     /// What a buffer's own placeholder became, or none.

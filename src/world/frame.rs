@@ -3,7 +3,7 @@
 use super::World;
 use crate::diag::trace::{Kind, SERIAL, Track};
 use crate::diag::{Result, fault};
-use crate::jobs::{Cleanup, Launch, MAX_MEMBERS, Member};
+use crate::jobs::{Cleanup, JobFlags, Launch, MAX_MEMBERS, Member};
 use crate::memory::Ref;
 use crate::schedule::{Body, RunFn, Step, System, SystemDesc, SystemId};
 use core::cell::Cell;
@@ -47,12 +47,34 @@ impl Frame<'_> {
         system.stopped_in.get() != self.world.schedule.run.get()
     }
 
+    /// Asks a system's or group's condition, and passes over it for this run if that says no.
+    #[inline]
+    fn ask_condition(&self, system: Ref<System>) -> Result {
+        let Some(condition) = system.condition.filter(|_| self.is_due(&system)) else {
+            return Ok(());
+        };
+        let (world, mut holds) = (self.world, false);
+        // SAFETY: promised to `add_system`.
+        let ask = || holds = unsafe { condition(system.cleanup.user, world.as_owner().cast()) };
+        world.access.in_callback(ask);
+        if !holds {
+            world.schedule.pass_over(system);
+        }
+        // It may have left an iterator open.
+        world.access.structural().map_err(|error| error.or_job(system.name.as_ptr()))
+    }
+
     /// Runs steps up to the end of the current group.
     fn run_steps(&mut self) -> Result {
         let (world, trace) = (self.world, &self.world.trace);
         while let Some((&step, rest)) = self.steps.split_first() {
             self.steps = rest;
+            if let Step::Enter(system) | Step::Open(system) | Step::Run(system) = step {
+                self.ask_condition(system)?;
+            }
             match step {
+                // Its sync points still play the commands of the systems before it.
+                Step::Enter(group) if !self.is_due(&group) => self.run_steps()?,
                 Step::Enter(group) => {
                     group.begin_run();
                     let span = trace.begin(Kind::Group, group.name.as_c_str(), Track::OWNER);
@@ -142,6 +164,7 @@ impl Frame<'_> {
                 .min()
                 .unwrap_or(0),
             serial: leader.is_serial(),
+            once: leader.flags.contains(JobFlags::ONCE),
             dt: self.dt,
             buffer: Some(world.frame_buffer()),
             cleanup: Cleanup::default(),
@@ -226,7 +249,8 @@ impl World {
             self.trace_counters();
         }
         // An error may borrow a removed system's name; those then wait for the next call.
-        result.map(|()| self.free_removed_systems())
+        result.map(|()| self.free_removed_systems())?;
+        self.take_job_fault()
     }
 
     #[cold]

@@ -23,6 +23,7 @@ pub struct JobDesc<'a> {
 
 impl World {
     /// Starts a job of this world's query, and returns its id. A `blocking` one is finished by then.
+    /// After a success, the caller passes on [`Self::take_job_fault`].
     ///
     /// # Safety
     /// The callback may be called with its user on any thread, until the cleanup runs.
@@ -45,6 +46,7 @@ impl World {
                 members: &[member],
                 grain: desc.grain,
                 serial,
+                once: desc.flags.contains(JobFlags::ONCE),
                 dt: 0.0,
                 buffer,
                 cleanup: if blocking { Cleanup::default() } else { desc.cleanup },
@@ -66,7 +68,7 @@ impl World {
     }
 
     fn check_job(&self, desc: &JobDesc<'_>) -> Result {
-        desc.flags.check(JobFlags::SERIAL | JobFlags::DISJOINT)?;
+        desc.flags.check(JobFlags::all() - JobFlags::FUSE, Some(&desc.query))?;
         self.access.start()?;
         let Some(lane) = desc.commands else { return Ok(()) };
         self.check_owner(lane.buffer.owner)?;
@@ -81,12 +83,13 @@ impl World {
 
     pub fn wait(&self, job: u64) -> Result {
         self.access.owner()?;
-        self.jobs.wait(self.parts(), job)
+        self.jobs.wait(self.parts(), job)?;
+        self.take_job_fault()
     }
 
     pub fn sync(&self) -> Result {
         self.access.owner()?;
         self.jobs.sync(self.parts());
-        Ok(())
+        self.take_job_fault()
     }
 }

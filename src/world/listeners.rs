@@ -6,7 +6,7 @@
 use super::World;
 use crate::change::{Notify, Staged};
 use crate::component::{Component, ComponentId, Copying, Moment, Value};
-use crate::diag::{Result, fault};
+use crate::diag::{Error, Result, fault};
 use crate::jobs::Cleanup;
 use crate::memory::{Alloc, Grow, Part, Vec};
 use crate::record::{Lane, State};
@@ -48,11 +48,18 @@ pub(super) struct Listeners {
     last_id: Cell<u64>,
     /// The one that is being called, until it is removed; its cleanup then waits for it to return.
     running: Cell<u64>,
+    /// The component of the last event.
+    last_heard: Cell<ComponentId>,
 }
 
 impl Listeners {
     pub fn new(alloc: Alloc) -> Self {
-        Self { lists: Part::new(Vec::new_in(alloc)), last_id: Cell::new(0), running: Cell::new(0) }
+        Self {
+            lists: Part::new(Vec::new_in(alloc)),
+            last_id: Cell::new(0),
+            running: Cell::new(0),
+            last_heard: Cell::default(),
+        }
     }
 
     /// A component's first listener for this moment whose id is above `after`.
@@ -104,6 +111,16 @@ impl World {
         Ok(())
     }
 
+    #[cold]
+    pub(super) fn endless_listeners(&self) -> Error {
+        let text = fault!(
+            Limit,
+            "its listeners led to over 8,388,608 commands, and the rest were dropped; look for \
+             listeners that undo each other"
+        );
+        text.component(self.listeners.last_heard.get())
+    }
+
     pub(super) fn clear_listeners(&self) {
         let components = self.listeners.lists.read().len();
         let last_of = |index: usize| self.listeners.lists.read()[index].last().map(|known| known.0);
@@ -134,6 +151,7 @@ impl World {
                 commands: &raw const queue.lane,
             };
             self.listeners.running.set(id);
+            self.listeners.last_heard.set(desc.component);
             // SAFETY: promised to `listen`.
             self.access
                 .in_callback(|| unsafe { (desc.callback)(desc.cleanup.user, &raw const event) });

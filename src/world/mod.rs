@@ -17,6 +17,7 @@ mod profile;
 mod report;
 mod snapshots;
 mod structure;
+mod teardown;
 
 pub use frame::FrameStats;
 pub use jobs::JobDesc;
@@ -78,6 +79,7 @@ pub struct World {
     profile: profile::Profile,
     pub(crate) heap: Ref<Heap>,
     reporter: Reporter,
+    job_faults: report::JobFaults,
 }
 
 impl World {
@@ -139,6 +141,7 @@ impl World {
             profile: profile::Profile::new(heap.account(Purpose::Trace)),
             heap,
             reporter,
+            job_faults: report::JobFaults::new(other),
         })
     }
 
@@ -160,43 +163,6 @@ impl World {
         // SAFETY: the chunk has this one row.
         unsafe { chunk.entities().write(globals) };
         Ok(())
-    }
-
-    /// Finishes jobs, and frees the world with all that was made from it.
-    ///
-    /// # Safety
-    /// On success, nothing of the world is used again.
-    pub unsafe fn free(world: Ref<Self>) -> Result {
-        if world.access.is_in_callback() || world.frames.is_running() {
-            return Err(fault!(
-                Busy,
-                "a callback of this world is running; free the world after it returns"
-            ));
-        }
-        // SAFETY: the caller's promise.
-        unsafe { Self::tear_down(world) };
-        Ok(())
-    }
-
-    unsafe fn tear_down(world: Ref<Self>) {
-        // Users' cleanups run first, since they may free their queries and buffers.
-        world.jobs.sync(world.parts());
-        world.schedule.remove_all();
-        world.free_removed_systems();
-        world.clear_listeners();
-        while let Some(buffer) = world.buffers.first() {
-            world.destroy_buffer(buffer);
-        }
-        while let Some(snapshot) = world.snapshots.first() {
-            world.destroy_snapshot(snapshot);
-        }
-        world.queries.clear(&world.storage);
-        let heap = world.heap;
-        // SAFETY: `assemble` boxed the world, and dropping it frees the last of the heap's blocks.
-        unsafe {
-            heap.account(Purpose::Other).unbox(world);
-            Heap::destroy(heap);
-        }
     }
 
     /// The world that a query, buffer or snapshot belongs to.
@@ -268,7 +234,13 @@ impl World {
 
     pub fn validate(&self) -> Result {
         self.access.read_all()?;
-        validate::validate(&self.storage, &self.queries)
+        self.access.holding(|| {
+            validate::validate(&self.storage, &self.queries)?;
+            let mut snapshots = self.snapshots.iter(|snapshot| &snapshot.links);
+            snapshots.try_for_each(|snapshot| {
+                validate::check_stamps(&self.storage, snapshot.content.read().chunks())
+            })
+        })
     }
 
     pub fn checksum(&self) -> Result<u64> {

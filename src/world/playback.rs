@@ -11,7 +11,7 @@ use crate::diag::trace::{Kind, Track};
 use crate::diag::{Error, Result, Status, fault};
 use crate::memory::{LINE, Ref, prefetch_start};
 use crate::record::{Batch, Buffer, Command, Lane, Op, Reader, State};
-use crate::schedule::SystemId;
+use crate::schedule::{System, SystemId};
 use crate::storage::Entity;
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -24,6 +24,13 @@ const AHEAD: usize = 16;
 const BYTES_AHEAD: usize = 1024;
 /// With fewer entities, fetching their rows costs more than it saves.
 const UNCACHED_FROM: usize = 1 << 16;
+
+/// Listeners are taken to be in a cycle once one call has led to this many of their commands, and
+/// to this many more for each entity that was alive.
+const MOST_LED_TO: u64 = 1 << 23;
+const LED_TO_PER_ENTITY: u64 = 16;
+/// After how many of the listeners' commands their memory is used again.
+const RECYCLE_EVERY: u64 = 4096;
 
 /// Whether two spawns have the same components, laid out alike.
 #[inline(always)]
@@ -236,6 +243,13 @@ impl Player<'_> {
         }
         self.world.dispose(command);
         self.buffer.skipped.update(|skipped| skipped + 1);
+        if let Some(system) = self.system_of(self.reader.batch) {
+            system.stats.skipped.update(|skipped| skipped + 1);
+        }
+    }
+
+    fn system_of(&self, batch: Option<Ref<Batch>>) -> Option<Ref<System>> {
+        self.world.schedule.try_get(SystemId(batch?.system))
     }
 
     /// Adds the changes made since `since` to the system whose commands made them.
@@ -246,19 +260,27 @@ impl Player<'_> {
             .changes
             .get()
             .wrapping_sub(core::mem::replace(since, self.world.storage.changes.get()));
-        if let Some(system) =
-            batch.and_then(|batch| self.world.schedule.try_get(SystemId(batch.system)))
-        {
+        if let Some(system) = self.system_of(batch) {
             system.stats.changes.update(|sum| sum + changes);
         }
     }
 
-    /// With `drains`, plays the listeners' commands after each command.
-    fn play_all(&mut self, drains: bool) -> Result {
+    /// Plays the listeners' commands after each command, unless these are the listeners' own.
+    fn play_all(&mut self, is_queue: bool) -> Result {
         let (mut batch, mut since) = (self.reader.batch, self.world.storage.changes.get());
+        let limit = MOST_LED_TO + LED_TO_PER_ENTITY * self.world.entity_count() as u64;
+        let mut checked = 0;
         loop {
-            if drains && self.world.access.has_backlog() {
+            if !is_queue && self.world.access.has_backlog() {
                 self.world.drain()?;
+            } else if is_queue && self.played >= limit.min(checked + RECYCLE_EVERY) {
+                checked = self.played;
+                if self.played >= limit && self.reader.peek(&self.buffer.lane).is_some() {
+                    return Err(self.world.endless_listeners());
+                }
+                // The scout may be behind the reader, in a block that is given back.
+                self.scout = (self.reader, self.played);
+                self.buffer.recycle_played(self.reader);
             }
             let next = self.reader.peek(&self.buffer.lane);
             if self.reader.batch != batch {
@@ -313,7 +335,7 @@ impl World {
             singles: 0,
         };
         buffer.users.update(|users| users + 1);
-        let result = player.play_all(!is_queue);
+        let result = player.play_all(is_queue);
         buffer.users.update(|users| users - 1);
         buffer.reader.set(player.reader);
         self.trace.end(span, [player.played, buffer.skipped.get() as u64]);
@@ -324,8 +346,14 @@ impl World {
     #[inline(never)]
     pub(super) fn drain(&self) -> Result {
         let queue = self.queue();
-        self.play(&queue, "a listener's command")?;
-        queue.reset();
+        match self.play(&queue, "a listener's command") {
+            Err(error) if error.status() == Status::Limit => {
+                self.empty_buffer(&queue);
+                queue.trim();
+                self.report("a listener's command", &error);
+            }
+            played => played.map(|()| queue.reset())?,
+        }
         self.close_queue();
         Ok(())
     }

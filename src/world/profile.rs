@@ -4,7 +4,7 @@
 //! it cannot free what is being shown to it.
 
 use super::World;
-use crate::diag::trace::{Churn, Event, Sink, Track, UserSpan};
+use crate::diag::trace::{Churn, Event, HostSpan, MAX_NESTING, Sink, UserSpan};
 use crate::diag::{Error, Result, fault};
 use crate::inspect::chrome::{self, Recording};
 use crate::inspect::layout::{Archetypes, Components};
@@ -12,7 +12,7 @@ use crate::inspect::output::{Output, Write};
 use crate::inspect::report::{PAGE, Report};
 use crate::inspect::stats::{ArchetypeStats, ComponentStats, MemoryStats, SystemStats, WorldStats};
 use crate::inspect::systems::{self, Placed};
-use crate::memory::{Alloc, Part, Purpose, Vec};
+use crate::memory::{Alloc, Grow, Part, Purpose, Vec};
 use crate::query::Cursor;
 use core::cell::Cell;
 use core::ffi::{CStr, c_char, c_void};
@@ -31,15 +31,20 @@ pub struct TraceDesc {
 }
 
 pub(super) struct Profile {
-    /// The trace writes into its spare capacity; its length stays 0.
+    /// The trace writes into the spare capacity of these two; their lengths stay 0.
     room: Part<Vec<MaybeUninit<Event>>>,
+    nest: Part<Vec<MaybeUninit<HostSpan>>>,
     /// Since the trace was started or cleared. A run of one system or group counts too.
     frames: Cell<u64>,
 }
 
 impl Profile {
     pub(super) fn new(alloc: Alloc) -> Self {
-        Self { room: Part::new(Vec::new_in(alloc)), frames: Cell::new(0) }
+        Self {
+            room: Part::new(Vec::new_in(alloc)),
+            nest: Part::new(Vec::new_in(alloc)),
+            frames: Cell::new(0),
+        }
     }
 }
 
@@ -76,6 +81,8 @@ impl World {
         }
         let bytes = if records && max_bytes == 0 { DEFAULT_TRACE_BYTES } else { max_bytes };
         let (mut room, capacity) = (self.profile.room.write(), bytes / size_of::<Event>());
+        let mut nest = self.profile.nest.write();
+        nest.room(if begin.is_some() { MAX_NESTING } else { 0 })?;
         if room.capacity() != capacity {
             let mut fresh = Vec::new_in(*room.allocator());
             fresh.try_reserve_exact(capacity).map_err(|_| Error::OUT_OF_MEMORY)?;
@@ -83,7 +90,17 @@ impl World {
         }
         let events = if records { room.as_mut_ptr().cast() } else { core::ptr::null_mut() };
         // SAFETY: nothing records now, the room stays until the next switch, and the caller's promise.
-        unsafe { self.trace.switch(Some(Sink { user, clock, begin, end, events, capacity })) };
+        unsafe {
+            self.trace.switch(Some(Sink {
+                user,
+                clock,
+                begin,
+                end,
+                events,
+                capacity,
+                nest: nest.as_mut_ptr().cast(),
+            }))
+        };
         self.rewind_trace();
         Ok(())
     }
@@ -92,6 +109,7 @@ impl World {
         self.check_switch()?;
         // SAFETY: nothing records now.
         unsafe { self.trace.switch(None) };
+        self.profile.nest.write().trim();
         Ok(())
     }
 
@@ -134,13 +152,13 @@ impl World {
     /// A user's span on the owner's track; `None` while tracing is off.
     #[inline]
     pub fn begin_span(&self, name: &CStr) -> Result<Option<UserSpan>> {
-        self.access.owner().map(|()| self.trace.begin_user(name, Track::OWNER))
+        self.access.owner().map(|()| self.trace.begin_user(name, None))
     }
 
     /// The same, on the track of the worker that holds a view.
     #[inline]
     pub fn begin_span_in(&self, cursor: &Cursor, name: &CStr) -> Option<UserSpan> {
-        self.trace.begin_user(name, cursor.track)
+        self.trace.begin_user(name, Some(cursor.track))
     }
 
     /// How many events were kept, and how many dropped.
@@ -164,7 +182,7 @@ impl World {
     }
 
     fn showing<T>(&self, show: impl FnOnce() -> T) -> T {
-        self.access.in_job(c"statistics or output".as_ptr(), show)
+        self.access.in_job(core::ptr::null(), show)
     }
 
     pub fn write_trace(&self, write: Write<'_>) -> Result {

@@ -2,7 +2,8 @@
 
 use super::World;
 use crate::component::{Component, ComponentId};
-use crate::diag::{Error, Message, Status};
+use crate::diag::{Error, Message, Result, Status, fault};
+use crate::memory::{Alloc, Lock, Part};
 use core::ffi::{c_char, c_void};
 
 /// Takes the user's pointer, a status and a message.
@@ -45,5 +46,58 @@ impl World {
     pub fn report(&self, call: &str, error: &Error) -> Status {
         let component = self.registry.try_get(ComponentId(error.component));
         self.reporter.report(call, error, component.as_deref())
+    }
+}
+
+/// The first read without a status that was refused in a job, or because of one, until a call that
+/// finishes a job returns it.
+pub(super) struct JobFaults {
+    message: Lock<Message>,
+    /// The owner's copy, which the error that it returns borrows.
+    returned: Part<Message>,
+}
+
+impl JobFaults {
+    pub fn new(alloc: Alloc) -> Self {
+        Self {
+            message: Lock::new(alloc, Message::default()),
+            returned: Part::new(Message::default()),
+        }
+    }
+}
+
+impl World {
+    /// [`Self::report`], for a call that has no status to return. Unless `on_error` hears of it, a
+    /// refusal that has to do with a job is kept for the call that finishes that job.
+    #[cold]
+    #[inline(never)]
+    pub fn report_read(&self, call: &str, error: &Error) {
+        let slot = self.access.slot_named_by(error);
+        if self.reporter.on_error.is_none() && (slot.is_some() || error.is_from_job()) {
+            let mut message = self.job_faults.message.lock();
+            if self.access.note_fault(slot) {
+                let component = self.registry.try_get(ComponentId(error.component));
+                let name = component.as_ref().map(|component| component.name.bytes());
+                // SAFETY: the error has just been made, so its names are alive.
+                *message = unsafe { Message::new(call, error, name) };
+            }
+        }
+        self.report(call, error);
+    }
+
+    /// Returns the fault of a job that has finished since this was last called.
+    #[inline]
+    pub fn take_job_fault(&self) -> Result {
+        if self.access.has_due_fault() { Err(self.job_fault()) } else { Ok(()) }
+    }
+
+    #[cold]
+    fn job_fault(&self) -> Error {
+        // A job in flight may note another fault while the caller reports this one.
+        let message = self.job_faults.message.lock();
+        self.job_faults.returned.write().clone_from(&message);
+        self.access.clear_due_fault();
+        fault!(JobFault, "the work is done, but a read was refused and gave nothing: {}")
+            .listing(self.job_faults.returned.read().as_ptr())
     }
 }

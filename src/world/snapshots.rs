@@ -18,19 +18,29 @@ impl World {
     /// # Safety
     /// The snapshot is of this world, and on success the caller does not use it again.
     pub unsafe fn free_snapshot(&self, snapshot: Ref<Snapshot>) -> Result {
-        self.access.owner()?;
+        self.access.outside_jobs()?;
         if snapshot.busy.get() {
-            return Err(fault!(Busy, "the snapshot is being captured; free it after that returns"));
+            return Err(fault!(
+                Busy,
+                "the snapshot is being captured or restored; free it after that returns"
+            ));
         }
-        self.destroy_snapshot(snapshot);
+        // SAFETY: the caller's promise.
+        unsafe { self.destroy_snapshot(snapshot) };
         if self.snapshots.is_empty() {
             self.storage.copies.trim();
         }
         Ok(())
     }
 
-    pub(super) fn destroy_snapshot(&self, snapshot: Ref<Snapshot>) {
-        snapshot.content.write().clear(&self.storage);
+    pub(super) fn empty_snapshot(&self, snapshot: &Snapshot) {
+        snapshot.while_busy(|| snapshot.content.write().clear(&self.storage));
+    }
+
+    /// # Safety
+    /// The snapshot is of this world, and is not used again.
+    pub(super) unsafe fn destroy_snapshot(&self, snapshot: Ref<Snapshot>) {
+        self.empty_snapshot(&snapshot);
         self.snapshots.remove(snapshot, |snapshot| &snapshot.links);
         // SAFETY: `new_snapshot` boxed it, and it has left the list.
         unsafe { self.heap.account(Purpose::Snapshots).unbox(snapshot) };
@@ -45,13 +55,12 @@ impl World {
     /// The snapshot is of this world.
     pub fn capture(&self, snapshot: &Snapshot) -> Result {
         self.access.structural()?;
-        if self.access.has_backlog() {
-            snapshot.busy.set(true);
-            let drained = self.drain();
-            snapshot.busy.set(false);
-            drained?;
-        }
-        self.trim_after(snapshot.content.write().capture(&self.storage))
+        snapshot.while_busy(|| {
+            if self.access.has_backlog() {
+                self.drain()?;
+            }
+            self.trim_after(snapshot.content.write().capture(&self.storage))
+        })
     }
 
     /// The snapshot is of this world.
@@ -65,7 +74,10 @@ impl World {
         {
             return Err(fault!(Busy, "a buffer holds unplayed commands; play or reset it first"));
         }
-        self.trim_after(snapshot.content.write().restore(&self.storage))?;
+        self.access.set_rebuilding(true);
+        let restored = snapshot.while_busy(|| snapshot.content.write().restore(&self.storage));
+        self.access.set_rebuilding(false);
+        self.trim_after(restored)?;
         // What systems and listeners left when memory ran out is of the frames that were undone.
         self.empty_buffer(&self.frame_buffer());
         self.empty_buffer(&self.queue());

@@ -14,10 +14,11 @@ fn hostile_names_stay_text_in_the_trace_and_the_report() {
     assert_eq!(strings(&report["components"], "name")[2..], expected);
     assert_eq!(strings(&report["systems"], "name")[2..8], expected);
     assert_eq!(strings(&report["advice"], "subject"), expected);
+    let columns: Vec<_> =
+        items(&report["archetypes"]).map(|archetype| &archetype["columns"][0]["name"]).collect();
     assert!(
-        items(&report["archetypes"])
-            .map(|archetype| &archetype["columns"][0]["name"])
-            .eq(&expected)
+        columns.len() == expected.len()
+            && expected.iter().all(|name| columns.iter().any(|own| *own == name))
     );
     assert!(expected.iter().all(|name| spans.iter().any(|span| span.name == *name)));
 }
@@ -26,9 +27,19 @@ fn hostile_names_stay_text_in_the_trace_and_the_report() {
 fn the_page_holds_the_json_report_and_no_markup_from_it() {
     let scene = Scene::hostile();
     let (json, page) = (scene.text(ingot_report_json), scene.text(ingot_report_html));
-    assert!(page.starts_with("<!doctype html>") && page.ends_with(&format!("{json}</script>\n")));
-    assert!(!json.contains(['<', '>', '&']));
+    let escaped = json.replace('<', r"\u003c").replace('>', r"\u003e").replace('&', r"\u0026");
+    assert!(
+        page.starts_with("<!doctype html>") && page.ends_with(&format!("{escaped}</script>\n"))
+    );
     assert!(!page.contains("http:") && !page.contains("https:"));
+}
+
+#[test]
+fn markup_is_escaped_only_in_the_page() {
+    let scene = Scene::hostile();
+    for text in [scene.text(ingot_report_json), scene.text(ingot_trace_write)] {
+        assert!(text.contains("</script>") && !text.contains(r"\u003c"));
+    }
 }
 
 #[test]

@@ -59,7 +59,7 @@ fn an_archetype_tells_its_components_rows_and_bytes() {
     let doomed = scene.spawn(768, &[value(stunned), value(position)]);
     ok!(ingot_destroy_many(scene.world, doomed.as_ptr(), 56));
     ok!(ingot_add(scene.world, INGOT_GLOBALS, position, null()));
-    let found = collect(scene.world, ingot_stats_archetypes, |stats| {
+    let mut found = collect(scene.world, ingot_stats_archetypes, |stats| {
         let columns = array(stats.columns, stats.column_count).iter();
         let columns: Vec<_> =
             columns.map(|c| (c.component, text(c.name), c.size, c.flags)).collect();
@@ -73,6 +73,7 @@ fn an_archetype_tells_its_components_rows_and_bytes() {
             stats.unused_bytes
         ])
     });
+    found.sort_by_key(|archetype| archetype[1].as_u64());
     let (first, row) = (json!([position, "Position", 12, 0]), 12 + 8);
     assert_eq!(
         found,

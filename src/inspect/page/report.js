@@ -82,6 +82,7 @@ function timeline({ traceEvents, otherData }) {
 }
 
 const STAGE_ENDS = { group: "a group begins or ends", run: "a run system follows", full: "it is full",
+  condition: "the next has a condition",
   not_fused: "this or the next lacks INGOT_FUSE", serial: "this or the next is serial",
   indexed: "the next is indexed", changed: "the next has a change filter", lookup: "a lookup conflicts" };
 
@@ -98,6 +99,7 @@ function systems(list) {
       ["Stage", s => s.stage, some], ["The stage ends because", s => s.ends, String],
       ["Time", s => s.time_ns, blankIfZero(ns => bar(time(ns), ns / longest))],
       ["Entities", s => s.entities, some], ["Pieces", s => s.pieces, some], ["Changes", s => s.changes, some],
+      ["Skipped", s => s.skipped, some],
     ], 0, s => s.kind + (s.sync_follows ? " sync" : "") + (s.in_frame ? "" : " off")));
 }
 

@@ -238,7 +238,7 @@ static inline size_t visit(ingot_query *query) {
 
 static inline ingot_world_desc world_desc(uint32_t chunk_capacity) {
     const ingot_executor *executor = pool.kind == NO_POOL ? NULL : &pool.executor;
-    return (ingot_world_desc){sizeof(ingot_world_desc), chunk_capacity, 0, &heap_allocator, executor, on_error, &heard};
+    return *INGOT_DESC(ingot_world_desc, chunk_capacity, 0, &heap_allocator, executor, on_error, &heard);
 }
 
 /* Makes `world` a new world. The components get the same ids each time. */

@@ -71,7 +71,8 @@ static inline uint64_t owned_hash(void *user, const void *value) {
 }
 
 static const ingot_hooks owned_hooks = {
-    sizeof(ingot_hooks), &ledger, owned_construct, owned_copy, owned_relocate, owned_destroy, owned_equals, owned_hash,
+    .struct_size = sizeof(ingot_hooks), .user = &ledger, .construct = owned_construct, .copy = owned_copy,
+    .relocate = owned_relocate, .destroy = owned_destroy, .equals = owned_equals, .hash = owned_hash,
 };
 
 #endif

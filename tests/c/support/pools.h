@@ -88,7 +88,7 @@ static inline void pool_open(pool_kind kind) {
     uint32_t helpers = kind == NO_POOL ? 0 : kind == ONE_THREAD_FOR_EIGHT ? 8 : 3;
     memset(&pool, 0, sizeof pool);
     pool.kind = kind;
-    pool.executor = (ingot_executor){sizeof(ingot_executor), helpers, &pool, pool_start, pool_wait};
+    pool.executor = *INGOT_DESC(ingot_executor, helpers, &pool, pool_start, pool_wait);
     if (kind == ONE_THREAD_FOR_EIGHT) CHECK_OK(ingot_threads_new(2, &pool.threads));
     if (kind == THREE_THREADS) CHECK_OK(ingot_threads_new(4, &pool.threads));
 }
