@@ -32,12 +32,29 @@ static void changes_made_at_once_and_recorded_give_the_same_world() {
     CHECK(count_of<ingot::disabled<Shield>>(direct) == 3 && count_of<Position, Health, Number>(direct) == 2);
 
     CHECK(spawn_numbered(deferred, 5, Shield{1}) == e);
-    CHECK_DONE(deferred.register_components<Position, Health, Dead, Velocity, Team, Stunned>());
     auto buffer = deferred.make_commands().or_abort();
     make_changes(buffer, e);
     CHECK(deferred.checksum().or_abort() != direct.checksum().or_abort());
     CHECK(buffer.playback().or_abort() == 0);
     CHECK(deferred.checksum().or_abort() == direct.checksum().or_abort());
+    CHECK(deferred.fingerprint().or_abort() == direct.fingerprint().or_abort());
+}
+
+static void a_fingerprint_also_covers_the_handles_to_come() {
+    auto fresh = small_world(), used = small_world();
+    CHECK_DONE(used.destroy(used.spawn().or_abort()));
+    CHECK(fresh.checksum().or_abort() == used.checksum().or_abort());
+    CHECK(fresh.fingerprint().or_abort() != used.fingerprint().or_abort());
+}
+
+static void an_entity_is_shown_as_json() {
+    auto world = small_world();
+    const entity e = world.spawn(Number{1234}, Name{long_text(1)}).or_abort();
+    const auto text = world.entity_json<std::string>(e);
+    CHECK(text.front() == '{' && text.back() == '}' && text.find("\"Number\"") != std::string::npos);
+    CHECK(text.find("1234") != std::string::npos && text.find(long_text(1)) != std::string::npos);
+    char cut[8];
+    CHECK(world.entity_json(e, cut) == text.size() && cut == text.substr(0, 7));
 }
 
 static void a_failed_call_gives_the_status_of_the_c_call() {
@@ -60,11 +77,12 @@ static void a_batch_gives_single_values_to_all_and_arrays_one_each() {
     std::vector<entity> e(700);
     // The builder outlives the temporaries that it was given.
     const auto batch = world.batch(700).with(Name{long_text(1)}).with_each(numbers).with(Team{3}).with(Dead{})
-                           .with(ingot::start_disabled(Shield{4}));
+                           .with(ingot::start_disabled(Shield{4})).with_each(std::vector<Health>(700, Health{6}));
+    const std::vector<Health> in_the_same_memory(700);
     CHECK_DONE(batch.spawn(e));
     for (int i = 0; i < 700; ++i) {
         CHECK(world.get<Number>(e[i])->value == i && world.get<Name>(e[i])->text == long_text(1));
-        CHECK(world.get<Team>(e[i])->id == 3 && world.has<Dead>(e[i]));
+        CHECK(world.get<Team>(e[i])->id == 3 && world.has<Dead>(e[i]) && world.get<Health>(e[i])->points == 6);
         CHECK(world.get<Shield>(e[i])->strength == 4 && !world.is_enabled<Shield>(e[i]));
     }
     CHECK_DONE(batch.spawn());
@@ -137,7 +155,6 @@ static void bulk_calls_change_exactly_the_matches() {
 
 static void recorded_bulk_calls_match_at_playback() {
     auto world = small_world();
-    CHECK_DONE(world.register_components<Health, Position>());
     const auto living = world.make_query<ingot::without<Dead>>().or_abort();
     const auto dead = world.make_query<ingot::with<Dead>>().or_abort();
     auto buffer = world.make_commands().or_abort();
@@ -152,17 +169,18 @@ static void recorded_bulk_calls_match_at_playback() {
 }
 
 static void a_patch_stores_a_placeholder_in_one_member() {
+    struct Turret { entity target, last_shot; };
     auto world = small_world();
-    const entity turret = world.spawn(Target{}, Position{1, 2}).or_abort();
+    const entity turret = world.spawn(Turret{}, Position{1, 2}).or_abort();
     auto buffer = world.make_commands().or_abort();
     const ingot::commands commands = buffer;
     const entity bullet = commands.spawn(Position{}).or_abort();
     CHECK(ingot::is_placeholder(bullet) && !ingot::is_placeholder(turret));
-    CHECK_DONE(commands.patch(turret, &Target::who, bullet));
+    CHECK_DONE(commands.patch(turret, &Turret::last_shot, bullet));
     CHECK_DONE(commands.patch(turret, &Position::y, 5));
     world.get_mut<Position>(turret)->x = 3;
     CHECK_DONE(buffer.playback());
-    CHECK(world.is_alive(buffer.resolve(bullet)) && world.get<Target>(turret)->who == buffer.resolve(bullet));
+    CHECK(world.is_alive(buffer.resolve(bullet)) && world.get<Turret>(turret)->last_shot == buffer.resolve(bullet));
     CHECK(world.get<Position>(turret)->x == 3 && world.get<Position>(turret)->y == 5);
 }
 
@@ -179,19 +197,93 @@ static void a_buffer_counts_what_it_skips_and_records_again_after_a_reset() {
     CHECK(buffer.playback().or_abort() == 0 && world.entity_count() == 0);
 }
 
-static void a_command_refuses_an_unregistered_type_by_name() {
+static void a_command_registers_the_types_that_it_names() {
+    auto world = small_world();
+    const entity e = world.spawn().or_abort();
+    auto buffer = world.make_commands().or_abort();
+    CHECK_DONE(buffer.spawn(Velocity{1, 2}, Name{long_text(1)}));
+    CHECK_DONE(buffer.add<Health>(e));
+    CHECK_DONE(buffer.remove<Dead>(e));
+    CHECK_DONE(buffer.send(Number{1}));
+    CHECK(buffer.playback().or_abort() == 0);
+    CHECK(count_of<Velocity, Name>(world) == 1 && world.get<Health>(e)->points == 100);
+}
+
+template <class Changer>
+static void name_the_types_of_lvalues(Changer& changer, entity e) {
+    Position position{1, 2};
+    const Name name{long_text(1)};
+    CHECK_DONE(changer.template add<Position>(e, position));
+    CHECK_DONE(changer.template add<Name, Number>(e, name, Number{3}));
+    CHECK_DONE(changer.template add<Velocity>(e, {4, 5}));
+    CHECK_DONE(changer.template spawn<Position, Name>(position, name));
+    CHECK_DONE(changer.template instantiate<Position>(e, position));
+}
+
+static void a_call_may_name_the_types_of_its_values() {
+    auto world = small_world();
+    const auto e = spawn_numbered(world, 2);
+    auto buffer = world.make_commands().or_abort();
+    name_the_types_of_lvalues(world, e[0]);
+    name_the_types_of_lvalues(buffer, e[1]);
+    CHECK(buffer.playback().or_abort() == 0);
+    Position position{1, 2};
+    const Name name{long_text(1)};
+    CHECK_DONE(world.batch(2).with<Position>(position).with<Name>(name).spawn());
+    CHECK(count_of<Position, Name>(world) == 8 && count_of<Number, Velocity>(world) == 4);
+    CHECK_DONE(world.each([&](const Position& p, const Name& own) { CHECK(p.y == 2 && own.text == name.text); }));
+}
+
+static void a_failed_call_hands_back_a_value_that_cannot_be_assigned() {
+    struct Fixed {
+        explicit Fixed(std::string given) : text(std::move(given)) {}
+        Fixed(Fixed&&) = default;
+        std::string text;
+    };
+    auto world = small_world();
+    Fixed value(long_text(1));
+    CHECK_FAILS(INGOT_NO_ENTITY, world.add(entity::none, std::move(value)));
+    CHECK(value.text == long_text(1));
+}
+
+struct Meter { int value = 0; };
+struct Labelled { int label = 0; };
+struct Gauge : Labelled, Meter {};
+struct Fuel : Gauge { int spare = 0; };
+
+static void a_patch_through_an_inherited_member_must_name_its_component() {
     error_log errors;
     auto world = small_world(errors.desc());
+    const entity e = world.spawn(Meter{1}, Fuel{{{2}, {3}}, 4}).or_abort();
     auto buffer = world.make_commands().or_abort();
-    const auto refused = buffer.spawn(Velocity{});
-    CHECK(refused.code() == INGOT_INVALID_ARGUMENT && errors.last_has("\"Velocity\""));
-    CHECK(std::string(refused.message()).find("register_components") != std::string::npos);
-    CHECK_DONE(buffer.playback());
-    CHECK(world.entity_count() == 0 && world.id<Velocity>() == 0);
+    CHECK_FAILS(INGOT_INVALID_ARGUMENT, buffer.patch(e, &Fuel::value, 50));
+    CHECK(errors.last_has("patch<"));
+    // Labelled is no component, and must not become one.
+    CHECK_FAILS(INGOT_INVALID_ARGUMENT, buffer.patch(e, &Fuel::label, 50));
+    CHECK_DONE(buffer.patch<Fuel>(e, &Fuel::value, 30));
+    CHECK_DONE(buffer.patch<Meter>(e, &Meter::value, 10));
+    CHECK_DONE(buffer.patch(e, &Fuel::spare, 40));
+    CHECK(buffer.playback().or_abort() == 0 && world.id<Labelled>() == 0);
+    const Fuel& fuel = *world.get<Fuel>(e);
+    CHECK(world.get<Meter>(e)->value == 10 && fuel.label == 2 && fuel.value == 30 && fuel.spare == 40);
+}
+
+static void a_patch_is_refused_for_the_base_of_a_class_with_a_constructor() {
+    struct Armour : Meter {
+        explicit Armour(int points) { value = points; }
+    };
+    auto world = small_world();
+    const entity e = world.spawn(Armour(1)).or_abort();
+    auto buffer = world.make_commands().or_abort();
+    CHECK_FAILS(INGOT_INVALID_ARGUMENT, buffer.patch(e, &Armour::value, 2));
+    CHECK_DONE(buffer.patch<Armour>(e, &Armour::value, 3));
+    CHECK(buffer.playback().or_abort() == 0 && world.get<Armour>(e)->value == 3);
 }
 
 int main() {
     changes_made_at_once_and_recorded_give_the_same_world();
+    a_fingerprint_also_covers_the_handles_to_come();
+    an_entity_is_shown_as_json();
     a_failed_call_gives_the_status_of_the_c_call();
     a_batch_gives_single_values_to_all_and_arrays_one_each();
     a_batch_refuses_arrays_of_another_length();
@@ -202,5 +294,9 @@ int main() {
     recorded_bulk_calls_match_at_playback();
     a_patch_stores_a_placeholder_in_one_member();
     a_buffer_counts_what_it_skips_and_records_again_after_a_reset();
-    a_command_refuses_an_unregistered_type_by_name();
+    a_command_registers_the_types_that_it_names();
+    a_call_may_name_the_types_of_its_values();
+    a_failed_call_hands_back_a_value_that_cannot_be_assigned();
+    a_patch_through_an_inherited_member_must_name_its_component();
+    a_patch_is_refused_for_the_base_of_a_class_with_a_constructor();
 }

@@ -1,6 +1,7 @@
 // Jobs on real threads: parallel and background callbacks, lanes and lookups.
 #include "support/fixtures.hpp"
 
+#include <atomic>
 #include <memory>
 
 using ingot::job_options;
@@ -58,7 +59,6 @@ static void const_decides_which_jobs_conflict(const thread_pool& pool) {
 }
 
 static uint64_t checksum_after_recording(ingot::world world) {
-    CHECK_DONE(world.register_components<Target, Name>());
     spawn_numbered(world, 2000, Target{});
     auto buffer = world.make_commands().or_abort();
     const auto fire = [](entity self, const Number& number, ingot::commands& commands) {
@@ -131,7 +131,6 @@ template <int N> struct Late { int value; };
 
 static void the_owner_registers_types_while_a_job_records(const thread_pool& pool) {
     auto world = pool.make_world();
-    CHECK_DONE(world.register_components<Health>());
     spawn_numbered(world, 20000);
     auto buffer = world.make_commands().or_abort();
     CHECK_DONE(world.each_async([](entity e, const Number& n, ingot::commands commands) {
@@ -141,6 +140,41 @@ static void the_owner_registers_types_while_a_job_records(const thread_pool& poo
     CHECK_DONE(world.sync());
     CHECK_DONE(buffer.playback());
     CHECK(count_of<Health>(world) == 20000);
+}
+
+template <int N> struct LateName { std::string text; };
+
+template <int... N>
+static void workers_register_the_same_types_at_once(const thread_pool& pool, std::integer_sequence<int, N...>) {
+    for (int round = 0; round < 20; ++round) {
+        auto world = pool.make_world();
+        spawn_numbered(world, 512);
+        auto buffer = world.make_commands().or_abort();
+        CHECK_DONE(world.each_parallel([&](entity e, const Number& n, ingot::commands commands) {
+            CHECK(!world.has<Dead>(e));
+            CHECK_DONE(commands.add(e, Late<N>{n.value}..., LateName<N>{long_text(n.value)}...));
+        }, job_options().grain(64).record_into(buffer)));
+        CHECK(buffer.playback().or_abort() == 0 && count_of<Late<N>..., LateName<N>...>(world) == 512);
+        CHECK_DONE(world.each([](const Number& n, const Late<N>&... late, const LateName<0>& name) {
+            CHECK((... && (late.value == n.value)) && name.text == long_text(n.value));
+        }));
+    }
+}
+
+static void several_threads_read_a_const_world(const thread_pool& pool) {
+    auto threads = pool.make_world();
+    spawn_numbered(threads, 512);
+    for (int round = 0; round < 20; ++round) {
+        auto world = small_world();
+        spawn_numbered(world, 10, Health{2});
+        const ingot::world& readable = world;
+        std::atomic<int> total{0};
+        // The jobs of another world serve as the host's threads.
+        CHECK_DONE(threads.each_parallel([&](ingot::span<const Number>) {
+            CHECK_DONE(readable.each<ingot::without<Dead>>([&](const Health& health) { total += health.points; }));
+        }, job_options().grain(64)));
+        CHECK(total == 8 * 20);
+    }
 }
 
 int main() {
@@ -155,4 +189,6 @@ int main() {
     a_lookup_sees_what_the_same_job_wrote(pool);
     a_disjoint_job_writes_through_lookups(pool);
     the_owner_registers_types_while_a_job_records(pool);
+    workers_register_the_same_types_at_once(pool, std::make_integer_sequence<int, 3>{});
+    several_threads_read_a_const_world(pool);
 }

@@ -1,12 +1,4 @@
 // Memory and lifetimes: the host's allocator, running out of it, and objects that outlive their world.
-#include <csetjmp>
-
-// Lets a test see or_abort fail. The frames that it leaves have nothing to destroy.
-static std::jmp_buf after_abort;
-static const char* abort_message;
-static int abort_line;
-#define INGOT_ON_ABORT(message, file, line) (abort_message = message, abort_line = line, std::longjmp(after_abort, 1))
-
 #include "support/fixtures.hpp"
 
 #include <atomic>
@@ -66,12 +58,13 @@ static void any_allocation_may_fail_without_a_leak() {
             retried([&] { return world.each_async([token](Number& number, const Health*) { number.value += 100; }); });
             CHECK_DONE(world.sync());
             retried([&] { return world.add_system("system", [token](const Position&) {}); });
+            retried([&] { return world.add_group(ingot::system_options("group").when([token] { return true; })); });
             retried([&] { return world.on_add<Dead>([token] {}); });
             const auto query = retried([&] { return world.make_query<const Name, ingot::without<Stunned>>(); });
             const auto buffer = retried([&] { return world.make_commands(); });
             const auto snapshot = retried([&] { return world.make_snapshot(); });
             CHECK(world.get<Name>(e)->text == long_text(1) && world.get<Number>(e)->value == 111);
-            CHECK(query.count().or_abort() == 1 && token.use_count() == 3);
+            CHECK(query.count().or_abort() == 1 && token.use_count() == 4);
         }
         CHECK(token.use_count() == 1);
         if (memory.calls < failing) break;
@@ -215,12 +208,32 @@ static void a_buffer_that_goes_before_its_job_is_left_to_the_world(const thread_
     CHECK(errors.last_has("ingot_commands_free") && world.entity_count() == 3000);
 }
 
-static void or_abort_tells_the_status_and_the_line() {
-    if (setjmp(after_abort) == 0) {
-        ingot::result<entity>(ingot::status{INGOT_BUSY}).or_abort();
-        CHECK(false);
-    }
-    CHECK(abort_line == __LINE__ - 3 && abort_message == std::string(ingot_status_name(INGOT_BUSY)));
+static void a_world_is_not_replaced_inside_its_own_callback(const thread_pool& pool) {
+    static ingot::world* current;
+    error_log errors;
+    checked_allocator memory;
+    ingot_world_desc desc = errors.desc();
+    desc.allocator = &memory.table;
+    auto world = pool.make_world(desc), next = small_world();
+    current = &world;
+    const entity e = world.spawn(Name{long_text(1)}).or_abort();
+    const auto restart = [&](const Name& name) {
+        world = std::move(next);
+        CHECK(name.text == long_text(1) && next.handle());
+    };
+    CHECK_DONE(world.each(restart));
+    CHECK_DONE(world.each([](const Name&) { *current = small_world(); }));
+    CHECK_DONE(world.each_parallel(restart));
+    CHECK_DONE(world.on_send<Name>(restart));
+    CHECK_DONE(world.send(Name{long_text(1)}));
+    CHECK_DONE(world.add_system("captured", [&](ingot::world&) { world = ingot::world(); }));
+    CHECK_DONE(world.add_system("lent", [](ingot::world& lent) { lent = small_world(); }));
+    CHECK_DONE(world.update(0));
+    CHECK(errors.messages.size() == 6 && world.get<Name>(e)->text == long_text(1));
+    CHECK_DONE(world.validate());
+
+    world = std::move(next);
+    CHECK(memory.blocks.empty() && world.entity_count() == 0 && errors.messages.size() == 6);
 }
 
 int main() {
@@ -234,5 +247,5 @@ int main() {
     an_empty_world_refuses_calls();
     a_callback_may_own_objects_of_its_world(pool);
     a_buffer_that_goes_before_its_job_is_left_to_the_world(pool);
-    or_abort_tells_the_status_and_the_line();
+    a_world_is_not_replaced_inside_its_own_callback(pool);
 }

@@ -196,7 +196,29 @@ static void only_a_parameter_without_const_marks_a_change() {
     CHECK(world.get_mut<Position>(e[0]) && reported() == 3);
 }
 
+static void a_query_tells_whether_it_matches_an_entity() {
+    auto world = small_world();
+    const auto e = spawn_numbered(world, 3, Team{1}, Stunned{});
+    CHECK_DONE(world.enable<Stunned>(e[1], false));
+    CHECK_DONE(world.set(e[2], Team{2}));
+    auto query = world.make_query<const Team, ingot::with<Stunned>>().or_abort();
+    CHECK(query.matches(e[0]) && !query.matches(e[1]) && query.matches(e[2]) && !query.matches(entity::none));
+    CHECK_DONE(query.filter(Team{2}));
+    CHECK(!query.matches(e[0]) && query.matches(e[2]) && !ingot::query<const Team>().matches(e[2]));
+}
+
+static void a_count_that_is_kept_can_be_tested_for_success() {
+    auto world = small_world();
+    const auto query = world.make_query<const Number>().or_abort();
+    const auto none = query.count(), failed = ingot::query<const Number>().count();
+    CHECK(none && *none == 0 && !failed && *query.count() == 0);
+    const ingot::result<size_t> plain = query.count();
+    CHECK(plain && *plain == 0);
+}
+
 int main() {
+    a_query_tells_whether_it_matches_an_entity();
+    a_count_that_is_kept_can_be_tested_for_success();
     parameters_may_come_in_any_order();
     a_callback_may_be_a_function_or_keep_state();
     filters_follow_their_table();

@@ -1,13 +1,10 @@
-// Systems and listeners that are lambdas.
+// Systems that are lambdas.
 #include "support/fixtures.hpp"
 
 #include <memory>
 
 using ingot::system_id;
 using ingot::system_options;
-
-struct Hit { entity victim; int damage; };
-template <> struct ingot::component_traits<Hit> { using entity_fields = ingot::fields<&Hit::victim>; };
 
 static void a_frame_runs_jobs_and_plays_their_commands(const thread_pool& pool) {
     auto world = pool.make_world();
@@ -102,52 +99,112 @@ static void a_system_follows_the_filter_of_its_query() {
     CHECK(world.get<Number>(red)->value == 1 && world.get<Number>(blue)->value == 2);
 }
 
-static void events_come_from_the_owner_and_from_jobs(const thread_pool& pool) {
+static void a_callback_that_asks_nothing_of_an_entity_runs_once(const thread_pool& pool) {
+    for (const int entities : {0, 1000}) {
+        auto world = pool.make_world();
+        spawn_numbered(world, entities);
+        CHECK_DONE(world.add(entity::globals, Health{0}));
+        float clock = 0;
+        int bare = 0, filtered = 0, handles = 0;
+        CHECK_DONE(world.add_system("clock", [&](ingot::delta_time dt) { clock += dt; }));
+        CHECK_DONE(world.add_system("bare", [&] { ++bare; }));
+        CHECK_DONE(world.add_system("count", [](ingot::singleton<Health> frames) { ++frames->points; }));
+        CHECK_DONE(world.add_system("look", [](ingot::lookup<Health> all) { ++all.get(entity::globals)->points; }));
+        CHECK_DONE(world.add_system<ingot::with<Number>>("filtered", [&](ingot::delta_time) { ++filtered; }));
+        CHECK_DONE(world.add_system("handles", [&](entity e) { handles += world.has<Number>(e); }));
+        CHECK_DONE(world.add_system(system_options("waves").fuse(), [wave = 0.0f](ingot::commands commands) mutable {
+            CHECK_DONE(commands.spawn(Position{++wave, 0}));
+        }));
+        for (int frame = 0; frame < 3; ++frame) CHECK_DONE(world.update(2));
+        CHECK(clock == 6 && bare == 3 && count_of<Position>(world) == 3);
+        CHECK(filtered == 3 * entities && handles == 3 * entities);
+
+        CHECK_DONE(world.each_parallel([](ingot::singleton<Health> frames) { ++frames->points; }));
+        CHECK_DONE(world.each_async([](ingot::singleton<Health> frames) { ++frames->points; }));
+        CHECK_DONE(world.sync());
+        CHECK(world.get<Health>(entity::globals)->points == 8);
+    }
+}
+
+static void singletons_are_read_and_written_beside_components(const thread_pool& pool) {
     auto world = pool.make_world();
-    const entity boss = world.spawn(Health{1000}).or_abort();
-    spawn_numbered(world, 500);
-    const auto listener = world.on_send<Hit>([&](const Hit& hit, ingot::commands commands) {
-        if ((world.get_mut<Health>(hit.victim)->points -= hit.damage) == 0) CHECK_DONE(commands.destroy(hit.victim));
-    });
-    CHECK_DONE(world.add_system("attack", [boss](const Number&, ingot::commands commands) {
-        CHECK_DONE(commands.send(Hit{boss, 1}));
-    }));
+    const auto e = spawn_numbered(world, 3000, Velocity{});
+    CHECK_DONE(world.add(entity::globals, Position{0, -10}, Health{0}));
+    CHECK_DONE(
+        world.add_system("fall", [](Velocity& v, ingot::singleton<const Position> gravity) { v.y += gravity->y; }));
+    CHECK_DONE(world.add_system(system_options("score").grain(64),
+                                [](const Number&, const ingot::singleton<Health>& score) { ++(*score).points; }));
     CHECK_DONE(world.update(0));
-    CHECK(world.get<Health>(boss)->points == 500);
-    CHECK_DONE(world.send(Hit{boss, 500}));
-    CHECK(!world.is_alive(boss));
-    CHECK_DONE(world.unlisten(listener.or_abort()));
-    CHECK_DONE(world.send(Hit{boss, 1}));
+    const auto query = world.make_query<Velocity, ingot::singleton<const Health>>().or_abort();
+    CHECK_DONE(query.each([](Velocity& v, ingot::singleton<const Health> score) { v.x = float(score->points); }));
+    CHECK(world.get<Velocity>(e[2999])->y == -10 && world.get<Velocity>(e[0])->x == 3000);
 }
 
-static void events_may_be_tags_or_own_memory() {
-    auto world = small_world();
-    std::string heard;
-    CHECK_DONE(world.on_send<Dead>([&](const Dead&) { heard += "dead "; }));
-    CHECK_DONE(world.on_send<Name>([&](const Name& name) { heard += name.text; }));
-    auto buffer = world.make_commands().or_abort();
-    CHECK_DONE(buffer.send(Name{long_text(1)}));
-    CHECK_DONE(world.send(Dead{}));
-    CHECK_DONE(buffer.playback());
-    CHECK(heard == "dead " + long_text(1));
+static void a_missing_singleton_fails_the_call_that_runs_its_callback() {
+    error_log errors;
+    auto world = small_world(errors.desc());
+    spawn_numbered(world, 1);
+    int calls = 0, others = 0;
+    const auto use = [&](const Number&, ingot::singleton<const Health>) { ++calls; };
+    CHECK_DONE(world.add_system("use", use));
+    CHECK_DONE(world.add_system("other", [&] { ++others; }));
+    CHECK_FAILS(INGOT_NO_COMPONENT, world.update(0));
+    CHECK(errors.last_has("\"Health\"") && errors.last_has("entity::globals"));
+    CHECK_FAILS(INGOT_NO_COMPONENT, world.each(use));
+    CHECK_FAILS(INGOT_NO_COMPONENT, world.each_parallel(use));
+    CHECK_FAILS(INGOT_NO_COMPONENT, world.wait(world.each_async(use).or_abort()));
+    CHECK(calls == 0 && others == 1);
+    CHECK_DONE(world.add<Health>(entity::globals));
+    CHECK_DONE(world.update(0));
+    CHECK(calls == 1);
 }
 
-static void observers_hear_of_each_entity_with_its_value() {
-    auto world = small_world();
-    CHECK_DONE(world.register_components<Health>());
-    int teams = 0, removed = 0;
-    CHECK_DONE(world.on_add<Number>([](ingot::commands& commands, const Number& number, entity e) {
-        CHECK_DONE(commands.add(e, Health{number.value}));
+static void count_up(Number& number) { ++number.value; }
+
+static void a_system_that_may_hold_a_reference_is_serial_unless_it_asks(const thread_pool& pool) {
+    auto world = pool.make_world();
+    spawn_numbered(world, 20000);
+    int next = 0;
+    const auto refers = [&](const Position&) { ++next; };
+    const auto query = world.make_query<const Position>().or_abort();
+    CHECK_DONE(world.add_system("sum", [&](const Number& number) { CHECK(number.value == next++); }));
+    CHECK_DONE(world.add_system("own query", query, refers));
+    CHECK_DONE(world.add_system("function", count_up));
+    CHECK_DONE(world.add_system("by value", [step = short{1}](Position& p) { p.x += step; }));
+    CHECK_DONE(world.add_system(system_options("parallel").parallel(), refers));
+    CHECK_DONE(world.add_system(system_options("fuse").fuse(), refers));
+    CHECK_DONE(world.add_system(system_options("grain").grain(64), refers));
+    CHECK_DONE(world.add_system(system_options("disjoint").disjoint(), refers));
+    CHECK_DONE(world.update(0));
+    std::string serial;
+    CHECK_DONE(ingot::system_stats(world, [&](const ingot_system_stats& stats) {
+        if (stats.serial) (serial += stats.name) += ',';
     }));
-    CHECK_DONE(world.on_add<Team>([&](const Team& team) { teams += team.id; }));
-    CHECK_DONE(world.on_remove<Health>([&](entity e, const Health& health) {
-        removed += health.points == world.get<Number>(e)->value;
-    }));
-    std::vector<Number> numbers;
-    for (int i = 0; i < 600; ++i) numbers.push_back({i});
-    CHECK_DONE(world.batch(600).with_each(numbers).with(Team{2}).spawn());
-    CHECK_DONE(world.make_query<Health>().or_abort().bulk_destroy());
-    CHECK(teams == 1200 && removed == 600);
+    CHECK(next == 20000 && serial == "sum,own query,");
+}
+
+static void a_condition_passes_over_a_system_or_a_group() {
+    const auto token = std::make_shared<int>();
+    {
+        auto world = small_world();
+        const entity e = world.spawn(Number{0}).or_abort();
+        std::string order;
+        const auto is_even = [e, token](const ingot::world& seen) { return seen.get<Number>(e)->value % 2 == 0; };
+        CHECK_DONE(world.add_system("count", count_up));
+        CHECK_DONE(world.add_system(system_options("even").when(is_even), [&](const Number&) { order += 'e'; }));
+        CHECK_DONE(
+            world.add_system(system_options("first").when([left = std::make_unique<int>(1)] { return (*left)-- > 0; }),
+                             [&](ingot::delta_time, ingot::world&) { order += 'f'; }));
+        const system_id group = world.add_group(system_options("group").when(is_even)).or_abort();
+        CHECK_DONE(world.add_system(system_options("member").group(group), [&] { order += 'g'; }));
+        CHECK_FAILS(INGOT_INVALID_ARGUMENT, world.add_group(system_options("group").when(is_even)));
+        for (int frame = 0; frame < 4; ++frame) {
+            CHECK_DONE(world.update(0));
+            order += '.';
+        }
+        CHECK(order == "f.eg..eg.");
+    }
+    CHECK(token.use_count() == 1);
 }
 
 int main() {
@@ -158,7 +215,9 @@ int main() {
     a_system_that_takes_the_world_may_change_it();
     each_system_tracks_changes_for_itself();
     a_system_follows_the_filter_of_its_query();
-    events_come_from_the_owner_and_from_jobs(pool);
-    events_may_be_tags_or_own_memory();
-    observers_hear_of_each_entity_with_its_value();
+    a_callback_that_asks_nothing_of_an_entity_runs_once(pool);
+    singletons_are_read_and_written_beside_components(pool);
+    a_missing_singleton_fails_the_call_that_runs_its_callback();
+    a_system_that_may_hold_a_reference_is_serial_unless_it_asks(pool);
+    a_condition_passes_over_a_system_or_a_group();
 }

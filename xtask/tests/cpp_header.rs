@@ -1,11 +1,14 @@
 //! The tests of `ingot.hpp` that are not one program each: misuse that must not compile, loops that
-//! must be vectorised, the examples in the manual, and several shared objects on one world.
+//! must be vectorised, the examples in the manual, what needs POSIX, and several shared objects on
+//! one world.
 #![cfg(target_os = "linux")]
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use xtask::cc::Toolchain;
+use xtask::programs::Program;
 use xtask::{Result, process, root, write_if_changed};
 
 /// The C++ compiler of the host, and Clang too where it is installed.
@@ -13,6 +16,10 @@ fn toolchains() -> Result<Vec<Toolchain>> {
     let host = Toolchain::from_env()?;
     let clang = Toolchain { cxx: vec!["clang++".into()], ..host.clone() };
     let installed = process::output(Command::new("clang++").arg("--version")).is_ok();
+    if !installed {
+        assert_ne!(std::env::var("CI").as_deref(), Ok("true"), "CI needs clang++");
+        writeln!(std::io::stderr(), "skipped the checks with clang++, which is not installed")?;
+    }
     Ok(if installed && clang.cxx != host.cxx { vec![host, clang] } else { vec![host] })
 }
 
@@ -83,22 +90,28 @@ fn loops_over_entities_are_vectorised() -> Result {
 
 #[test]
 fn the_examples_in_the_manual_compile() -> Result {
-    let manual = std::fs::read_to_string(root().join("docs/cpp.md"))?;
+    let read = |page| std::fs::read_to_string(root().join(page));
+    let manual = read("README.md")? + &read("docs/cpp.md")?;
     let mut program = format!("#include \"{}\"\n", source("compile/manual.hpp").display());
     for (number, rest) in manual.split("```cpp\n").skip(1).enumerate() {
         let (code, _) = rest.split_once("```").ok_or("a code block has no end")?;
-        // A specialisation cannot stand in a function.
-        program += &if code.contains("template <>") {
-            code.to_owned()
-        } else {
-            format!("void example_{number}() {{\n{code}}}\n")
-        };
+        program += &format!("void example_{number}() {{\n{code}}}\n");
     }
     assert!(program.contains("void example_"));
     let toolchain = Toolchain::from_env()?;
     let path = toolchain.out.join("cpp-manual.cpp");
     write_if_changed(&path, program.as_bytes())?;
     process::output(compile(&toolchain, &path).args(["-fsyntax-only", "-Wno-unused"])).map(drop)
+}
+
+/// These take over the standard error stream or a function of the C library, as only POSIX allows.
+#[test]
+fn failures_are_printed_and_a_waiting_thread_sleeps() -> Result {
+    let toolchain = Toolchain::from_env()?;
+    for name in ["printing", "blocked_allocator"] {
+        Program::read(&source(&format!("posix/{name}.cpp")))?.run(&toolchain)?;
+    }
+    Ok(())
 }
 
 /// Where there are two compilers, the module that stays comes from the other one.

@@ -19,6 +19,15 @@
 #define INGOT_DETAIL_COLD __attribute__((noinline, cold))
 #endif
 
+// Each executable and shared object has its own copy of what is PER_MODULE, as a DLL has of everything.
+// All static storage of the C++ layer must be: GCC otherwise makes it unique to the process, and its
+// shared object can then not be unloaded.
+#if defined(_WIN32) || defined(__CYGWIN__)
+#define INGOT_DETAIL_PER_MODULE
+#else
+#define INGOT_DETAIL_PER_MODULE __attribute__((visibility("hidden")))
+#endif
+
 namespace ingot {
 
 /// An ingot_entity; static_cast converts either way. `globals` holds the world's singletons.
@@ -75,6 +84,15 @@ using bare = std::remove_cv_t<std::remove_reference_t<T>>;
 
 template <class...>
 struct list {};
+
+template <class T>
+struct tag {
+    using type = T;
+};
+
+/// T, where a template's argument must be named and is never deduced.
+template <class T>
+using named = typename tag<T>::type;
 
 /// False, but not until a template is instantiated.
 template <class...>

@@ -8,11 +8,11 @@
 
 namespace ingot {
 
-/// Made by world::batch. It keeps its own copy of single values, and borrows arrays.
+/// Made by world::batch. It keeps single values and the temporaries of with_each, and borrows other arrays.
 ///
 ///     world.batch(count).with(Velocity{0, 1}).with_each(positions).spawn(handles)
-template <class... Values>
-class [[nodiscard]] batch_builder {
+template <class Form, class... Values>
+class [[nodiscard]] basic_batch_builder {
 public:
     /// Gives every entity a copy of this value.
     template <class T>
@@ -20,11 +20,21 @@ public:
         return std::move(*this).append(detail::bare<T>(std::forward<T>(value)), true);
     }
 
+    template <class T>
+    auto with(const detail::named<T>& value) && {
+        return std::move(*this).append(T(value), true);
+    }
+
     /// Gives each entity a copy of its own element of an array, vector or span.
     template <class Range>
-    auto with_each(const Range& values) && {
-        using element = const std::remove_pointer_t<decltype(std::data(values))>;
-        return std::move(*this).append(detail::per_entity<element>{values}, std::size(values) == count_);
+    auto with_each(Range&& values) && {
+        const bool sized = std::size(values) == count_;
+        if constexpr (std::is_class_v<Range> && std::is_move_constructible_v<Range>) {
+            return std::move(*this).append(detail::kept_array<detail::bare<Range>>{std::move(values)}, sized);
+        } else {
+            using element = const std::remove_pointer_t<decltype(std::data(values))>;
+            return std::move(*this).append(detail::per_entity<element>{std::as_const(values)}, sized);
+        }
     }
 
     /// The same, but moves the elements. On success, those that own something are left as T().
@@ -35,33 +45,34 @@ public:
     }
 
     /// Spawns the entities. `out` is empty, or has room for exactly their handles.
-    status spawn(span<entity> out = {}) const noexcept {
-        return submit(out, [&](const ingot_value* values, std::size_t count) {
+    status_in<Form> spawn(span<entity> out = {}) const noexcept {
+        return detail::deliver<Form>(home_, submit(out, [&](const ingot_value* values, std::size_t count) {
             return ingot_spawn_many(home_->world, values, count, count_, handles(out));
-        });
+        }));
     }
 
     /// Spawns them as copies of `source`, to which the batch's values are added.
-    status instantiate(entity source, span<entity> out = {}) const noexcept {
-        return submit(out, [&](const ingot_value* values, std::size_t count) {
+    status_in<Form> instantiate(entity source, span<entity> out = {}) const noexcept {
+        return detail::deliver<Form>(home_, submit(out, [&](const ingot_value* values, std::size_t count) {
             return ingot_instantiate(home_->world, detail::raw(source), values, count, count_, handles(out));
-        });
+        }));
     }
 
 private:
-    template <class...>
-    friend class batch_builder;
+    template <class, class...>
+    friend class basic_batch_builder;
     friend struct detail::access;
 
-    batch_builder(detail::state* home, std::size_t count, bool sized = true, std::tuple<Values...> values = {})
-        : home_(home), count_(count), sized_(sized), values_(std::move(values)) {}
+    basic_batch_builder(detail::state* home, std::size_t count, bool sized, Values&&... values)
+        : home_(home), count_(count), sized_(sized), values_(std::move(values)...) {}
 
     template <class Value>
-    batch_builder<Values..., Value> append(Value value, bool sized) && {
+    auto append(Value&& value, bool sized) && {
+        using extended = basic_batch_builder<Form, Values..., Value>;
         const auto extend = [&](Values&... earlier) {
-            return std::tuple<Values..., Value>(std::move(earlier)..., std::move(value));
+            return extended(home_, count_, sized_ && sized, std::move(earlier)..., std::move(value));
         };
-        return {home_, count_, sized_ && sized, std::apply(extend, values_)};
+        return std::apply(extend, values_);
     }
 
     static ingot_entity* handles(span<entity> out) noexcept {
@@ -75,7 +86,7 @@ private:
             return detail::refuse(home_, "each array of a batch must have one element for each entity");
         }
         const auto stage = [&](const Values&... values) {
-            return detail::with_values<detail::registering>(home_, call, values...);
+            return detail::with_values(detail::by_owner{home_}, call, values...);
         };
         return std::apply(stage, values_);
     }
@@ -85,6 +96,9 @@ private:
     bool sized_;
     std::tuple<Values...> values_;
 };
+
+template <class... Values>
+using batch_builder = basic_batch_builder<checked_form, Values...>;
 
 } // namespace ingot
 

@@ -48,6 +48,7 @@ struct rows {
 struct any_argument {
     using needs = void;
     static constexpr bool one_row = false, many_rows = false, needs_column = false;
+    static constexpr bool is_commands = false, is_singleton = false;
 };
 
 /// By default, a parameter is a component: a reference or a pointer.
@@ -132,14 +133,45 @@ struct uniform : any_argument {
     T value;
 };
 
-template <class Param, class T>
-struct argument<Param, lookup<T>> : uniform<lookup<T>> {
-    using needs = lookup<T>;
-    explicit argument(source from) noexcept : uniform<needs>(access::make<needs>(from.view, from.term)) {}
+template <class Param, class Form, class T>
+struct argument<Param, basic_lookup<Form, T>> : uniform<basic_lookup<Form, T>> {
+    using needs = basic_lookup<Form, T>;
+    explicit argument(source from) noexcept : uniform<needs>(access::make<needs>(from.home, from.view, from.term)) {}
 };
-template <class Param>
-struct argument<Param, commands> : uniform<commands> {
-    explicit argument(source from) noexcept : uniform(access::make<commands>(from.home, from.view->commands)) {}
+template <class Param, class T>
+struct argument<Param, singleton<T>> : uniform<singleton<T>> {
+    using needs = singleton<T>;
+    static constexpr bool is_singleton = true;
+    explicit argument(source from) noexcept : uniform<needs>(access::make<needs>(find(from))) {}
+
+    /// Reports a singleton that the world lacks.
+    static bool is_there(source from) noexcept {
+        if (find(from)) return true;
+        constexpr auto name = name_of<std::remove_const_t<T>>();
+        from.home->errors.fail_later(INGOT_NO_COMPONENT, "a callback takes it as a singleton, and was not called; "
+                                     "add it to entity::globals, or take a lookup if it may be missing", name.text);
+        return false;
+    }
+
+private:
+    static T* find(source from) noexcept {
+        return access::make<lookup<T>>(from.home, from.view, from.term).get(entity::globals);
+    }
+};
+template <class Param, class Form>
+struct argument<Param, basic_commands<Form>> : uniform<basic_commands<Form>> {
+    static constexpr bool is_commands = true;
+    explicit argument(source from) noexcept
+        : uniform<basic_commands<Form>>(access::make<basic_commands<Form>>(from.home, from.view->commands)) {}
+};
+template <class Param, class Form>
+struct argument<Param, basic_world<Form>> : any_argument {
+    static_assert(never<Param>,
+                  "a callback that runs over entities cannot take the world, since rows must not move under it and it "
+                  "may run on several threads: take commands, lookup<T> or singleton<T>; or add a system that takes "
+                  "only (world&), and call each in it");
+    explicit argument(source) noexcept;
+    Param get(rows) const noexcept;
 };
 template <class Param>
 struct argument<Param, delta_time> : uniform<delta_time> {
@@ -182,6 +214,13 @@ constexpr bool is_among(list<Params...>) noexcept {
 /// Whether the callback has a parameter of type T.
 template <class F, class T>
 constexpr bool takes = is_among<T>(typename callable<F>::parameters{});
+
+template <class... Params>
+constexpr bool has_commands(list<Params...>) noexcept {
+    return (... || argument<Params>::is_commands);
+}
+template <class F>
+constexpr bool takes_commands = has_commands(typename callable<F>::parameters{});
 
 template <class... Filters, class... Params>
 shape<typename argument<Params>::needs..., Filters...> deduce_shape(list<Params...>);

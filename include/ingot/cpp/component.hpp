@@ -247,8 +247,9 @@ auto fields_of(fields<Entities...>, fields<Data...>) noexcept {
     return table;
 }
 
-template <class T>
-result<ingot_component> register_type(ingot_world* world, std::uint32_t extra_flags) noexcept {
+/// `target` is an ingot_world* on the owner, or an ingot_commands* on any thread.
+template <class T, class Target>
+result<ingot_component> register_type(Target* target, std::uint32_t extra_flags) noexcept {
     constexpr auto name = name_of<T>();
     const ingot_hooks hooks = hooks_of<T>::table();
     const auto table = fields_of<T>(fields_trait<T, entity_fields_member>(), fields_trait<T, data_fields_member>());
@@ -262,7 +263,10 @@ result<ingot_component> register_type(ingot_world* world, std::uint32_t extra_fl
     desc.fields = table.fields;
     desc.field_count = table.count;
 
-    const auto submit = [&](ingot_component* id) { return ingot_component_register(world, &desc, id); };
+    const auto submit = [&](ingot_component* id) {
+        if constexpr (std::is_same_v<Target, ingot_world>) return ingot_component_register(target, &desc, id);
+        else return ingot_cmd_component_register(target, &desc, id);
+    };
     // Plain bytes get a default value, not a construct hook, and so outlive the module that registered them.
     if constexpr (info<T>::plain && !info<T>::tag && std::is_default_constructible_v<T> &&
                   !std::is_trivially_default_constructible_v<T>) {

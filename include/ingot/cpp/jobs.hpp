@@ -33,11 +33,19 @@ protected:
     Desc desc_ = descriptor<Desc>();
 };
 
-/// The ingot_view_fn of a callback that several workers call at once.
-template <class Shape, class F>
-constexpr ingot_view_fn parallel_visitor() noexcept {
-    static_assert(callable<F>::is_const, "several threads call this callback at once, so it cannot be mutable");
-    return walker<true, Shape, F>::visit;
+/// Its alignment is all that C++ tells of what a lambda has captured.
+template <class F>
+constexpr bool may_hold_references = alignof(F) >= alignof(void*);
+
+/// Makes the descriptor of a job or a system call a closure<F> over a query.
+template <class Shape, class F, class Desc>
+void set_work(Desc& desc, ingot_query* query) noexcept {
+    using views = walker<true, Shape, F>;
+    static_assert(callable<F>::is_const || views::once,
+                  "several threads call this callback at once, so it cannot be mutable");
+    desc.query = query;
+    desc.fn = views::visit;
+    if constexpr (views::once) desc.flags |= INGOT_ONCE;
 }
 
 } // namespace detail
@@ -50,7 +58,8 @@ public:
     job_options(const char* name) noexcept { desc_.name = name; }
 
     /// Where the callback's `commands` go.
-    job_options& record_into(command_buffer& buffer) noexcept {
+    template <class Form>
+    job_options& record_into(basic_command_buffer<Form>& buffer) noexcept {
         desc_.commands = buffer.handle();
         return *this;
     }
@@ -62,43 +71,51 @@ private:
 
 namespace detail {
 
+/// Each call works on its own copy of the callback. The copy is made here and not by a parameter, which
+/// MSVC cannot align beyond the stack's own alignment on 32-bit x86.
 template <class Shape>
 struct runner {
-    template <class F>
-    INGOT_DETAIL_GLUE static status each(state* home, ingot_query* query, F& fn) noexcept {
-        static_assert(!takes<F, commands>, "each has no lane: capture a command_buffer, or use a job or a system");
+    template <class Given, class F = std::decay_t<Given>>
+    INGOT_DETAIL_GLUE static status each(state* home, ingot_query* query, Given&& given) noexcept {
+        static_assert(!takes_commands<F>, "each has no lane: capture a command_buffer, or use a job or a system");
         static_assert(!takes<F, delta_time>, "only a system has a delta_time: capture it here");
         using views = walker<false, Shape, F>;
-        if constexpr (alignof(F) < alignof(void*)) {
-            closure<F> callback{home, std::move(fn)};
-            return status{ingot_each(query, views::visit, &callback)};
+        ingot_status code;
+        if constexpr (!may_hold_references<F>) {
+            closure<F> callback{home, std::forward<Given>(given)};
+            code = ingot_each(query, views::visit, &callback);
         } else {
-            // It may hold references. Handed to C, they would escape, and any write to a column
-            // might change what they refer to.
+            // Handed to C, its references would escape, and any write to a column might change what
+            // they refer to.
+            F fn(std::forward<Given>(given));
             ingot_iter iter;
-            if (const status begun{ingot_iter_begin(&iter, query)}; !begun) return begun;
+            code = ingot_iter_begin(&iter, query);
+            if (code != INGOT_OK) return status{code};
             while (const ingot_view* view = ingot_iter_next(&iter)) {
                 views::template walk<inlined_loop>(home, address(fn), view);
             }
             ingot_iter_end(&iter);
-            return {};
         }
+        if constexpr (views::has_singletons) return flushed(home, code);
+        else return status{code};
     }
 
-    template <class F>
-    static status each_parallel(state* home, ingot_query* query, F& fn, const job_options& options) noexcept {
+    template <class Given, class F = std::decay_t<Given>>
+    static status each_parallel(state* home, ingot_query* query, Given&& given, const job_options& options) noexcept {
         return with_job<F>(home, query, options, [&](ingot_job_desc& desc) {
-            closure<F> callback{home, std::move(fn)};
+            closure<F> callback{home, std::forward<Given>(given)};
             desc.user = &callback;
-            return ingot_each_parallel(&desc);
+            return flushed(home, ingot_each_parallel(&desc));
         });
     }
 
-    template <class F>
-    static result<job_id> each_async(state* home, ingot_query* query, F& fn, const job_options& options) noexcept {
+    template <class Given, class F = std::decay_t<Given>>
+    static result<job_id> each_async(state* home, ingot_query* query, Given&& given,
+                                     const job_options& options) noexcept {
+        const auto construct = [&](void* block) { return ::new (block) closure<F>{home, std::forward<Given>(given)}; };
         return with_output<job_id, ingot_job>([&](ingot_job* out) {
             return with_job<F>(home, query, options, [&](ingot_job_desc& desc) {
-                return with_closure<true>(home, fn, desc, [&] { return ingot_each_async(&desc, out); });
+                return with_closure<true>(home, desc, construct, [&] { return ingot_each_async(&desc, out); });
             });
         });
     }
@@ -108,12 +125,13 @@ private:
     static status with_job(state* home, ingot_query* query, const job_options& options, Call call) noexcept {
         static_assert(!takes<F, delta_time>, "only a system has a delta_time: capture it here");
         ingot_job_desc desc = options.desc_;
-        if (takes<F, commands> && !desc.commands) {
-            return refuse(home, "the callback takes commands; pass job_options().record_into(buffer)");
+        if constexpr (takes_commands<F>) {
+            if (!desc.commands) {
+                return refuse(home, "the callback takes commands; pass job_options().record_into(buffer)");
+            }
         }
-        desc.query = query;
-        desc.fn = parallel_visitor<Shape, F>();
-        return status{call(desc)};
+        set_work<Shape, F>(desc, query);
+        return call(desc);
     }
 };
 

@@ -2,7 +2,9 @@
 #ifndef INGOT_CPP_PARAMETERS_HPP
 #define INGOT_CPP_PARAMETERS_HPP
 
-#include "state.hpp"
+#include "form.hpp"
+#include "handles.hpp"
+#include "ids.hpp"
 
 namespace ingot {
 
@@ -34,8 +36,8 @@ struct row_mask {
 };
 
 /// The component T of any entity; `lookup<const T>` only reads. It filters nothing.
-template <class T>
-class lookup {
+template <class Form, class T>
+class basic_lookup {
     using component = std::remove_const_t<T>;
 
 public:
@@ -49,18 +51,36 @@ public:
     [[nodiscard]] bool is_enabled(entity e) const noexcept {
         return ingot_lookup_is_enabled(view_, term_, detail::raw(e));
     }
-    status enable(entity e, bool enabled = true) const noexcept {
+    status_in<Form> enable(entity e, bool enabled = true) const noexcept {
         static_assert(!std::is_const_v<T>, "a lookup of a const component only reads");
         static_assert(sizeof(detail::enableable<component>) > 0);
-        return status{ingot_lookup_enable(view_, term_, detail::raw(e), enabled)};
+        return detail::deliver<Form>(home_, status{ingot_lookup_enable(view_, term_, detail::raw(e), enabled)});
     }
 
 private:
     friend struct detail::access;
-    lookup(const ingot_view* view, std::uint32_t term) noexcept : view_(view), term_(term) {}
+    basic_lookup(detail::state* home, const ingot_view* view, std::uint32_t term) noexcept
+        : home_(home), view_(view), term_(term) {}
 
+    detail::state* home_;
     const ingot_view* view_;
     std::uint32_t term_;
+};
+
+/// The T of entity::globals; `singleton<const T>` only reads. For conflicts it is a lookup. It is never
+/// null: if the world lacks it, the callback is not called, and the call that runs it fails with
+/// INGOT_NO_COMPONENT.
+template <class T>
+class singleton {
+public:
+    T& operator*() const noexcept { return *value_; }
+    T* operator->() const noexcept { return value_; }
+
+private:
+    friend struct detail::access;
+    explicit singleton(T* value) noexcept : value_(value) {}
+
+    T* value_;
 };
 
 /// The enabled bit of the current entity's T; `enabled_ref<const T>` only reads. Like a reference,

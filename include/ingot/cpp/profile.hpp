@@ -9,10 +9,19 @@
 #include "world.hpp"
 
 namespace ingot {
+namespace detail {
+
+template <class Form, class Outcome>
+auto deliver(const basic_world<Form>& from, const Outcome& outcome) noexcept {
+    return deliver<Form>(access::home(from), outcome);
+}
+
+} // namespace detail
 
 /// Switches tracing on. `desc.struct_size` need not be set, and a recording without a clock gets
 /// std::chrono::steady_clock.
-inline status start_trace(world& traced, ingot_trace_desc desc = {}) noexcept {
+template <class Form>
+status_in<Form> start_trace(basic_world<Form>& traced, ingot_trace_desc desc = {}) noexcept {
     desc.struct_size = sizeof desc;
     if (!desc.clock && (!desc.begin || desc.max_bytes > 0)) {
         desc.clock = [](void*) noexcept {
@@ -20,12 +29,18 @@ inline status start_trace(world& traced, ingot_trace_desc desc = {}) noexcept {
             return static_cast<std::uint64_t>(std::chrono::duration_cast<std::chrono::nanoseconds>(now).count());
         };
     }
-    return status{ingot_trace_start(traced.handle(), &desc)};
+    return detail::deliver(traced, status{ingot_trace_start(traced.handle(), &desc)});
 }
 /// What was recorded stays.
-inline status stop_trace(world& traced) noexcept { return status{ingot_trace_stop(traced.handle())}; }
+template <class Form>
+status_in<Form> stop_trace(basic_world<Form>& traced) noexcept {
+    return detail::deliver(traced, status{ingot_trace_stop(traced.handle())});
+}
 /// Forgets what was recorded; and if tracing is off, frees its memory.
-inline status clear_trace(world& traced) noexcept { return status{ingot_trace_clear(traced.handle())}; }
+template <class Form>
+status_in<Form> clear_trace(basic_world<Form>& traced) noexcept {
+    return detail::deliver(traced, status{ingot_trace_clear(traced.handle())});
+}
 
 /// A callback's parameter, from which a job or a system makes a trace_span.
 class tracer {
@@ -37,10 +52,13 @@ class tracer {
 };
 
 /// A span of your own, from here to the end of the scope. One that is refused does nothing, and
-/// on_error hears of it.
+/// is reported.
 class [[nodiscard]] trace_span {
 public:
-    trace_span(world& traced, const char* name) noexcept { (void)ingot_span_begin(&span_, traced.handle(), name); }
+    template <class Form>
+    trace_span(basic_world<Form>& traced, const char* name) noexcept {
+        (void)ingot_span_begin(&span_, traced.handle(), name);
+    }
     trace_span(tracer worker, const char* name) noexcept { (void)ingot_view_span_begin(&span_, worker.view_, name); }
     trace_span(const trace_span&) = delete;
     trace_span& operator=(const trace_span&) = delete;
@@ -57,18 +75,22 @@ struct argument<Param, tracer> : uniform<tracer> {
     explicit argument(source from) noexcept : uniform(access::make<tracer>(from.view)) {}
 };
 
-template <class Function, class Write>
-status write_output(Function function, const world& from, Write& write) noexcept {
+template <class Function, class Form, class Given>
+status_in<Form> write_output(Function function, const basic_world<Form>& from, Given&& given) noexcept {
+    using Write = std::decay_t<Given>;
+    Write write(std::forward<Given>(given));
     const auto forward = [](void* user, const void* bytes, std::size_t size) noexcept {
         return static_cast<bool>((*static_cast<Write*>(user))(std::string_view(static_cast<const char*>(bytes), size)));
     };
-    return status{function(from.handle(), forward, std::addressof(write))};
+    return deliver(from, status{function(from.handle(), forward, address(write))});
 }
 
-template <class Stats, class Function, class Visit>
-status visit_stats(Function function, const world& from, Visit& visit) noexcept {
+template <class Stats, class Function, class Form, class Given>
+status_in<Form> visit_stats(Function function, const basic_world<Form>& from, Given&& given) noexcept {
+    using Visit = std::decay_t<Given>;
+    Visit visit(std::forward<Given>(given));
     const auto forward = [](void* user, const Stats* stats) noexcept { (void)(*static_cast<Visit*>(user))(*stats); };
-    return status{function(from.handle(), forward, std::addressof(visit))};
+    return deliver(from, status{function(from.handle(), forward, address(visit))});
 }
 
 } // namespace detail
@@ -76,41 +98,42 @@ status visit_stats(Function function, const world& from, Visit& visit) noexcept 
 // The rest are the owner's calls, though the world is const. Their callbacks may not call it.
 
 /// Chrome trace JSON. `write` takes each part as a std::string_view, and returns false to stop.
-template <class Write>
-status write_trace(const world& from, Write write) noexcept {
-    return detail::write_output(ingot_trace_write, from, write);
+template <class Form, class Write>
+status_in<Form> write_trace(const basic_world<Form>& from, Write&& write) noexcept {
+    return detail::write_output(ingot_trace_write, from, std::forward<Write>(write));
 }
 /// One self-contained page. `write` is as for write_trace.
-template <class Write>
-status write_report_html(const world& from, Write write) noexcept {
-    return detail::write_output(ingot_report_html, from, write);
+template <class Form, class Write>
+status_in<Form> write_report_html(const basic_world<Form>& from, Write&& write) noexcept {
+    return detail::write_output(ingot_report_html, from, std::forward<Write>(write));
 }
 /// The data of that page.
-template <class Write>
-status write_report_json(const world& from, Write write) noexcept {
-    return detail::write_output(ingot_report_json, from, write);
+template <class Form, class Write>
+status_in<Form> write_report_json(const basic_world<Form>& from, Write&& write) noexcept {
+    return detail::write_output(ingot_report_json, from, std::forward<Write>(write));
 }
 
-inline result<ingot_world_stats> world_stats(const world& from) noexcept {
-    return detail::with_output<ingot_world_stats>([&](ingot_world_stats* out) {
+template <class Form>
+result_in<Form, ingot_world_stats> world_stats(const basic_world<Form>& from) noexcept {
+    return detail::deliver(from, detail::with_output<ingot_world_stats>([&](ingot_world_stats* out) {
         out->struct_size = sizeof *out;
         return ingot_stats_world(from.handle(), out);
-    });
+    }));
 }
 /// Calls `visit` with each `const ingot_archetype_stats&`.
-template <class Visit>
-status archetype_stats(const world& from, Visit visit) noexcept {
-    return detail::visit_stats<ingot_archetype_stats>(ingot_stats_archetypes, from, visit);
+template <class Form, class Visit>
+status_in<Form> archetype_stats(const basic_world<Form>& from, Visit&& visit) noexcept {
+    return detail::visit_stats<ingot_archetype_stats>(ingot_stats_archetypes, from, std::forward<Visit>(visit));
 }
 /// Calls `visit` with each `const ingot_component_stats&`.
-template <class Visit>
-status component_stats(const world& from, Visit visit) noexcept {
-    return detail::visit_stats<ingot_component_stats>(ingot_stats_components, from, visit);
+template <class Form, class Visit>
+status_in<Form> component_stats(const basic_world<Form>& from, Visit&& visit) noexcept {
+    return detail::visit_stats<ingot_component_stats>(ingot_stats_components, from, std::forward<Visit>(visit));
 }
 /// Calls `visit` with each `const ingot_system_stats&`.
-template <class Visit>
-status system_stats(const world& from, Visit visit) noexcept {
-    return detail::visit_stats<ingot_system_stats>(ingot_stats_systems, from, visit);
+template <class Form, class Visit>
+status_in<Form> system_stats(const basic_world<Form>& from, Visit&& visit) noexcept {
+    return detail::visit_stats<ingot_system_stats>(ingot_stats_systems, from, std::forward<Visit>(visit));
 }
 
 } // namespace ingot

@@ -2,26 +2,32 @@
 #ifndef INGOT_CPP_SNAPSHOT_HPP
 #define INGOT_CPP_SNAPSHOT_HPP
 
-#include "state.hpp"
+#include "form.hpp"
+#include "handles.hpp"
 
 namespace ingot {
 
 /// Owns a snapshot, from world::make_snapshot. It holds nothing until it captures.
-class snapshot {
+template <class Form>
+class basic_snapshot {
 public:
-    snapshot() noexcept = default;
+    basic_snapshot() noexcept = default;
 
     /// Copies what differs from what the snapshot holds. INGOT_NOT_COPYABLE where an entity has a
     /// component that can only be moved.
-    status capture() noexcept { return status{ingot_snapshot_capture(handle())}; }
+    status_in<Form> capture() noexcept { return deliver(ingot_snapshot_capture(handle())); }
     /// Puts back entities, values, bits, iteration order and the handles to come. It can be repeated.
-    status restore() const noexcept { return status{ingot_snapshot_restore(handle())}; }
+    status_in<Form> restore() const noexcept { return deliver(ingot_snapshot_restore(handle())); }
 
     ingot_snapshot* handle() const noexcept { return snapshot_.get(); }
 
 private:
     friend struct detail::access;
-    explicit snapshot(detail::owned<ingot_snapshot> handle) noexcept : snapshot_(std::move(handle)) {}
+    explicit basic_snapshot(detail::owned<ingot_snapshot> handle) noexcept : snapshot_(std::move(handle)) {}
+
+    status_in<Form> deliver(ingot_status code) const noexcept {
+        return detail::deliver<Form>(snapshot_.home(), status{code});
+    }
 
     detail::owned<ingot_snapshot> snapshot_;
 };

@@ -5,15 +5,20 @@
 #include <cstdio>
 #include <cstdlib>
 
-#include "basics.hpp"
+#include "message_log.hpp"
 
 /// Tells why or_abort is about to end the program. To reach your own log, define it alike in every
-/// file, before ingot.hpp.
+/// file, before ingot.hpp. A call of the direct form does not know its caller, and gives line 0.
 #ifndef INGOT_ON_ABORT
-#define INGOT_ON_ABORT(message, file, line) std::fprintf(stderr, "%s:%d: ingot: %s\n", file, line, message)
+#define INGOT_ON_ABORT(message, file, line) \
+    (line ? std::fprintf(stderr, "%s:%d: ingot: %s\n", file, line, message) \
+          : std::fprintf(stderr, "ingot: %s\n", message))
 #endif
 
 namespace ingot {
+namespace detail {
+class reporter;
+}
 
 /// Success, or one of the INGOT_* statuses. True means success.
 class [[nodiscard]] status {
@@ -21,12 +26,14 @@ public:
     constexpr status() noexcept = default;
     /// Wraps what a C call returned. `reason`, if given, must outlive the status.
     constexpr explicit status(ingot_status code, const char* reason = nullptr) noexcept
-        : code_(code), reason_(reason) {}
+        : code_(code), about_(reason) {}
 
     constexpr explicit operator bool() const noexcept { return code_ == INGOT_OK; }
     constexpr ingot_status code() const noexcept { return code_; }
-    /// A short, static text. The world's on_error gets the full one, with names.
-    const char* message() const noexcept { return reason_ ? reason_ : ingot_status_name(code_); }
+    /// A short, static text. The world's on_error gets the full one, with names, and or_abort prints it.
+    const char* message() const noexcept {
+        return about_ && !ticket_ ? static_cast<const char*>(about_) : ingot_status_name(code_);
+    }
 
     /// For a failure that the program cannot go on from. It checks in release builds too.
     void or_abort(const char* file = __builtin_FILE(), int line = __builtin_LINE()) const noexcept {
@@ -34,14 +41,28 @@ public:
     }
 
 private:
-    [[noreturn]] INGOT_DETAIL_COLD static void fail([[maybe_unused]] status failure, [[maybe_unused]] const char* file,
+    friend class detail::reporter;
+    status(ingot_status code, const detail::message_log* log, detail::message_log::ticket ticket) noexcept
+        : code_(code), ticket_(ticket), about_(log) {}
+
+    const char* full_message() const noexcept {
+        const char* kept =
+            ticket_ ? static_cast<detail::message_log*>(const_cast<void*>(about_))->pin(ticket_) : nullptr;
+        return kept ? kept : message();
+    }
+
+    [[noreturn]] INGOT_DETAIL_COLD static void fail(status failure, [[maybe_unused]] const char* file,
                                                     [[maybe_unused]] int line) noexcept {
-        INGOT_ON_ABORT(failure.message(), file, line);
+        [[maybe_unused]] const char* text = failure.full_message();
+        INGOT_ON_ABORT(text, file, line);
         std::abort();
     }
 
     ingot_status code_ = INGOT_OK;
-    const char* reason_ = nullptr;
+    detail::message_log::ticket ticket_ = 0;
+    /// With a ticket, the log that it is for; otherwise the reason, or NULL. One pointer serves for
+    /// both, so that a status fits in two registers.
+    const void* about_ = nullptr;
 };
 
 /// A status that holds a value on success. Reaching for the value of a failure aborts.
@@ -67,6 +88,20 @@ public:
 
 private:
     T value_;
+};
+
+/// The result of counting. A temporary one cannot be tested, since that reads as "if there are any".
+template <class T>
+class [[nodiscard]] count_result : public result<T> {
+public:
+    count_result(const result<T>& counted) noexcept : result<T>(counted) {}
+
+    explicit operator bool() const& noexcept { return this->code() == INGOT_OK; }
+    explicit operator bool() const&& noexcept {
+        static_assert(detail::never<T>, "this tests whether counting succeeded, not the count: write *count() > 0, "
+                                        "or keep the result in a variable and test that");
+        return false;
+    }
 };
 
 namespace detail {

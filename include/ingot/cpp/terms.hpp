@@ -27,7 +27,7 @@ enum class claim { implied, pointer, filter };
 
 struct term {
     std::uint64_t key;
-    status (*resolve)(state*, ingot_component&);
+    status (*resolve)(by_owner, ingot_component&);
     std::uint32_t access; // INGOT_READ, INGOT_WRITE, INGOT_CHANGED
     std::uint32_t match;
     claim firmness;
@@ -40,7 +40,7 @@ struct term {
 
 template <class T>
 constexpr term make_term(std::uint32_t access, std::uint32_t match, claim firmness) noexcept {
-    return {info<T>::key, registering::resolve<T>, access, match, firmness, info<T>::enableable};
+    return {info<T>::key, resolve<T, by_owner>, access, match, firmness, info<T>::enableable};
 }
 
 /// A term that reads a `const T`, or writes a `T`.
@@ -82,11 +82,20 @@ struct plan {
         }
     }
 
-    constexpr bool tracks_changes() const noexcept {
+    /// Whether any term has this one of INGOT_READ, INGOT_WRITE and INGOT_CHANGED.
+    constexpr bool has_access(std::uint32_t bit) const noexcept {
         for (std::uint32_t i = 0; i < count; ++i) {
-            if (terms[i].access & INGOT_CHANGED) return true;
+            if (terms[i].access & bit) return true;
         }
         return false;
+    }
+
+    /// Whether the query says anything of the entities that it visits.
+    constexpr bool concerns_rows() const noexcept {
+        for (std::uint32_t i = 0; i < count; ++i) {
+            if (terms[i].match != INGOT_LOOKUP) return true;
+        }
+        return flags != 0;
     }
 
     constexpr std::uint64_t key() const noexcept {
@@ -103,9 +112,6 @@ struct request {
     std::uint32_t flags = 0;
 };
 
-template <class T>
-struct tag {};
-
 template <class... Ts>
 constexpr request<sizeof...(Ts)> filter_on([[maybe_unused]] std::uint32_t match) noexcept {
     return {{make_term<Ts>(0, match, claim::filter)...}};
@@ -115,8 +121,12 @@ template <class T>
 constexpr request<1> request_of(tag<T>) noexcept { return {{access_term<T>(INGOT_ALL, claim::implied)}}; }
 template <class T>
 constexpr request<1> request_of(tag<T*>) noexcept { return {{access_term<T>(INGOT_OPTIONAL, claim::pointer)}}; }
+template <class Form, class T>
+constexpr request<1> request_of(tag<basic_lookup<Form, T>>) noexcept {
+    return {{access_term<T>(INGOT_LOOKUP, claim::filter)}};
+}
 template <class T>
-constexpr request<1> request_of(tag<lookup<T>>) noexcept { return {{access_term<T>(INGOT_LOOKUP, claim::filter)}}; }
+constexpr request<1> request_of(tag<singleton<T>>) noexcept { return request_of(tag<lookup<T>>{}); }
 template <class T>
 constexpr request<1> request_of(tag<enabled_ref<T>>) noexcept { return request_of(tag<T>{}); }
 constexpr request<0> request_of(tag<match_index>) noexcept { return {{}, INGOT_INDEXED}; }
@@ -158,7 +168,7 @@ INGOT_DETAIL_COLD inline status create_query(state* home, const term* terms, std
     if (!world_of(home)) return no_world();
     ingot_term resolved[64] = {};
     for (std::uint32_t i = 0; i < count; ++i) {
-        if (const status known = terms[i].resolve(home, resolved[i].component); !known) return known;
+        if (const status known = terms[i].resolve({home}, resolved[i].component); !known) return known;
         resolved[i].flags = terms[i].access | terms[i].match;
     }
     auto desc = descriptor<ingot_query_desc>();
@@ -168,10 +178,22 @@ INGOT_DETAIL_COLD inline status create_query(state* home, const term* terms, std
     return status{ingot_query_new(home->world, &desc, out)};
 }
 
+/// Several readers may come here at once, through `each` on a const world.
+INGOT_DETAIL_COLD inline status cache_query(state* home, std::uint64_t key, status (*create)(state*, ingot_query**),
+                                            ingot_query** out) noexcept {
+    state::entry* known = home->find_or_add(key);
+    if (!known) return home->out_of_memory();
+    const scoped_lock locked(home->making_query);
+    *out = known->query;
+    const status made = *out ? status{} : create(home, out);
+    known->query = *out;
+    return made;
+}
+
 /// The query that a list of types stands for.
 template <class... Terms>
 struct shape {
-    /// For constant expressions alone: see type_name.hpp on static storage.
+    /// For constant expressions alone: see basics.hpp on static storage.
     static constexpr auto planned = merge(request_of(tag<Terms>{})...);
     static_assert(!planned.contradictory, "two filters ask different things of one component");
     static_assert(planned.any_of_filters <= 1, "a query takes one any_of");
@@ -184,17 +206,13 @@ struct shape {
 
     /// The world's own query of this shape, which all callers share.
     static status cached(state* home, ingot_query** out) noexcept {
-        static_assert(!planned.tracks_changes(),
+        static_assert(!planned.has_access(INGOT_CHANGED),
                       "changed<T> must remember its own last run: use it in make_query or add_system");
         constexpr std::uint64_t key = planned.key();
         if (!world_of(home)) return no_world();
-        const auto fill = [&](state::entry& entry) {
-            const status made = entry.query ? status{} : create(home, &entry.query);
-            *out = entry.query;
-            return made;
-        };
-        state::entry* known = home->find(key);
-        return known ? fill(*known) : home->insert(key, fill);
+        const state::entry* known = home->find(key);
+        *out = known ? known->query.load(std::memory_order_acquire) : nullptr;
+        return *out ? status{} : cache_query(home, key, create, out);
     }
 };
 

@@ -5,7 +5,9 @@
 #ifndef INGOT_CPP_VALUES_HPP
 #define INGOT_CPP_VALUES_HPP
 
-#include "state.hpp"
+#include "form.hpp"
+#include "handles.hpp"
+#include "ids.hpp"
 
 namespace ingot {
 namespace detail {
@@ -19,6 +21,12 @@ struct starts_disabled {
 template <class T>
 struct per_entity {
     span<T> values;
+};
+
+/// The same, where the batch was given a temporary container, and keeps it.
+template <class Range>
+struct kept_array {
+    Range values;
 };
 
 /// Stands for a component's default value.
@@ -65,7 +73,12 @@ struct staged<T, true, std::enable_if_t<!info<T>::plain>> {
     }
     void settle(bool taken) noexcept {
         if (taken) return;
-        if constexpr (std::is_move_assignable_v<T>) source = std::move(moved.value);
+        if constexpr (std::is_move_assignable_v<T>) {
+            source = std::move(moved.value);
+        } else if constexpr (!std::is_polymorphic_v<T>) {
+            source.~T();
+            ::new (static_cast<void*>(address(source))) T(std::move(moved.value));
+        }
         moved.value.~T();
     }
     T& source;
@@ -126,54 +139,63 @@ struct stager<per_entity<T>, Movable> {
     };
 };
 
+template <class Range, bool Movable>
+struct stager<kept_array<Range>, Movable> {
+    using element = const std::remove_pointer_t<decltype(std::data(std::declval<const Range&>()))>;
+    using inner = typename stager<per_entity<element>, Movable>::type;
+    struct type : inner {
+        explicit type(const kept_array<Range>& array) noexcept : inner({array.values}) {}
+    };
+};
+
 /// `Arg` is deduced from a forwarding reference, so it is a bare type just for a mutable rvalue.
 template <class Arg>
 using stage = typename stager<bare<Arg>, std::is_same_v<Arg, bare<Arg>>>::type;
 
-template <class Ids, class... Components, std::size_t... Index>
-INGOT_DETAIL_GLUE status resolve_each([[maybe_unused]] state* home, [[maybe_unused]] ingot_component* ids,
+template <class... Components, class Registrar, std::size_t... Index>
+INGOT_DETAIL_GLUE status resolve_each([[maybe_unused]] const Registrar& by, [[maybe_unused]] ingot_component* ids,
                                       std::index_sequence<Index...>) noexcept {
     status outcome;
-    (void)(... && (outcome = Ids::template resolve<Components>(home, ids[Index])));
+    (void)(... && (outcome = resolve<Components>(by, ids[Index])));
     return outcome;
 }
 
 /// Makes a C call with an array of the components' ids and its length.
-template <class Ids, class... Components, class Call>
-INGOT_DETAIL_GLUE status with_ids(state* home, Call call) noexcept {
+template <class... Components, class Registrar, class Call>
+INGOT_DETAIL_GLUE status with_ids(const Registrar& by, Call call) noexcept {
     ingot_component ids[sizeof...(Components) + 1] = {};
-    const status resolved = resolve_each<Ids, Components...>(home, ids, std::index_sequence_for<Components...>{});
+    const status resolved = resolve_each<Components...>(by, ids, std::index_sequence_for<Components...>{});
     return resolved ? status{call(ids, sizeof...(Components))} : resolved;
 }
 
-template <class Ids, class Call, class... Staged>
-INGOT_DETAIL_GLUE status with_staged(state* home, Call& call, Staged&&... args) noexcept {
+template <class Registrar, class Call, class... Staged>
+INGOT_DETAIL_GLUE status with_staged(const Registrar& by, Call& call, Staged&&... args) noexcept {
     const auto submit = [&]([[maybe_unused]] const ingot_component* ids, std::size_t count) {
         const ingot_value values[sizeof...(Staged) > 0 ? sizeof...(Staged) : 1] = {args.value(*ids++)...};
         const status outcome{call(values, count)};
         (args.settle(static_cast<bool>(outcome)), ...);
         return outcome;
     };
-    return with_ids<Ids, typename Staged::component...>(home, submit);
+    return with_ids<typename Staged::component...>(by, submit);
 }
 
 /// Makes a C call with an array of the arguments as ingot_value and its length.
-template <class Ids, class Call, class... Args>
-INGOT_DETAIL_GLUE status with_values(state* home, Call call, Args&&... args) noexcept {
-    return with_staged<Ids>(home, call, stage<Args>(args)...);
+template <class Registrar, class Call, class... Args>
+INGOT_DETAIL_GLUE status with_values(const Registrar& by, Call call, Args&&... args) noexcept {
+    return with_staged(by, call, stage<Args>(args)...);
 }
 
 /// Makes a C call with the id of a component and a value for it to copy.
-template <class Ids, class T, class Call>
-INGOT_DETAIL_GLUE status with_copy(state* home, const T& value, Call call) noexcept {
-    return with_id<Ids, T>(home, [&](ingot_component id) { return call(id, copy_source(value)); });
+template <class Registrar, class T, class Call>
+INGOT_DETAIL_GLUE status with_copy(const Registrar& by, const T& value, Call call) noexcept {
+    return with_id<T>(by, [&](ingot_component id) { return call(id, copy_source(value)); });
 }
 
 /// Adds and removes components of one entity, through the world's three C calls or a buffer's.
-template <class Ids, auto Add, auto Remove, auto Edit, class... Removed, class Target, class... Args>
-INGOT_DETAIL_GLUE status change(state* home, Target* target, entity e, Args&&... added) noexcept {
-    return with_ids<Ids, Removed...>(home, [&](const ingot_component* ids, std::size_t id_count) {
-        return with_values<Ids>(home, [&](const ingot_value* values, std::size_t count) {
+template <auto Add, auto Remove, auto Edit, class... Removed, class Registrar, class Target, class... Args>
+INGOT_DETAIL_GLUE status change(const Registrar& by, Target* target, entity e, Args&&... added) noexcept {
+    return with_ids<Removed...>(by, [&](const ingot_component* ids, std::size_t id_count) {
+        return with_values(by, [&](const ingot_value* values, std::size_t count) {
             // A single change follows a cached edge between archetypes.
             if (count == 1 && id_count == 0 && values->flags == 0) {
                 return Add(target, raw(e), values->component, values->data);

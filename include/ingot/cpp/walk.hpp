@@ -114,6 +114,10 @@ struct walker<Job, Shape, F, list<Params...>> {
     static constexpr bool masked = (Shape::planned.flags & INGOT_MASKED) != 0;
     static_assert(!spans || !(... || argument<Params>::one_row),
                   "a callback takes either spans or one entity's components, not both");
+    /// A job or system that asks nothing of an entity, and filters none, is called once and not for each.
+    static constexpr bool once =
+        Job && !Shape::planned.concerns_rows() && !spans && !(... || argument<Params>::one_row);
+    static constexpr bool has_singletons = (... || argument<Params>::is_singleton);
 
     /// An ingot_view_fn, whose `user` is a closure<F>.
     static void visit(void* user, const ingot_view* view) noexcept {
@@ -122,19 +126,33 @@ struct walker<Job, Shape, F, list<Params...>> {
     }
 
     template <class Loop>
-    INGOT_DETAIL_GLUE static void walk(state* home, F* fn, const ingot_view* view) noexcept {
-        if constexpr (spans) {
-            const bool split = masked && !takes<F, row_mask>;
+    INGOT_DETAIL_GLUE static void walk([[maybe_unused]] state* home, F* fn, const ingot_view* view) noexcept {
+        if constexpr (has_singletons) {
+            if (!(... && is_there<Params>(home, view))) return;
+        }
+        if constexpr (once) {
+            Loop::call(fn, {0, 1, 0}, bind<Params>(home, view)...);
+        } else if constexpr (spans) {
+            constexpr bool split = masked && !takes<F, row_mask>;
             call_matching_runs(fn, split ? view->mask : nullptr, view->count, bind<Params>(home, view)...);
         } else {
             if constexpr (masked) {
-                if (view->mask) return call_matching_rows<Loop>(fn, view->mask, view->count, bind<Params>(home, view)...);
+                if (view->mask) {
+                    return call_matching_rows<Loop>(fn, view->mask, view->count, bind<Params>(home, view)...);
+                }
             }
             Loop::call(fn, {0, view->count, 0}, bind<Params>(home, view)...);
         }
     }
 
 private:
+    template <class Param>
+    static bool is_there([[maybe_unused]] state* home, [[maybe_unused]] const ingot_view* view) noexcept {
+        using plain = argument<Param>;
+        if constexpr (plain::is_singleton) return plain::is_there({home, view, term_for<Shape, plain>()});
+        else return true;
+    }
+
     template <class Param>
     static auto bind(state* home, const ingot_view* view) noexcept {
         using plain = argument<Param>;

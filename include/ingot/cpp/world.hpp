@@ -1,4 +1,5 @@
-// The world: where every other object comes from, and the changes that are made at once.
+// The world: where every other object comes from, and the changes that are made at once. The reads
+// that cannot fail, such as get and has, are in world_base.hpp.
 #ifndef INGOT_CPP_WORLD_HPP
 #define INGOT_CPP_WORLD_HPP
 
@@ -10,344 +11,376 @@
 
 namespace ingot {
 
-/// Owns a world. The const calls are ingot.h's [read] calls, but for validate, checksum and diff.
-/// A type is registered by the first call that is not const and names it. An empty world, one that
-/// was default-constructed or moved from, refuses every call.
-class world {
-    using ids = detail::registering;
+/// Owns a world; write it as ingot::world or ingot::direct::world (see form.hpp). The const calls are
+/// ingot.h's [read] calls, but for validate, checksum, fingerprint and diff. A type is registered by the
+/// first change, command, query or listener that names it. An empty world, one that was
+/// default-constructed or moved from, refuses every call.
+template <class Form>
+class basic_world : public detail::world_base {
+    using role = detail::world_role;
 
 public:
-    world() noexcept = default;
-    world(world&& other) noexcept { swap(other); }
-    world& operator=(world&& other) noexcept {
-        world(std::move(other)).swap(*this);
-        return *this;
-    }
-    ~world() {
-        if (role_ == role::owner) {
-            // Jobs read the state, so they finish first. What callbacks captured then sees the world gone.
-            (void)ingot_sync(handle());
-            ingot_world_free(std::exchange(home_->world, nullptr));
+    basic_world() noexcept = default;
+    basic_world(basic_world&&) noexcept = default;
+    /// Inside a callback of the world that would be freed, it is INGOT_BUSY and neither world changes.
+    basic_world& operator=(basic_world&& other) noexcept {
+        basic_world taken(std::move(other));
+        if (close()) {
+            swap(taken);
+        } else {
+            other.swap(taken);
+            if constexpr (std::is_same_v<Form, direct_form>) deliver(status{INGOT_BUSY});
+            else (void)detail::flushed(home_, INGOT_OK);
         }
-        if (role_ == role::borrower) home_->free_queries();
-        if (role_ != role::alias) home_->release();
+        return *this;
     }
 
     /// `desc.struct_size` need not be set.
-    static result<world> create(ingot_world_desc desc = {}) noexcept {
+    [[nodiscard]] static result_in<Form, basic_world> create(ingot_world_desc desc = {}) noexcept {
         const auto home = detail::state::create(desc);
-        if (!home) return status{home};
-        world made(*home, role::borrower);
+        if (!home) return deliver_world(nullptr, home);
+        basic_world made(*home, role::borrower);
         const ingot_allocator allocator = made.home_->locked_allocator();
         desc.struct_size = sizeof desc;
         if (desc.allocator) desc.allocator = &allocator;
-        if (const status created{ingot_world_new(&desc, &made.home_->world)}; !created) return created;
+        made.home_->errors.listen(desc);
+        if (const status created{ingot_world_new(&desc, &made.home_->world)}; !created) {
+            return deliver_world(*home, created);
+        }
         made.role_ = role::owner;
-        return {status{}, std::move(made)};
+        return deliver_world(*home, status{}, std::move(made));
     }
 
     /// A typed face on a world that C code owns. It, and the objects that it makes, must go before
-    /// that world does; its systems and listeners may stay. Of `desc`, only the allocator and
-    /// on_error count, for the wrapper's own memory and errors.
-    static result<world> borrow(ingot_world* foreign, const ingot_world_desc& desc = {}) noexcept {
+    /// that world does; its systems and listeners may stay. Of `desc`, only the allocator, on_error
+    /// and on_message count, for the wrapper's own memory and errors.
+    [[nodiscard]] static result_in<Form, basic_world> borrow(ingot_world* foreign,
+                                                             const ingot_world_desc& desc = {}) noexcept {
         const auto home = detail::state::create(desc);
-        if (!home) return status{home};
-        world made(*home, role::borrower);
-        if (!foreign) return detail::refuse(made.home_, "the world to borrow is NULL");
+        if (!home) return deliver_world(nullptr, home);
+        basic_world made(*home, role::borrower);
+        if (!foreign) return deliver_world(*home, detail::refuse(*home, "the world to borrow is NULL"));
         made.home_->world = foreign;
-        return {status{}, std::move(made)};
+        return deliver_world(*home, status{}, std::move(made));
     }
 
-    /// For the C API. NULL where this is empty.
-    ingot_world* handle() const noexcept { return detail::world_of(home_); }
+    /// This same world in one form or the other, for a call or for a function that takes that form. The
+    /// result does not own the world, and refuses every call once that is gone.
+    [[nodiscard]] basic_world<checked_form> checked() noexcept { return alias<checked_form>(); }
+    [[nodiscard]] basic_world<direct_form> direct() noexcept { return alias<direct_form>(); }
+    [[nodiscard]] const basic_world<checked_form> checked() const noexcept { return alias<checked_form>(); }
+    [[nodiscard]] const basic_world<direct_form> direct() const noexcept { return alias<direct_form>(); }
 
-    status set_executor(const ingot_executor* executor) noexcept {
-        return status{ingot_world_set_executor(handle(), executor)};
+    status_in<Form> set_executor(const ingot_executor* executor) noexcept {
+        return deliver(status{ingot_world_set_executor(handle(), executor)});
     }
     /// Gives back the memory that no live entity needs.
-    status compact() noexcept {
+    status_in<Form> compact() noexcept {
         const status compacted{ingot_world_compact(handle())};
         if (compacted) home_->free_spares();
-        return compacted;
+        return deliver(compacted);
     }
-    status validate() const noexcept { return status{ingot_world_validate(handle())}; }
-    [[nodiscard]] std::uint64_t entity_count() const noexcept { return ingot_entity_count(handle()); }
+    status_in<Form> validate() const noexcept { return deliver(status{ingot_world_validate(handle())}); }
 
     // ---- Components
 
-    /// Registers types in this order, ahead of their use. Commands need that, and so do worlds that
-    /// must iterate alike, since iteration order follows ids.
+    /// Registers types ahead of their use: for C code that finds them by name, or to keep that work out
+    /// of a frame.
     template <class... Ts>
-    status register_components() noexcept {
-        return detail::with_ids<ids, Ts...>(home_, [](const ingot_component*, std::size_t) { return INGOT_OK; });
+    status_in<Form> register_components() noexcept {
+        return deliver(detail::with_ids<Ts...>(ids(), [](const ingot_component*, std::size_t) { return INGOT_OK; }));
     }
     /// Registers a type, and makes the calling module's hooks its hooks. For a module that was reloaded.
     template <class T>
-    status replace_hooks() noexcept {
-        return detail::enrol<T>(home_, INGOT_REPLACE_HOOKS);
-    }
-    /// The id for the C API, or 0 where the type is not registered.
-    template <class T>
-    [[nodiscard]] ingot_component id() const noexcept {
-        return detail::find_id<T>(home_);
+    INGOT_DETAIL_GLUE status_in<Form> replace_hooks() noexcept {
+        return deliver(status{detail::enrol<T>(ids(), detail::code_for<T>(), true)});
     }
 
     // ---- Entities. Values that are lvalues are copied, and rvalues moved.
 
     template <class... Values>
-    result<entity> spawn(Values&&... values) noexcept {
-        return detail::with_output<entity, ingot_entity>([&](ingot_entity* out) {
-            return detail::with_values<ids>(home_, [&](const ingot_value* array, std::size_t count) {
-                return ingot_spawn(handle(), array, count, out);
-            }, std::forward<Values>(values)...);
-        });
+    INGOT_DETAIL_GLUE result_in<Form, entity> spawn(Values&&... values) noexcept {
+        ingot_entity made = 0;
+        const status outcome = detail::with_values(ids(), [&](const ingot_value* array, std::size_t count) {
+            return ingot_spawn(handle(), array, count, &made);
+        }, std::forward<Values>(values)...);
+        return deliver(result<entity>(outcome, entity{made}));
     }
     /// A copy of `source`, without the tag `prefab`, and with these values.
     template <class... Values>
-    result<entity> instantiate(entity source, Values&&... values) noexcept {
-        return detail::with_output<entity, ingot_entity>([&](ingot_entity* out) {
-            return detail::with_values<ids>(home_, [&](const ingot_value* array, std::size_t count) {
-                return ingot_instantiate(handle(), detail::raw(source), array, count, 1, out);
-            }, std::forward<Values>(values)...);
-        });
+    result_in<Form, entity> instantiate(entity source, Values&&... values) noexcept {
+        ingot_entity made = 0;
+        const status outcome = detail::with_values(ids(), [&](const ingot_value* array, std::size_t count) {
+            return ingot_instantiate(handle(), detail::raw(source), array, count, 1, &made);
+        }, std::forward<Values>(values)...);
+        return deliver(result<entity>(outcome, entity{made}));
     }
     /// Starts to describe `count` entities, to be spawned in one call.
-    batch_builder<> batch(std::size_t count) noexcept { return detail::access::make<batch_builder<>>(home_, count); }
+    basic_batch_builder<Form> batch(std::size_t count) noexcept {
+        return detail::access::make<basic_batch_builder<Form>>(home_, count, true);
+    }
     /// Sets memory aside, so that spawning `count` entities with such values allocates nothing.
     template <class... Values>
-    status reserve(std::size_t count, const Values&... values) noexcept {
-        return detail::with_values<ids>(home_, [&](const ingot_value* array, std::size_t value_count) {
+    status_in<Form> reserve(std::size_t count, const Values&... values) noexcept {
+        return deliver(detail::with_values(ids(), [&](const ingot_value* array, std::size_t value_count) {
             return ingot_reserve(handle(), array, value_count, count);
-        }, detail::placement_of(values)...);
+        }, detail::placement_of(values)...));
     }
-    status destroy(entity e) noexcept { return status{ingot_destroy(handle(), detail::raw(e))}; }
+    status_in<Form> destroy(entity e) noexcept { return deliver(status{ingot_destroy(handle(), detail::raw(e))}); }
     /// Passes over handles that are dead or repeated.
-    status destroy_many(span<const entity> entities) noexcept {
-        return status{ingot_destroy_many(handle(), detail::raw_array(entities.data()), entities.size())};
+    status_in<Form> destroy_many(span<const entity> entities) noexcept {
+        return deliver(status{ingot_destroy_many(handle(), detail::raw_array(entities.data()), entities.size())});
     }
 
     /// Adds or overwrites.
     template <class... Values>
-    status add(entity e, Values&&... values) noexcept {
+    INGOT_DETAIL_GLUE status_in<Form> add(entity e, Values&&... values) noexcept {
         return edit<>(e, std::forward<Values>(values)...);
     }
     /// Adds the default of each that is missing.
     template <class T, class... More>
-    status add(entity e) noexcept {
+    status_in<Form> add(entity e) noexcept {
         return edit<>(e, detail::default_of<T>(), detail::default_of<More>()...);
     }
     /// Succeeds where the entity lacks them.
     template <class T, class... More>
-    status remove(entity e) noexcept {
+    status_in<Form> remove(entity e) noexcept {
         return edit<T, More...>(e);
     }
     /// Removes and adds in one move: `edit<Walking>(e, Running{})`.
     template <class... Removed, class... Values>
-    status edit(entity e, Values&&... added) noexcept {
-        return detail::change<ids, ingot_add, ingot_remove, ingot_edit, Removed...>(home_, handle(), e,
-                                                                                    std::forward<Values>(added)...);
+    INGOT_DETAIL_GLUE status_in<Form> edit(entity e, Values&&... added) noexcept {
+        return deliver(detail::change<ingot_add, ingot_remove, ingot_edit, Removed...>(ids(), handle(), e,
+                                                                                       std::forward<Values>(added)...));
     }
     /// Overwrites a component that the entity has.
     template <class T>
-    status set(entity e, const T& value) noexcept {
-        return detail::with_copy<ids>(home_, value, [&](ingot_component component, const void* data) {
+    INGOT_DETAIL_GLUE status_in<Form> set(entity e, const T& value) noexcept {
+        return deliver(detail::with_copy(ids(), value, [&](ingot_component component, const void* data) {
             return ingot_set(handle(), detail::raw(e), component, data);
-        });
+        }));
     }
     template <class T>
-    status enable(entity e, bool enabled = true) noexcept {
-        return detail::with_id<ids, detail::enableable<T>>(home_, [&](ingot_component component) {
+    status_in<Form> enable(entity e, bool enabled = true) noexcept {
+        return deliver(detail::with_id<detail::enableable<T>>(ids(), [&](ingot_component component) {
             return ingot_enable(handle(), detail::raw(e), component, enabled);
-        });
+        }));
     }
 
-    // ---- Reading. A dead entity, a missing component or an unknown type gives false or NULL.
+    // With their types named, spawn, instantiate and add above take only rvalues. These take the rest.
 
-    [[nodiscard]] bool is_alive(entity e) const noexcept { return ingot_is_alive(handle(), detail::raw(e)); }
-    template <class T>
-    [[nodiscard]] bool has(entity e) const noexcept {
-        return read<T>(ingot_has, e);
+    template <class T, class... More>
+    result_in<Form, entity> spawn(const detail::named<T>& value, const detail::named<More>&... more) noexcept {
+        return spawn(value, more...);
     }
-    template <class T>
-    [[nodiscard]] bool is_enabled(entity e) const noexcept {
-        return read<T>(ingot_is_enabled, e);
+    template <class T, class... More>
+    result_in<Form, entity> instantiate(entity source, const detail::named<T>& value,
+                                        const detail::named<More>&... more) noexcept {
+        return instantiate(source, value, more...);
     }
-    /// Good until the next structural change or job.
-    template <class T>
-    [[nodiscard]] const T* get(entity e) const noexcept {
-        return static_cast<const T*>(read<detail::valued<T>>(ingot_get, e));
+    template <class T, class... More>
+    status_in<Form> add(entity e, const detail::named<T>& value, const detail::named<More>&... more) noexcept {
+        return edit<>(e, value, more...);
     }
-    /// Marks the column changed.
-    template <class T>
-    [[nodiscard]] T* get_mut(entity e) noexcept {
-        return static_cast<T*>(read<detail::writable<detail::valued<T>>>(ingot_get_mut, e));
-    }
+
+    // ---- Reading many values
+
     /// `get` for each entity, with the cache misses overlapped.
     template <class T>
-    status get_many(span<const entity> entities, span<const T*> out) const noexcept {
-        if (!handle()) return detail::no_world();
-        if (entities.size() != out.size()) return detail::refuse(home_, "get_many needs one output for each entity");
+    status_in<Form> get_many(span<const entity> entities, span<const T*> out) const noexcept {
+        if (!handle()) return deliver(detail::no_world());
+        if (entities.size() != out.size()) {
+            return deliver(detail::refuse(home_, "get_many needs one output for each entity"));
+        }
         if (const ingot_component component = id<detail::valued<T>>()) {
             const ingot_entity* handles = detail::raw_array(entities.data());
-            return status{ingot_get_many(handle(), handles, entities.size(), component, untyped(out))};
+            return deliver(status{ingot_get_many(handle(), handles, entities.size(), component, untyped(out))});
         }
         for (const T*& value : out) value = nullptr;
-        return {};
+        return deliver(status{});
     }
     /// Writes as many as fit of the values that some entity has, and gives their full number.
     template <class T>
-    result<std::size_t> shared_values(span<const T*> out) const noexcept {
-        if (!handle()) return detail::no_world();
-        return detail::with_output<std::size_t>([&](std::size_t* total) {
+    result_in<Form, std::size_t> shared_values(span<const T*> out) const noexcept {
+        return deliver(detail::with_output<std::size_t>([&](std::size_t* total) {
+            if (!handle()) return detail::no_world();
             const ingot_component component = id<detail::shared<T>>();
-            return component ? ingot_shared_values(handle(), component, untyped(out), out.size(), total) : INGOT_OK;
-        });
+            return status{component ? ingot_shared_values(handle(), component, untyped(out), out.size(), total)
+                                    : INGOT_OK};
+        }));
     }
 
     // ---- Iteration. The callback's parameters and the filters make the query, which the world keeps.
 
     /// In order, on this thread.
     template <class... Filters, class F>
-    INGOT_DETAIL_GLUE status each(F fn) noexcept {
-        // Not through with_query, whose lambda cannot portably be forced inline.
-        using shape = detail::shape_of<F, Filters...>;
-        ingot_query* kept = nullptr;
-        if (const status found = shape::cached(home_, &kept); !found) return found;
-        return detail::runner<shape>::each(home_, kept, fn);
+    INGOT_DETAIL_GLUE status_in<Form> each(F&& fn) noexcept {
+        return deliver(each_in<shape_of<F, Filters...>>(std::forward<F>(fn)));
+    }
+    template <class... Filters, class F>
+    INGOT_DETAIL_GLUE status_in<Form> each(F&& fn) const noexcept {
+        static_assert(!shape_of<F, Filters...>::planned.has_access(INGOT_WRITE),
+                      "the world is const: take each component as const, or call each on a world that is not");
+        return deliver(each_in<shape_of<F, Filters...>>(std::forward<F>(fn)));
     }
     /// On the executor; it returns when all is done.
     template <class... Filters, class F>
-    status each_parallel(F fn, const job_options& options = {}) noexcept {
-        return with_query<status, F, Filters...>([&](auto run, ingot_query* q) {
-            return run.each_parallel(home_, q, fn, options);
-        });
+    status_in<Form> each_parallel(F&& fn, const job_options& options = {}) noexcept {
+        return deliver(with_query<status, shape_of<F, Filters...>>([&](auto run, ingot_query* kept) {
+            return run.each_parallel(home_, kept, std::forward<F>(fn), options);
+        }));
     }
     /// On the executor; it returns at once. The job keeps `fn` until it is finished.
     template <class... Filters, class F>
-    result<job_id> each_async(F fn, const job_options& options = {}) noexcept {
-        return with_query<result<job_id>, F, Filters...>([&](auto run, ingot_query* q) {
-            return run.each_async(home_, q, fn, options);
-        });
+    result_in<Form, job_id> each_async(F&& fn, const job_options& options = {}) noexcept {
+        return deliver(with_query<result<job_id>, shape_of<F, Filters...>>([&](auto run, ingot_query* kept) {
+            return run.each_async(home_, kept, std::forward<F>(fn), options);
+        }));
     }
-    status wait(job_id job) noexcept { return status{ingot_job_wait(handle(), detail::raw(job))}; }
+    status_in<Form> wait(job_id job) noexcept { return finish(ingot_job_wait(handle(), detail::raw(job))); }
     /// Finishes all jobs.
-    status sync() noexcept { return status{ingot_sync(handle())}; }
+    status_in<Form> sync() noexcept { return finish(ingot_sync(handle())); }
 
     template <class... Terms>
-    result<query<Terms...>> make_query() noexcept {
-        return detail::access::adopt<query<Terms...>, ingot_query>(home_, [&](ingot_query** out) {
-            return detail::shape<Terms...>::create(home_, out);
-        });
+    [[nodiscard]] result_in<Form, basic_query<Form, Terms...>> make_query() noexcept {
+        return adopt<basic_query<Form, Terms...>, ingot_query>(
+            [&](ingot_query** out) { return detail::shape<Terms...>::create(home_, out); });
     }
-    result<command_buffer> make_commands() noexcept {
-        return detail::access::adopt<command_buffer, ingot_commands>(home_, [&](ingot_commands** out) {
-            return ingot_commands_new(handle(), out);
-        });
+    [[nodiscard]] result_in<Form, basic_command_buffer<Form>> make_commands() noexcept {
+        return adopt<basic_command_buffer<Form>, ingot_commands>(
+            [&](ingot_commands** out) { return ingot_commands_new(handle(), out); });
     }
 
-    // ---- Systems
+    // ---- Systems. `options` is a name, a system_options, or what its `when` returns.
 
     /// A callback as for each_parallel, which may also take `delta_time` and `commands`. Or one that
     /// takes `(world&)` or `(world&, delta_time)`, and has the world to itself on the owner.
-    template <class... Filters, class F>
-    result<system_id> add_system(const system_options& options, F fn) noexcept {
-        if constexpr (detail::takes<F, world>) {
+    template <class... Filters, class Options = system_options, class F>
+    result_in<Form, system_id> add_system(Options&& options, F&& fn) noexcept {
+        using detail::scheduler;
+        if constexpr (detail::runs_alone<std::decay_t<F>>) {
             static_assert(sizeof...(Filters) == 0, "a system that takes the world has no query to filter");
-            return detail::scheduler::add(home_, options, fn, nullptr, nullptr, run_alone<F>);
+            return deliver(scheduler::add_run(home_, std::forward<Options>(options), std::forward<F>(fn)));
         } else {
-            using shape = detail::shape_of<F, Filters...>;
+            using shape = shape_of<F, Filters...>;
             ingot_query* own = nullptr;
-            if (const status made = shape::create(home_, &own); !made) return made;
-            const auto added =
-                detail::scheduler::add(home_, options, fn, own, detail::parallel_visitor<shape, F>(), nullptr);
+            result<system_id> added = shape::create(home_, &own);
+            if (added) {
+                added = scheduler::add_job<shape>(home_, std::forward<Options>(options), own, std::forward<F>(fn));
+            }
             ingot_query_free(own);
-            return added;
+            return deliver(added);
         }
     }
     /// The same over a query of your own, whose shared filters you can go on changing.
-    template <class... Terms, class F>
-    result<system_id> add_system(const system_options& options, const query<Terms...>& over, F fn) noexcept {
-        const ingot_view_fn visit = detail::parallel_visitor<detail::shape<Terms...>, F>();
-        return detail::scheduler::add(home_, options, fn, over.handle(), visit, nullptr);
+    template <class Options = system_options, class QueryForm, class... Terms, class F>
+    result_in<Form, system_id> add_system(Options&& options, const basic_query<QueryForm, Terms...>& over,
+                                          F&& fn) noexcept {
+        return deliver(detail::scheduler::add_job<detail::shape<Terms...>>(home_, std::forward<Options>(options),
+                                                                           over.handle(), std::forward<F>(fn)));
     }
-    result<system_id> add_group(const system_options& options) noexcept {
-        return detail::scheduler::add_group(home_, options);
+    template <class Options = system_options>
+    result_in<Form, system_id> add_group(Options&& options) noexcept {
+        return deliver(detail::scheduler::add_group(home_, std::forward<Options>(options)));
     }
-    status remove_system(system_id system) noexcept {
-        return status{ingot_system_remove(handle(), detail::raw(system))};
+    status_in<Form> remove_system(system_id system) noexcept {
+        return deliver(status{ingot_system_remove(handle(), detail::raw(system))});
     }
-    status enable_system(system_id system, bool enabled = true) noexcept {
-        return status{ingot_system_enable(handle(), detail::raw(system), enabled)};
+    status_in<Form> enable_system(system_id system, bool enabled = true) noexcept {
+        return deliver(status{ingot_system_enable(handle(), detail::raw(system), enabled)});
     }
     /// One system or group, even a disabled one, and then its commands.
-    status run_system(system_id system, float dt) noexcept {
-        return status{ingot_system_run(handle(), detail::raw(system), dt)};
+    status_in<Form> run_system(system_id system, float dt) noexcept {
+        return finish(ingot_system_run(handle(), detail::raw(system), dt));
     }
     /// One frame.
-    status update(float dt) noexcept { return status{ingot_update(handle(), dt)}; }
+    status_in<Form> update(float dt) noexcept { return finish(ingot_update(handle(), dt)); }
 
-    // ---- Events and observers. A listener takes any of `const T&`, `commands` and, but for an event, `entity`.
+    // ---- Events and observers. A listener takes any of `const T&` or `T&`, `commands` and, but for an
+    // event, `entity`.
 
     template <class Event, class F>
-    result<listener_id> on_send(F fn) noexcept {
-        return detail::listener<INGOT_ON_SEND, Event, F>::add(home_, fn);
+    result_in<Form, listener_id> on_send(F&& fn) noexcept {
+        return listen<INGOT_ON_SEND, Event>(std::forward<F>(fn));
     }
     /// Once the entity has T, and all else that the call gives it.
     template <class T, class F>
-    result<listener_id> on_add(F fn) noexcept {
-        return detail::listener<INGOT_ON_ADD, T, F>::add(home_, fn);
+    result_in<Form, listener_id> on_add(F&& fn) noexcept {
+        return listen<INGOT_ON_ADD, T>(std::forward<F>(fn));
     }
     /// While the entity still has T, however it loses it.
     template <class T, class F>
-    result<listener_id> on_remove(F fn) noexcept {
-        return detail::listener<INGOT_ON_REMOVE, T, F>::add(home_, fn);
+    result_in<Form, listener_id> on_remove(F&& fn) noexcept {
+        return listen<INGOT_ON_REMOVE, T>(std::forward<F>(fn));
     }
-    status unlisten(listener_id listener) noexcept { return status{ingot_unlisten(handle(), detail::raw(listener))}; }
+    /// With the old value, before a set, add, edit or patch overwrites it. A write through a pointer is not heard.
+    template <class T, class F>
+    result_in<Form, listener_id> on_replace(F&& fn) noexcept {
+        return listen<INGOT_ON_REPLACE, detail::valued<T>>(std::forward<F>(fn));
+    }
+    /// With the new value, after that.
+    template <class T, class F>
+    result_in<Form, listener_id> on_set(F&& fn) noexcept {
+        return listen<INGOT_ON_SET, detail::valued<T>>(std::forward<F>(fn));
+    }
+    status_in<Form> unlisten(listener_id listener) noexcept {
+        return deliver(status{ingot_unlisten(handle(), detail::raw(listener))});
+    }
     /// Calls the listeners at once. Callbacks use commands::send.
     template <class Event>
-    status send(const Event& event) noexcept {
-        return detail::with_copy<ids>(home_, event, [&](ingot_component component, const void* data) {
+    status_in<Form> send(const Event& event) noexcept {
+        return deliver(detail::with_copy(ids(), event, [&](ingot_component component, const void* data) {
             return ingot_send(handle(), component, data);
-        });
+        }));
     }
 
     // ---- Rollback
 
-    result<snapshot> make_snapshot() noexcept {
-        return detail::access::adopt<snapshot, ingot_snapshot>(home_, [&](ingot_snapshot** out) {
-            return ingot_snapshot_new(handle(), out);
-        });
+    [[nodiscard]] result_in<Form, basic_snapshot<Form>> make_snapshot() noexcept {
+        return adopt<basic_snapshot<Form>, ingot_snapshot>(
+            [&](ingot_snapshot** out) { return ingot_snapshot_new(handle(), out); });
     }
-    /// Of handles, components, values and enabled bits. See component_traits for padding, and for
-    /// values that own something.
-    result<std::uint64_t> checksum() const noexcept {
-        return detail::with_output<std::uint64_t>(
-            [&](std::uint64_t* out) { return ingot_world_checksum(handle(), out); });
+    /// Of handles, components, values and enabled bits.
+    [[nodiscard]] result_in<Form, std::uint64_t> checksum() const noexcept { return hash_by(ingot_world_checksum); }
+    /// The checksum, and all else that decides what happens next. It is what the peers of a lockstep game compare.
+    [[nodiscard]] result_in<Form, std::uint64_t> fingerprint() const noexcept {
+        return hash_by(ingot_world_fingerprint);
     }
     /// Where to look when two checksums differ.
-    result<difference> diff(const world& other) const noexcept {
+    [[nodiscard]] result_in<Form, difference> diff(const detail::world_base& other) const noexcept {
         difference found;
         const status compared{
             ingot_world_diff(handle(), other.handle(), detail::raw_array(&found.entity), &found.component)};
-        return {compared, found};
+        return deliver(result<difference>(compared, found));
     }
 
 private:
-    /// An alias holds no reference to its state: it is empty, or lent to a run system.
-    enum class role : unsigned char { alias, borrower, owner };
+    friend struct detail::access;
+    template <class F, class... Filters>
+    using shape_of = detail::shape_of<std::decay_t<F>, Filters...>;
 
-    world(detail::state* home, role kind) noexcept : home_(home), role_(kind) {}
+    basic_world(detail::state* home, role kind) noexcept : world_base(home, kind) {}
 
-    void swap(world& other) noexcept {
-        std::swap(home_, other.home_);
-        std::swap(role_, other.role_);
+    detail::by_owner ids() const noexcept { return {home_}; }
+
+    template <class Outcome>
+    INGOT_DETAIL_GLUE auto deliver(const Outcome& outcome) const noexcept {
+        return detail::deliver<Form>(home_, outcome);
+    }
+    status_in<Form> finish(ingot_status code) noexcept { return deliver(detail::flushed(home_, code)); }
+    static auto deliver_world(detail::state* home, status outcome, basic_world&& made = {}) noexcept {
+        return detail::deliver<Form>(home, result<basic_world>(outcome, std::move(made)));
     }
 
-    template <class T, class Function>
-    auto read(Function function, entity e) const noexcept {
-        const ingot_component component = id<T>();
-        using answer = decltype(function(handle(), 0, 0));
-        return component ? function(handle(), detail::raw(e), component) : answer{};
+    template <class OtherForm>
+    basic_world<OtherForm> alias() const noexcept {
+        if (home_) home_->retain();
+        return detail::access::make<basic_world<OtherForm>>(home_, role::alias);
+    }
+
+    template <class T, class Handle, class Create>
+    result_in<Form, T> adopt(Create make) noexcept {
+        return detail::deliver<Form>(home_, detail::access::adopt<T, Handle>(home_, make));
     }
 
     template <class T>
@@ -355,24 +388,29 @@ private:
         return static_cast<const void**>(static_cast<void*>(pointers.data()));
     }
 
-    template <class Result, class F, class... Filters, class Call>
-    Result with_query(Call call) noexcept {
-        using shape = detail::shape_of<F, Filters...>;
+    // Not through with_query, whose lambda cannot portably be forced inline.
+    template <class Shape, class F>
+    INGOT_DETAIL_GLUE status each_in(F&& fn) const noexcept {
         ingot_query* kept = nullptr;
-        if (const status found = shape::cached(home_, &kept); !found) return found;
-        return call(detail::runner<shape>{}, kept);
+        if (const status found = Shape::cached(home_, &kept); !found) return found;
+        return detail::runner<Shape>::each(home_, kept, std::forward<F>(fn));
     }
 
-    template <class F>
-    static void run_alone(void* user, ingot_world*, [[maybe_unused]] float dt) noexcept {
-        auto* callback = static_cast<detail::closure<F>*>(user);
-        world lent(callback->home, role::alias);
-        if constexpr (std::is_invocable_v<F&, world&>) callback->fn(lent);
-        else callback->fn(lent, delta_time{dt});
+    template <class Result, class Shape, class Call>
+    Result with_query(Call call) noexcept {
+        ingot_query* kept = nullptr;
+        if (const status found = Shape::cached(home_, &kept); !found) return found;
+        return call(detail::runner<Shape>{}, kept);
     }
 
-    detail::state* home_ = nullptr;
-    role role_ = role::alias;
+    template <std::uint32_t Kind, class T, class F>
+    result_in<Form, listener_id> listen(F&& fn) noexcept {
+        return deliver(detail::listener<Kind, T, std::decay_t<F>>::add(home_, std::forward<F>(fn)));
+    }
+
+    result_in<Form, std::uint64_t> hash_by(decltype(&ingot_world_checksum) function) const noexcept {
+        return deliver(detail::with_output<std::uint64_t>([&](std::uint64_t* out) { return function(handle(), out); }));
+    }
 };
 
 } // namespace ingot

@@ -1,4 +1,4 @@
-// What the examples in docs/cpp.md take for granted.
+// What the examples in README.md and docs/cpp.md take for granted.
 #include <ingot/executors/threads.h>
 #include <ingot/ingot.hpp>
 
@@ -10,12 +10,15 @@ struct Frozen {};
 struct Material { int texture; };
 struct Team { int id; };
 struct Turret { ingot::entity target, last_shot; };
+struct Missile { ingot::entity target; float fuel; };
+struct Gravity { float g; };
+struct Paused {};
 struct Hit { ingot::entity victim; };
 
 template <> struct ingot::component_traits<Material> { static constexpr uint32_t flags = INGOT_SHARED; };
 template <> struct ingot::component_traits<Team> { static constexpr uint32_t flags = INGOT_SHARED; };
 
-extern ingot::world world, other;
+extern ingot::direct::world world, other;
 extern ingot::entity e;
 extern ingot_threads* pool;
 extern std::vector<Position> positions;

@@ -44,6 +44,7 @@ void components(world& w, entity e, commands c, Unique<0>& unique, Unique<1> (&a
     (void)w.spawn(start_disabled(Plain<1>{})); // error: has no enabled bit
     (void)w.set(e, start_disabled(Switch<1>{})); // error: is not a component
     (void)c.patch(e, &Text::value, "text"); // error: patch writes bytes
+    (void)c.patch<Plain<16>>(e, &Plain<17>::value, 1); // error: not one of the component's own
 }
 
 void callbacks(world& w) {
@@ -58,6 +59,10 @@ void callbacks(world& w) {
     (void)w.each_parallel([](delta_time) {}); // error: only a system has a delta_time
     (void)w.each_parallel([sum = 0](Plain<5>&) mutable { ++sum; }); // error: cannot be mutable
     (void)w.each([](enabled_ref<const Switch<0>> bit) { bit.set(true); }); // error: const component only reads
+    (void)w.add_system("", [](world&, Plain<14>&) {}); // error: cannot take the world
+    (void)std::as_const(w).each([](Plain<15>&) {}); // error: the world is const
+    (void)w.add_group(system_options("").when([](world&) { return true; })); // error: a condition takes nothing
+    (void)w.on_add<Shared<3>>([](Shared<3>&) {}); // error: a shared component is read-only
     (void)w.on_send<Plain<6>>([](entity) {}); // error: an event has no entity
     (void)w.on_add<Plain<7>>([](const Plain<8>&) {}); // error: a listener takes any of
 }
@@ -66,6 +71,7 @@ void queries(world& w, query<const Plain<9>>& reader) {
     (void)reader.each([](Plain<9>&) {}); // error: lists only as const
     (void)reader.each([](const Plain<10>&) {}); // error: does not list
     (void)reader.each([](match_index) {}); // error: list it in the query
+    if (reader.count()) return; // error: not the count
     (void)reader.filter(Plain<9>{}); // error: is not shared
     (void)w.each<without<Plain<11>>>([](Plain<11>&) {}); // error: take a pointer
     (void)w.each<any_of<Plain<12>, Tag<2>>>([](Plain<12>&) {}); // error: take a pointer

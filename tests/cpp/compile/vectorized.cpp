@@ -15,6 +15,12 @@ ingot::status with_a_capture_by_reference(ingot::world& world, const float& fact
     return world.each_parallel([&](Heat& heat) { heat.value *= factor; }); // instruction: mulps
 }
 
+void with_a_singleton(ingot::direct::world& world) {
+    world.add_system("spread", [](Heat& heat, ingot::singleton<const Rate> rate) {
+        heat.value /= rate->value; // instruction: divps
+    });
+}
+
 ingot::status masked_in_a_system(ingot::world& world) {
     const auto cool = [](Heat& heat, ingot::delta_time dt) { heat.value -= dt; }; // instruction: subps
     return world.add_system<ingot::with<Active>>("cool", cool);

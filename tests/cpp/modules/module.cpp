@@ -1,8 +1,6 @@
 // A shared object for the module test, built several times with default visibility.
 #include "module.hpp"
 
-#include <string>
-
 namespace {
 
 int destructions = 0;
@@ -48,6 +46,7 @@ const module_api* get_module_api() {
             out[1] = world.id<Count>();
         },
         [](ingot::world& world, int number) { return world.spawn(Label(number), Count{}).or_abort(); },
+        [](ingot::world& world) { return world.spawn(Bag{{ingot::entity::globals}, "plugin"}).or_abort(); },
         increment,
         [](const ingot::world& world, ingot::entity e, int text, int count) {
             return world.get<Label>(e)->text.size() == static_cast<size_t>(40 + text) &&

@@ -1,0 +1,77 @@
+// The latest full messages, from when a world gives one until a status prints it.
+//
+// A status is copied freely and may outlive its world, so it cannot own its message or point into the
+// world. It holds a ticket for a slot of this ring, which has static storage.
+#ifndef INGOT_CPP_MESSAGE_LOG_HPP
+#define INGOT_CPP_MESSAGE_LOG_HPP
+
+#include <cstdio>
+
+#include "lock.hpp"
+
+namespace ingot::detail {
+
+class message_log {
+public:
+    /// Never 0 for a message.
+    using ticket = std::uint32_t;
+
+    /// Keeps a message of `source` in place of the oldest one.
+    ticket add(const void* source, ingot_status code, const char* text) noexcept {
+        const scoped_lock locked(locked_);
+        while (++newest_ == 0 || &slot_of(newest_) == pinned_) {}
+        slot& fresh = slot_of(newest_);
+        fresh.unclaimed_of = source;
+        fresh.code = code;
+        std::snprintf(fresh.text, sizeof fresh.text, "%s", text);
+        return fresh.number = newest_;
+    }
+
+    /// Takes the latest message of `source` that nothing has claimed, with this status or, for
+    /// INGOT_OK, with any. Returns 0 if there is none.
+    ticket claim(const void* source, ingot_status code) noexcept {
+        const scoped_lock locked(locked_);
+        for (ticket age = 0; age < capacity; ++age) {
+            slot& known = slot_of(newest_ - age);
+            if (known.unclaimed_of != source || (code != INGOT_OK && known.code != code)) continue;
+            known.unclaimed_of = nullptr;
+            return known.number;
+        }
+        return 0;
+    }
+
+    /// Writes a message to the standard error stream, if it is still kept.
+    void print(ticket number) noexcept {
+        const scoped_lock locked(locked_);
+        if (slot_of(number).number == number) std::fprintf(stderr, "ingot: %s\n", slot_of(number).text);
+    }
+
+    /// Returns a message's text, which then stays until the next call; or NULL if it is no longer kept.
+    const char* pin(ticket number) noexcept {
+        const scoped_lock locked(locked_);
+        if (slot_of(number).number != number) return nullptr;
+        pinned_ = &slot_of(number);
+        return pinned_->text;
+    }
+
+private:
+    static constexpr ticket capacity = 16;
+
+    struct slot {
+        const void* unclaimed_of;
+        ticket number;
+        ingot_status code;
+        char text[1024];
+    };
+
+    slot& slot_of(ticket number) noexcept { return ring_[number % capacity]; }
+
+    slot ring_[capacity] = {};
+    const slot* pinned_ = nullptr;
+    ticket newest_ = 0;
+    std::atomic<bool> locked_{false};
+};
+
+} // namespace ingot::detail
+
+#endif

@@ -1,0 +1,131 @@
+// What is the same in both forms of a world: who owns it, and the reads that have no status.
+#ifndef INGOT_CPP_WORLD_BASE_HPP
+#define INGOT_CPP_WORLD_BASE_HPP
+
+#include "form.hpp"
+#include "handles.hpp"
+#include "ids.hpp"
+
+namespace ingot::detail {
+
+enum class world_role : unsigned char {
+    /// Refers to another's state and does no more; or is empty.
+    alias,
+    /// The argument of a system or a condition, whose closure holds the reference.
+    lent,
+    /// Made the state, for a world that C code owns.
+    borrower,
+    owner,
+};
+
+class world_base {
+public:
+    /// For the C API. NULL where this is empty.
+    ingot_world* handle() const noexcept { return world_of(home_); }
+
+    [[nodiscard]] std::uint64_t entity_count() const noexcept { return ingot_entity_count(handle()); }
+
+    /// The id for the C API, or 0 where the type is not registered.
+    template <class T>
+    [[nodiscard]] ingot_component id() const noexcept {
+        return find_id<T>(home_);
+    }
+
+    // A dead entity, a missing component or an unknown type gives false or NULL.
+
+    [[nodiscard]] bool is_alive(entity e) const noexcept { return ingot_is_alive(handle(), raw(e)); }
+    template <class T>
+    [[nodiscard]] bool has(entity e) const noexcept {
+        return read<T>(ingot_has, e);
+    }
+    template <class T>
+    [[nodiscard]] bool is_enabled(entity e) const noexcept {
+        return read<T>(ingot_is_enabled, e);
+    }
+    /// Good until the next structural change or job. A job takes a lookup in its place.
+    template <class T>
+    [[nodiscard]] const T* get(entity e) const noexcept {
+        return static_cast<const T*>(read<valued<T>>(ingot_get, e));
+    }
+    /// Marks the column changed.
+    template <class T>
+    [[nodiscard]] T* get_mut(entity e) noexcept {
+        return static_cast<T*>(read<writable<valued<T>>>(ingot_get_mut, e));
+    }
+
+    /// For logs: writes the entity's components as a JSON object, cut to fit with a final zero, and gives
+    /// the full length. It allocates nothing.
+    std::size_t entity_json(entity e, span<char> out) const noexcept {
+        return ingot_entity_json(handle(), raw(e), out.data(), out.size());
+    }
+    /// All of that text: `entity_json<std::string>(e)`.
+    template <class String>
+    [[nodiscard]] String entity_json(entity e) const {
+        String text;
+        // A job may change the length between two calls.
+        for (std::size_t length = 0;;) {
+            text.resize(length + 1);
+            length = entity_json(e, {&text[0], text.size()});
+            if (length < text.size()) {
+                text.resize(length);
+                return text;
+            }
+        }
+    }
+
+protected:
+    world_base() noexcept = default;
+    /// Takes over a reference to the state, unless the world is lent.
+    world_base(state* home, world_role role) noexcept : home_(home), role_(role) {}
+    world_base(world_base&& other) noexcept { swap(other); }
+    /// A world that cannot be freed from here is left in memory, since a callback of it is running.
+    ~world_base() {
+        if (home_ && role_ != world_role::lent && !close()) (void)flushed(home_, INGOT_OK);
+    }
+
+    void swap(world_base& other) noexcept {
+        std::swap(home_, other.home_);
+        std::swap(role_, other.role_);
+    }
+
+    /// Makes this empty. Returns false and changes nothing, having reported why, if that would free a
+    /// world whose callback is running.
+    bool close() noexcept {
+        if (!home_) return true;
+        if (role_ == world_role::lent) {
+            home_->errors.warn(INGOT_BUSY, "a system cannot replace its world; do that after the frame", nullptr);
+            return false;
+        }
+        if (role_ == world_role::owner && !free_world()) return false;
+        if (role_ == world_role::borrower) home_->free_queries();
+        role_ = world_role::alias;
+        std::exchange(home_, nullptr)->release();
+        return true;
+    }
+
+    state* home() const noexcept { return home_; }
+
+    state* home_ = nullptr;
+    world_role role_ = world_role::alias;
+
+private:
+    bool free_world() noexcept {
+        // Jobs read the state, so they finish first. What callbacks captured then sees the world gone.
+        if (ingot_sync(handle()) == INGOT_BUSY) return false;
+        ingot_world* freed = std::exchange(home_->world, nullptr);
+        if (home_->errors.free_world(freed)) return true;
+        home_->world = freed;
+        return false;
+    }
+
+    template <class T, class Function>
+    auto read(Function function, entity e) const noexcept {
+        const ingot_component component = id<T>();
+        using answer = decltype(function(handle(), 0, 0));
+        return component ? function(handle(), raw(e), component) : answer{};
+    }
+};
+
+} // namespace ingot::detail
+
+#endif
