@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <cstdio>
 
 struct Velocity { float x, y; };
 /// Radians a second by which a bullet's path bends.
@@ -27,38 +26,38 @@ constexpr Turret turrets[] = {
 };
 constexpr float dt = 1.0f / frames_per_second, player_speed = 180, player_radius = 3, full_turn = 6.2831853f;
 
-static ingot::world make_world(const ingot_executor* executor) {
+static ingot::direct::world make_world(const ingot_executor* executor) {
     ingot_world_desc desc{};
     desc.executor = executor;
-    desc.on_error = [](void*, ingot_status, const char* message) { std::fprintf(stderr, "%s\n", message); };
-    return ingot::world::create(desc).or_abort();
+    return ingot::direct::world::create(desc);
 }
 
 Game::Game(const ingot_executor* executor) : world_(make_world(executor)) {
-    bullets_ = world_.make_query<const Position, ingot::with<Material>, ingot::match_index>().or_abort();
-    world_.on_send<Hit>([this] { ++hits_; }).or_abort();
+    bullets_ = world_.make_query<const Position, ingot::with<Material>, ingot::match_index>();
+    world_.on_send<Hit>([this] { ++hits_; });
 
     // Fused: each piece of a chunk goes through all four while it is in cache.
     const auto fused = [](const char* name) { return ingot::system_options(name).fuse(); };
     world_.add_system(fused("curl"), [](Velocity& v, const Curl& curl, ingot::delta_time time) {
         const float angle = curl.rate * time;
         v = {v.x - v.y * angle, v.y + v.x * angle};
-    }).or_abort();
+    });
     world_.add_system(fused("fly"), [](Position& p, const Velocity& v, ingot::delta_time time) {
         p.x += v.x * time;
         p.y += v.y * time;
-    }).or_abort();
-    world_.add_system(fused("age"), [](ingot::entity self, Life& life, ingot::commands later) {
-        if (--life.frames == 0) later.destroy(self).or_abort();
-    }).or_abort();
-    world_.add_system(fused("hit"), [this](const Position& p, ingot::enabled_ref<Armed> armed, ingot::commands later) {
+    });
+    world_.add_system(fused("age"), [](ingot::entity self, Life& life, ingot::direct::commands later) {
+        if (--life.frames == 0) later.destroy(self);
+    });
+    world_.add_system(fused("hit"), [this](const Position& p, ingot::enabled_ref<Armed> armed,
+                                           ingot::direct::commands later) {
         const float x = p.x - player_.x, y = p.y - player_.y;
         if (x * x + y * y > player_radius * player_radius) return;
         armed.set(false);
-        later.send(Hit{}).or_abort();
-    }).or_abort();
+        later.send(Hit{});
+    });
 
-    world_.add_system("fire", [this](ingot::world&) { fire(); }).or_abort();
+    world_.add_system("fire", [this](ingot::direct::world&) { fire(); });
 }
 
 /// A volley is a flower with a gap between its petals, spawned in one call.
@@ -80,8 +79,7 @@ void Game::fire() {
             .with(Curl{turret.curl})
             .with(Life{bullet_life})
             .with(Armed{})
-            .spawn()
-            .or_abort();
+            .spawn();
     }
 }
 
@@ -89,25 +87,25 @@ void Game::step(Input input) {
     player_.x = std::clamp(player_.x + input.x * player_speed * dt, 0.0f, float(field_width));
     player_.y = std::clamp(player_.y + input.y * player_speed * dt, 0.0f, float(field_height));
     if (input.bomb) {
-        bullets_.clear_filter<Material>().or_abort();
-        bullets_.bulk_destroy().or_abort();
+        bullets_.clear_filter<Material>();
+        bullets_.bulk_destroy();
     }
-    world_.update(dt).or_abort();
+    world_.update(dt);
     ++frame_;
 }
 
 const std::vector<Batch>& Game::extract() {
     const Material* materials[std::size(turrets)];
-    batches_.resize(world_.shared_values<Material>(materials).or_abort());
+    batches_.resize(world_.shared_values<Material>(materials));
     for (size_t i = 0; i < batches_.size(); ++i) batches_[i].material = *materials[i];
 
     for (Batch& batch : batches_) {
-        bullets_.filter(batch.material).or_abort();
-        batch.points.resize(bullets_.count().or_abort());
+        bullets_.filter(batch.material);
+        batch.points.resize(bullets_.count());
         // The index says where each run of rows belongs, so the workers need no lock.
         bullets_.each_parallel([&](ingot::span<const Position> run, ingot::match_index first) {
             std::copy(run.begin(), run.end(), batch.points.data() + first);
-        }, "extract").or_abort();
+        }, "extract");
     }
     return batches_;
 }

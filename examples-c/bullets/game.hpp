@@ -41,8 +41,8 @@ public:
 private:
     void fire();
 
-    ingot::world world_;
-    ingot::query<const Position, ingot::with<Material>, ingot::match_index> bullets_;
+    ingot::direct::world world_;
+    ingot::direct::query<const Position, ingot::with<Material>, ingot::match_index> bullets_;
     std::vector<Batch> batches_;
     Position player_{640, 575};
     int frame_ = 0, hits_ = 0;

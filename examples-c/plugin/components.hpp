@@ -24,7 +24,7 @@ struct Backpack {
     Backpack(Backpack&& other) noexcept : items(std::move(other.items)) { ++backpack_moves; }
 };
 
-inline void report(const ingot::world& world) {
+inline void report(const ingot::direct::world& world) {
     std::printf("Distance is %u, Backpack is %u, hooks %s\n", world.id<Distance>(), world.id<Backpack>(),
                 std::exchange(backpack_moves, 0) > 0 ? "ran here" : "ran elsewhere");
 }

@@ -12,23 +12,23 @@
 
 class plugin {
 public:
-    plugin(ingot::world& world, const std::string& folder, const std::string& name)
+    plugin(ingot::direct::world& world, const std::string& folder, const std::string& name)
         : name_(name), path_(folder + "/" + name + ".so"), library_(dlopen(path_.c_str(), RTLD_NOW | RTLD_LOCAL)) {
         void* entry = library_ ? dlsym(library_, "get_plugin_api") : nullptr;
         if (!entry) fail(dlerror());
         api_ = reinterpret_cast<decltype(&get_plugin_api)>(entry)();
-        api_->load(world).or_abort();
+        api_->load(world);
     }
 
-    /// Until the next build has loaded, nothing may move or destroy a component whose hooks were here.
-    void unload(ingot::world& world) {
-        api_->unload(world).or_abort();
+    /// The hooks that it gave pass to another plugin that has those types.
+    void unload(ingot::direct::world& world) {
+        api_->unload(world);
         dlclose(library_);
         if (dlopen(path_.c_str(), RTLD_NOW | RTLD_NOLOAD)) fail(name_ + " is still in memory");
         std::printf("%s: unloaded\n", name_.c_str());
     }
 
-    void report(const ingot::world& world) const {
+    void report(const ingot::direct::world& world) const {
         std::printf("%s: ", name_.c_str());
         api_->report(world);
     }
@@ -41,14 +41,12 @@ private:
 
 int main(int argc, char** argv) {
     if (argc != 2) fail("usage: host FOLDER_OF_PLUGINS");
-    ingot_world_desc desc{};
-    desc.on_error = [](void*, ingot_status, const char* message) { std::fprintf(stderr, "%s\n", message); };
-    ingot::world world = ingot::world::create(desc).or_abort();
+    auto world = ingot::direct::world::create();
 
     plugin travel(world, argv[1], "travel-1");
     const plugin journal(world, argv[1], "journal");
     const auto play = [&] {
-        world.update(1).or_abort();
+        world.update(1);
         travel.report(world);
         journal.report(world);
     };
@@ -57,5 +55,5 @@ int main(int argc, char** argv) {
     travel.unload(world);
     travel = plugin(world, argv[1], "travel-2");
     play();
-    // The plugins stay loaded while the world goes, since that calls their destroy hooks.
+    // The plugins stay loaded while the world goes, since the host has no hooks for their components.
 }

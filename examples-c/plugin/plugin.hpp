@@ -5,11 +5,11 @@
 #include <ingot/ingot.hpp>
 
 struct plugin_api {
-    ingot::status (*load)(ingot::world& world);
+    void (*load)(ingot::direct::world& world);
     /// Removes the plugin's systems and listeners, whose code is about to go.
-    ingot::status (*unload)(ingot::world& world);
+    void (*unload)(ingot::direct::world& world);
     /// Prints the ids that the plugin sees, and how often its code has moved a Backpack.
-    void (*report)(const ingot::world& world);
+    void (*report)(const ingot::direct::world& world);
 };
 
 extern "C" __attribute__((visibility("default"))) const plugin_api* get_plugin_api();
