@@ -28,6 +28,7 @@
 #else
 #include <poll.h>
 #include <pthread.h>
+#include <sys/select.h>
 #endif
 
 /* ---- Atomics: each that changes a value returns the old one ---------------------------- */
@@ -144,6 +145,10 @@ static inline void ingot_detail_thread_join(ingot_detail_thread thread) {
 static inline void ingot_detail_nap(int milliseconds) {
     Sleep((DWORD)milliseconds);
 }
+/* Gives the processor to another thread that is ready, even to one of lower priority. */
+static inline void ingot_detail_relax(void) {
+    SwitchToThread();
+}
 
 #else
 
@@ -191,6 +196,12 @@ static inline void ingot_detail_thread_join(ingot_detail_thread thread) {
 }
 static inline void ingot_detail_nap(int milliseconds) {
     poll(NULL, 0, milliseconds);
+}
+/* Gives the processor to another thread. It sleeps for some microseconds, since sched_yield would
+ * pass over a thread of lower priority. */
+static inline void ingot_detail_relax(void) {
+    struct timeval moment = {0, 20};
+    select(0, NULL, NULL, NULL, &moment);
 }
 
 #endif

@@ -126,6 +126,7 @@ static inline void *ingot_detail_new_tickets(size_t size, uint64_t (*start)(void
     tickets->executor.user = tickets;
     tickets->executor.start = start;
     tickets->executor.wait = ingot_detail_wait;
+    tickets->executor.relax = ingot_detail_relax;
     if (ingot_detail_monitor_init(&tickets->waiting)) return tickets;
     free(block);
     return NULL;
