@@ -3,42 +3,31 @@
 //! `cargo run --example fireworks`, with `--features rayon` for several threads.
 
 use ingot_ecs::{
-    Commands, Component, DeltaTime, Entity, Info, Query, Result, Shared, System, World,
+    Commands, Component, DeltaTime, Entity, Query, Result, Shared, Singleton, System, World,
 };
 
-#[derive(Clone, Copy)]
+#[derive(Component, Clone, Copy)]
 struct Flight {
     height: f32,
     speed: f32,
 }
 
-impl Component for Flight {
-    const INFO: Info<Self> = Info::<Self>::new("Flight").copied().hashed_by(|flight, state| {
-        state.write_u32(flight.height.to_bits());
-        state.write_u32(flight.speed.to_bits());
-    });
-}
-
-#[derive(Clone, Copy, Hash)]
+#[derive(Component, Clone)]
 struct Rocket {
-    sparks: u8,
+    spark_speeds: Vec<f32>,
 }
 
-impl Component for Rocket {
-    const INFO: Info<Self> = Info::new("Rocket").copied().hashed();
-}
-
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Component, Clone)]
+#[ingot(shared)]
 struct Colour(&'static str);
 
-impl Component for Colour {
-    const INFO: Info<Self> = Info::new("Colour").shared();
-}
+#[derive(Component, Clone, Copy)]
+struct Gravity(f32);
 
 fn add_systems(world: &mut World) -> Result {
-    let flying = Query::<(&mut Flight, DeltaTime)>::new(world)?;
-    let fly = System::each("fly", &flying, |(flight, dt)| {
-        flight.speed -= 9.8 * dt;
+    let flying = Query::<(&mut Flight, Singleton<Gravity>, DeltaTime)>::new(world)?;
+    let fly = System::each("fly", &flying, |(flight, gravity, dt)| {
+        flight.speed -= gravity.0 * dt;
         flight.height += flight.speed * dt;
     });
     world.add_system(fly.fused())?;
@@ -47,8 +36,8 @@ fn add_systems(world: &mut World) -> Result {
     let burst = System::each("burst", &rockets, |(entity, rocket, flight, colour, commands)| {
         if flight.speed <= 0.0 {
             commands.destroy(entity);
-            for spark in 0..rocket.sparks {
-                commands.spawn((Flight { speed: spark.into(), ..*flight }, colour.clone()));
+            for &speed in &rocket.spark_speeds {
+                commands.spawn((Flight { speed, ..*flight }, colour.clone()));
             }
         }
     });
@@ -57,21 +46,23 @@ fn add_systems(world: &mut World) -> Result {
 
 fn play(world: &mut World) -> Result<u64> {
     (0..120).try_for_each(|_| world.update(1.0 / 60.0))?;
-    Ok(world.checksum())
+    world.fingerprint()
 }
 
 fn main() -> Result {
     let mut world = World::new();
     #[cfg(feature = "rayon")]
     world.set_dispatch(ingot_ecs::Rayon::global())?;
+    world.set_singleton(Gravity(9.8))?;
     add_systems(&mut world)?;
     world.spawn_many((0..3000_u16).map(|number| {
         let flight = Flight { height: 0.0, speed: 10.0 + f32::from(number) / 200.0 };
-        (flight, Rocket { sparks: 12 }, Colour(["red", "green", "gold"][usize::from(number % 3)]))
+        let rocket = Rocket { spark_speeds: (0..number % 12).map(f32::from).collect() };
+        (flight, rocket, Colour(["red", "green", "gold"][usize::from(number % 3)]))
     }))?;
 
     let start = world.snapshot()?;
-    let checksum = play(&mut world)?;
+    let fingerprint = play(&mut world)?;
     let coloured = Query::<Shared<Colour>>::new(&mut world)?;
     for colour in Vec::from_iter(world.shared_values::<Colour>().cloned()) {
         coloured.filter_shared(&mut world, Some(&colour))?;
@@ -79,7 +70,7 @@ fn main() -> Result {
     }
 
     world.restore(&start)?;
-    assert_eq!(play(&mut world)?, checksum);
-    println!("both runs ended with the checksum {checksum:016x}");
+    assert_eq!(play(&mut world)?, fingerprint);
+    println!("both runs ended with the fingerprint {fingerprint:016x}");
     Ok(())
 }

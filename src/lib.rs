@@ -2,17 +2,13 @@
 //! same world, on any number of threads and after a rollback. It needs only `core` and `alloc`.
 //!
 //! ```
-//! use ingot_ecs::{Component, DeltaTime, Info, Query, System, World};
+//! use ingot_ecs::{Component, DeltaTime, Query, System, World};
 //!
+//! #[derive(Component)]
 //! struct Position(f32);
-//! impl Component for Position {
-//!     const INFO: Info<Self> = Info::new("Position");
-//! }
 //!
+//! #[derive(Component)]
 //! struct Speed(f32);
-//! impl Component for Speed {
-//!     const INFO: Info<Self> = Info::new("Speed");
-//! }
 //!
 //! let mut world = World::new();
 //! let ship = world.spawn((Position(0.0), Speed(4.0)))?;
@@ -29,11 +25,12 @@
 //!
 //! | To | See |
 //! |---|---|
-//! | describe a type, or make it shared or enableable | [`Component`], [`Info`] |
+//! | describe a type, or make it shared or enableable | [`Component`], [`Describe`] |
 //! | spawn, change and read entities | [`World`] |
 //! | go over many, on one thread or several | [`Query`], [`Data`], [`Filter`] |
 //! | change the world from within a query | [`Commands`] |
 //! | run frames | [`System`] |
+//! | hear of changes and events | [`World::on_add`], [`World::on_event`] |
 //! | roll back, and compare worlds | [`Snapshot`], [`World::checksum`], [`World::diff`] |
 //! | see where the frame and the memory go | [`Trace`], [`World::report_html`], [`World::stats`] |
 //! | use a thread pool | [`Dispatch`], or `Rayon` with the feature `rayon` |

@@ -1,6 +1,6 @@
 //! Making a world: its settings, and its allocator as the core calls one.
 
-use super::handle::Mailbox;
+use super::mailbox::Mailbox;
 use super::world::Core;
 use super::{Error, Result, World};
 use crate::raw::{self, HostAllocator, Reporter};

@@ -1,24 +1,23 @@
 //! Changes that a query records, to be made when it is done.
 
 use super::bundle::Ids;
+use super::describe::Registrar;
 use super::kind::Kind;
+use super::placeholders::refuse_unseen;
 use super::world::Core;
-use super::{Bundle, Component, Entity, Error, Result, Status};
-use crate::diag::Quoted;
-use crate::raw::{self, ComponentId, Lane};
+use super::{Bundle, Component, Entity, Result};
+use crate::raw::{self, ComponentId, Lane, Value};
 
 /// In a query, records changes to be made later: before the query's method returns, or in a system
 /// at the next sync point. They are made in iteration order, however many threads recorded them.
 ///
 /// A command whose entity is gone by then, or lacks the component, is passed over. Any other that
 /// fails is skipped too, and the call that ran the query returns one such error once it has made the
-/// rest; only where memory runs out may the rest be dropped. Commands cannot
-/// [register](crate::World::register) a type.
+/// rest; only where memory runs out may the rest be dropped.
 ///
 /// ```
 /// # use ingot_ecs::*;
-/// # struct Health(i32);
-/// # impl Component for Health { const INFO: Info<Self> = Info::new("Health"); }
+/// # #[derive(Component)] struct Health(i32);
 /// let mut world = World::new();
 /// world.spawn_many([Health(0), Health(5)])?;
 ///
@@ -45,17 +44,35 @@ pub struct Commands<'a> {
     lane: &'a Lane,
 }
 
-#[cold]
-fn unknown(call: &str, kind: &Kind) -> Error {
-    let (name, cure) = (Quoted(kind.name.as_bytes()), "call World::register before the query runs");
-    let text = format_args!("{call}: component {name}: the world does not know it; {cure}");
-    Error::new(Status::InvalidArgument, text)
-}
-
 impl<'a> Commands<'a> {
     #[inline(always)]
     pub(super) fn new(core: &'a Core, lane: &'a Lane) -> Self {
         Self { core, lane }
+    }
+
+    #[cold]
+    fn register(&self, call: &str, kind: &'static Kind) -> Result<ComponentId> {
+        self.core.mailbox.ask_for_attention();
+        self.core.kinds.add(Registrar { call, core: self.core, lane: Some(self.lane) }, kind)
+    }
+
+    /// Records a command that takes over some values.
+    #[inline(always)]
+    fn give<B: Bundle, T: Default>(
+        &self,
+        call: &str,
+        components: B,
+        record: impl FnOnce(&[Value]) -> raw::Result<T>,
+    ) -> T {
+        self.record(call, |ids| {
+            ids.give(components, |values| {
+                for (value, (kind, _)) in values.iter().zip(B::PARTS) {
+                    // SAFETY: it is a live value of that kind, which this call owns.
+                    unsafe { refuse_unseen(call, self.lane, kind, value.data.cast_mut()) }?;
+                }
+                self.core.check(call, record(values))
+            })
+        })
     }
 
     /// Records with the ids of `B`. If that fails, the error is left for the query's caller.
@@ -65,9 +82,7 @@ impl<'a> Commands<'a> {
         call: &str,
         record: impl FnOnce(Ids<B>) -> Result<T>,
     ) -> T {
-        let id_of = |kind| -> Result<ComponentId> {
-            self.core.find(kind).ok_or_else(|| unknown(call, kind))
-        };
+        let id_of = |kind| self.core.find(kind).map_or_else(|| self.register(call, kind), Ok);
         Ids::new(id_of).and_then(record).unwrap_or_else(|error| {
             self.core.mailbox.fail(error);
             T::default()
@@ -76,14 +91,14 @@ impl<'a> Commands<'a> {
 
     /// Records [`World::spawn`](crate::World::spawn), and returns a placeholder for the entity.
     ///
-    /// That is good in later commands of this call of the closure, as their entity or in an
-    /// [entity field](crate::Info::entity_fields). Kept anywhere else, it never names an entity.
+    /// That is good in later commands of this call of the closure, as their entity or in their
+    /// values. It never names an entity itself: one that is left in a component through `&mut T` is
+    /// an error, and so is looking one up.
     #[inline]
     pub fn spawn<B: Bundle>(&self, components: B) -> Entity {
-        const CALL: &str = "Commands::spawn";
         // SAFETY: the values are of their components.
-        let spawn = |values: &[_]| self.core.check(CALL, unsafe { self.lane.spawn(None, values) });
-        Entity(self.record(CALL, |ids| ids.give(components, spawn)))
+        let spawn = |values: &[_]| unsafe { self.lane.spawn(None, values) };
+        Entity(self.give("Commands::spawn", components, spawn))
     }
 
     /// Records [`World::destroy`](crate::World::destroy).
@@ -96,16 +111,13 @@ impl<'a> Commands<'a> {
     /// Records [`World::add`](crate::World::add).
     #[inline]
     pub fn add<B: Bundle>(&self, entity: Entity, components: B) {
-        const CALL: &str = "Commands::add";
         // SAFETY: the values are of their components.
-        let add = |values: &[_]| unsafe {
-            let recorded = match *values {
+        self.give("Commands::add", components, |values| unsafe {
+            match *values {
                 [value] => self.lane.add(entity.0, value),
                 _ => self.lane.edit(entity.0, values, &[]),
-            };
-            self.core.check(CALL, recorded)
-        };
-        self.record(CALL, |ids| ids.give(components, add));
+            }
+        });
     }
 
     /// Records [`World::remove`](crate::World::remove).
@@ -125,11 +137,14 @@ impl<'a> Commands<'a> {
     /// Records [`World::set`](crate::World::set).
     #[inline]
     pub fn set<T: Component>(&self, entity: Entity, value: T) {
-        const CALL: &str = "Commands::set";
         // SAFETY: the value is of its component.
-        let set =
-            |values: &[_]| self.core.check(CALL, unsafe { self.lane.set(entity.0, values[0]) });
-        self.record(CALL, |ids| ids.give(value, set));
+        self.give("Commands::set", value, |values| unsafe { self.lane.set(entity.0, values[0]) });
+    }
+
+    /// Records [`World::send`](crate::World::send).
+    pub fn send<T: Component>(&self, event: T) {
+        // SAFETY: the value is of its component.
+        self.give("Commands::send", event, |values| unsafe { self.lane.send(values[0]) });
     }
 
     /// Records [`World::enable`](crate::World::enable).
@@ -146,7 +161,10 @@ impl<'a> Commands<'a> {
 impl Core {
     /// Runs a query that records into the world's buffer, then plays that. What is not played,
     /// after a panic or for want of memory, is dropped.
-    pub fn with_commands(&self, call: &str, run: impl FnOnce() -> Result) -> Result {
+    ///
+    /// # Safety
+    /// The world is borrowed exclusively.
+    pub unsafe fn with_commands(&self, call: &str, run: impl FnOnce() -> Result) -> Result {
         struct Reset<'a>(&'a Core);
         impl Drop for Reset<'_> {
             fn drop(&mut self) {
@@ -154,7 +172,7 @@ impl Core {
                 debug_assert!(reset.is_ok(), "no job or playback outlives its call");
             }
         }
-        self.gather(|| {
+        let run_and_play = || {
             let _reset = Reset(self);
             run()?;
             let played = self.raw.playback(&self.buffer).map_err(|error| match error.status() {
@@ -166,6 +184,8 @@ impl Core {
                 _ => error,
             });
             self.check(call, played).map(drop)
-        })
+        };
+        // SAFETY: the caller's promise.
+        unsafe { self.gather(run_and_play) }
     }
 }

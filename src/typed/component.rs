@@ -1,34 +1,59 @@
 //! What a user says of a component type.
 
-use crate::raw::{ComponentFlags, Field, TypeId};
+use super::describe::{Describe, Type, Way};
+use crate::raw::ComponentFlags;
 use core::hash::{Hash, Hasher};
 use core::marker::PhantomData;
 
-/// A type whose values entities can have.
+/// A type whose values entities can have. Derive it:
 ///
 /// ```
-/// use ingot_ecs::{Component, Info};
+/// use ingot_ecs::{Component, Entity};
 ///
-/// #[derive(Clone, Copy, Hash)]
-/// struct Health(u32);
-///
-/// impl Component for Health {
-///     const INFO: Info<Self> = Info::new("Health").copied().hashed();
+/// #[derive(Component, Clone)]
+/// struct Inventory {
+///     owner: Entity,
+///     items: Vec<String>,
 /// }
+///
+/// #[derive(Component, Clone)]
+/// #[ingot(enableable, name = "combat::Stunned")]
+/// struct Stunned;
 /// ```
+///
+/// The world then [sees its fields](crate::Describe): they count in checksums, and commands replace
+/// the placeholders in them. If it is `Clone`, snapshots can hold it.
+///
+/// | `#[ingot(..)]` on the type | Effect |
+/// |---|---|
+/// | `name = "..."` | Its name, in place of the type's. Generic arguments follow it. |
+/// | `enableable` | [`Info::enableable`] |
+/// | `shared` | [`Info::shared_by_fields`]; with `hashed` too, [`Info::shared`] |
+/// | `hashed`, `hashed_by = f`, `unhashed` | Checksums use its `Hash`, a function, or none of its value. |
+/// | `no_clone` | Snapshots refuse it. A generic component that is not `Clone` needs this. |
+///
+/// | `#[ingot(..)]` on a field | Effect |
+/// |---|---|
+/// | `via = T` | The world sees the described `T` that the field converts to and from. |
+/// | `opaque` | It holds no `Entity`, and the world cannot see it; so a checksum is refused unless the component is `hashed`, `hashed_by` or `unhashed`. |
+/// | `skip` | It holds no `Entity`, and does not count in checksums. Snapshots still copy it. |
 ///
 /// A type of size zero is a tag. It takes no memory, so it cannot have a destructor:
 ///
 /// ```compile_fail,E0080
 /// # use ingot_ecs::*;
+/// #[derive(Component)]
 /// struct Guard;
 /// impl Drop for Guard { fn drop(&mut self) {} }
-/// impl Component for Guard { const INFO: Info<Self> = Info::new("Guard"); }
 /// World::new().register::<Guard>();
 /// ```
 ///
 /// A panic in a component's `drop`, `clone`, `eq` or `hash` aborts the process if the world called
 /// it. Change filters and snapshots do not notice what is changed through a `&T`, as in an atomic.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    note = "add `#[derive(Component)]` to it"
+)]
 pub trait Component: Sized + Send + Sync + 'static {
     /// Its name, and what a world may do with its values.
     const INFO: Info<Self>;
@@ -36,16 +61,44 @@ pub trait Component: Sized + Send + Sync + 'static {
 
 /// How a value is duplicated.
 pub(super) enum Duplicate<T> {
-    Never,
     Bytes,
-    With(fn(&T) -> T),
+    With { clone: fn(&T) -> T, assign: fn(&mut T, &T) },
 }
 
-/// The description of a [`Component`], built in a constant.
+impl<T> Clone for Duplicate<T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Duplicate<T> {}
+
+impl<T: Clone> Duplicate<T> {
+    /// A tag has no value to call a function on.
+    pub const fn by_clone(assign: fn(&mut T, &T)) -> Self {
+        if size_of::<T>() == 0 { Self::Bytes } else { Self::With { clone: T::clone, assign } }
+    }
+}
+
+/// The description of a [`Component`], built in a constant. The derive writes it; write it yourself
+/// for a type that the derive refuses.
+///
+/// ```
+/// use ingot_ecs::{Component, Info};
+///
+/// #[derive(Clone, Copy, Hash)]
+/// #[repr(C, packed)]
+/// struct Packet(u8, u32);
+///
+/// impl Component for Packet {
+///     const INFO: Info<Self> = Info::new("Packet").copied().hashed();
+/// }
+/// ```
 pub struct Info<T: 'static> {
     pub(super) name: &'static str,
     pub(super) flags: ComponentFlags,
-    pub(super) duplicate: Duplicate<T>,
+    pub(super) description: Option<fn() -> Type>,
+    pub(super) duplicate: Option<Duplicate<T>>,
     pub(super) equals: Option<fn(&T, &T) -> bool>,
     pub(super) hash: Option<fn(&T, &mut dyn Hasher)>,
     pub(super) entity_fields: &'static [EntityField<T>],
@@ -58,10 +111,30 @@ impl<T> Info<T> {
         Self {
             name,
             flags: ComponentFlags::empty(),
-            duplicate: Duplicate::Never,
+            description: None,
+            duplicate: None,
             equals: None,
             hash: None,
             entity_fields: &[],
+        }
+    }
+
+    /// The world sees its fields, as its [`Describe`] says. Without this, all but its
+    /// [entity fields](Self::entity_fields) is opaque.
+    pub const fn described(self) -> Self
+    where
+        T: Describe,
+    {
+        Self { description: Some(Type::of::<T>), ..self }
+    }
+
+    /// Snapshots use the first of these ways that the type has.
+    #[doc(hidden)]
+    pub const fn duplicated_by_first(self, ways: &[Way<T>]) -> Self {
+        match ways {
+            [] => self,
+            [Way(None), rest @ ..] => self.duplicated_by_first(rest),
+            [Way(duplicate), ..] => Self { duplicate: *duplicate, ..self },
         }
     }
 
@@ -70,20 +143,20 @@ impl<T> Info<T> {
     where
         T: Copy,
     {
-        Self { duplicate: Duplicate::Bytes, ..self }
+        Self { duplicate: Some(Duplicate::Bytes), ..self }
     }
 
-    /// Snapshots clone its values. Not for a tag.
+    /// Snapshots clone its values, with `clone_from` where they hold one already.
     pub const fn cloned(self) -> Self
     where
         T: Clone,
     {
-        assert!(size_of::<T>() > 0, "a tag has no value to clone or to share; use `copied`");
-        Self { duplicate: Duplicate::With(T::clone), ..self }
+        Self { duplicate: Some(Duplicate::by_clone(T::clone_from)), ..self }
     }
 
-    /// Its values count in [checksums](crate::World::checksum) and [diffs](crate::World::diff).
-    /// Without this or [`Self::hashed_by`], only its presence and its enabled bit do.
+    /// Its values count in [checksums](crate::World::checksum) and [diffs](crate::World::diff) by
+    /// their [`Hash`]. Those refuse a component that is opaque, unless it has this,
+    /// [`Self::hashed_by`] or [`Self::unhashed`].
     pub const fn hashed(self) -> Self
     where
         T: Hash,
@@ -106,6 +179,11 @@ impl<T> Info<T> {
         Self { hash: Some(hash), ..self }
     }
 
+    /// Only its presence and its enabled bit count in checksums and diffs, and not its value.
+    pub const fn unhashed(self) -> Self {
+        Self { flags: self.flags.union(ComponentFlags::UNHASHED), ..self }
+    }
+
     /// Each entity that has it also has a bit, set at first. While the bit is clear, queries treat
     /// the component as missing. Toggling it moves no row.
     pub const fn enableable(self) -> Self {
@@ -118,12 +196,30 @@ impl<T> Info<T> {
     where
         T: Clone + Eq + Hash,
     {
+        Self { equals: Some(T::eq), ..self.share().hashed() }
+    }
+
+    /// Like [`Self::shared`], where values are equal if their described fields have the same bits.
+    /// None of those may be opaque or skipped.
+    pub const fn shared_by_fields(self) -> Self
+    where
+        T: Clone + Describe,
+    {
+        self.share().described()
+    }
+
+    const fn share(self) -> Self
+    where
+        T: Clone,
+    {
+        assert!(size_of::<T>() > 0, "a tag has no value to share; give it a field");
         let flags = self.flags.union(ComponentFlags::SHARED);
-        Self { flags, equals: Some(T::eq), ..self.cloned().hashed() }
+        Self { flags, ..if self.duplicate.is_some() { self } else { self.cloned() } }
     }
 
     /// The fields in which [`Commands`](crate::Commands) replace a placeholder with the entity that
-    /// it became. See [`entity_field!`](crate::entity_field).
+    /// it became, for a type that is not [described](Self::described). See
+    /// [`entity_field!`](crate::entity_field). They refuse a value that has one elsewhere.
     pub const fn entity_fields(self, entity_fields: &'static [EntityField<T>]) -> Self {
         Self { entity_fields, ..self }
     }
@@ -131,15 +227,14 @@ impl<T> Info<T> {
 
 /// A field of `T` that is an [`Entity`](crate::Entity), from [`entity_field!`](crate::entity_field).
 #[repr(transparent)]
-pub struct EntityField<T>(Field, PhantomData<fn(T) -> T>);
+pub struct EntityField<T>(usize, PhantomData<fn(T) -> T>);
 
 impl<T> EntityField<T> {
     /// # Safety
     /// Every `T` has an `Entity` at `offset`. The function only proves the field's type.
     #[doc(hidden)]
     pub const unsafe fn at(offset: usize, _: fn(&T) -> crate::Entity) -> Self {
-        let (name, offset) = (core::ptr::null(), offset as u32);
-        Self(Field { name, kind: TypeId::ENTITY, offset, size: 8 }, PhantomData)
+        Self(offset, PhantomData)
     }
 }
 

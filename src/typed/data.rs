@@ -1,10 +1,10 @@
 //! What a query gives for each entity, and for each run of rows.
 
-use super::kind::{Kind, pointer};
+use super::kind::Kind;
 use super::terms::Terms;
 use super::view::View;
-use super::{Commands, Component, Entity, for_tuples};
-use crate::raw::{Cursor, TermFlags};
+use super::{Commands, Component, Entity, Result, for_tuples};
+use crate::raw::TermFlags;
 use core::marker::PhantomData;
 use core::slice;
 
@@ -16,7 +16,9 @@ use core::slice;
 /// | [`Shared<T>`] | with a shared `T` | `&T` | `&T` |
 /// | `Option` of those | all | `Some` where it has a `T`, enabled or not | the same |
 /// | [`Entity`] | all | `Entity` | `&[Entity]` |
-/// | [`Lookup<T>`] | all | `Lookup<T>` | `Lookup<T>` |
+/// | [`Lookup<T>`](crate::Lookup) | all | `Lookup<T>` | `Lookup<T>` |
+/// | [`Singleton<T>`](crate::Singleton), [`SingletonMut<T>`](crate::SingletonMut) | all | `&T`, `&mut T` | the same |
+/// | `Option` of a singleton | all | `Some` where the world has it | the same |
 /// | [`Commands`] | all | `Commands` | `Commands` |
 /// | [`DeltaTime`] | all | `f32` | `f32` |
 /// | [`Tracer`](crate::Tracer) | all | `Tracer` | `Tracer` |
@@ -51,11 +53,17 @@ pub trait Sealed {
 
     /// # Safety
     /// The view's query has these terms from `term` on.
-    unsafe fn columns(view: View<'_>, term: usize) -> Self::Columns<'_>;
+    unsafe fn columns(view: View<'_>, term: usize) -> Result<Self::Columns<'_>>;
 }
 
-/// Data that is one component of the entity itself.
-pub trait Own: Data {}
+/// Data that is one component, which may be missing.
+pub trait Optional: Data {
+    #[doc(hidden)]
+    #[inline(always)]
+    fn is_present(view: View<'_>, term: usize) -> bool {
+        view.cursor.has(term)
+    }
+}
 
 /// Implements both traits. Each closure-like part is the body of the method of that name.
 macro_rules! data {
@@ -71,9 +79,9 @@ macro_rules! data {
             type Columns<'a> = $columns;
 
             #[inline(always)]
-            unsafe fn columns($view: View<'_>, $term: usize) -> Self::Columns<'_> {
+            unsafe fn columns($view: View<'_>, $term: usize) -> Result<Self::Columns<'_>> {
                 // SAFETY: the caller's promise.
-                unsafe { $take }
+                Ok(unsafe { $take })
             }
         }
 
@@ -96,6 +104,7 @@ macro_rules! data {
         }
     };
 }
+pub(super) use data;
 
 const fn column_of<T: Component>(flags: TermFlags) -> Terms {
     assert!(!Kind::of::<T>().is_shared(), "the component is shared; query it as `Shared<T>`");
@@ -129,31 +138,37 @@ data! {
     chunk(_, _) -> &'a T = value;
 }
 
-impl<T: Component> Own for &T {}
-impl<T: Component> Own for &mut T {}
-impl<T: Component> Own for Shared<T> {}
+impl<T: Component> Optional for &T {}
+impl<T: Component> Optional for &mut T {}
+impl<T: Component> Optional for Shared<T> {}
 
 data! {
-    impl[D: Own] Option<D>, terms = D::TERMS.optional();
-    columns(view, term) -> Option<D::Columns<'a>> = view.cursor.has(term).then(|| D::columns(view, term));
+    impl[D: Optional] Option<D>, terms = D::TERMS.optional();
+    columns(view, term) -> Option<D::Columns<'a>> = D::is_present(view, term).then(|| D::columns(view, term)).transpose()?;
     item(columns, row) -> Option<D::Item<'a>> = columns.map(|columns| D::item(columns, row));
     chunk(first, count) -> Option<D::Chunk<'a>> = columns.map(|columns| D::chunk(columns, first, count));
 }
 
 data! {
-    impl[] Entity, terms = Terms::NONE;
+    impl[] Entity, terms = Terms::Entity;
     columns(view, _) -> *const Entity = view.cursor.view.entities.cast();
     item(entities, row) -> Entity = *entities.add(row);
     chunk(first, count) -> &'a [Entity] = slice::from_raw_parts(entities.add(first), count);
 }
 
 /// In a system's query, the `dt` that [`World::update`](crate::World::update) was given, as an
-/// `f32`. It is 0 where the query is run directly.
+/// `f32`. Running such a query directly does not build, since there is no frame:
+///
+/// ```compile_fail,E0080
+/// # use ingot_ecs::*;
+/// let mut world = World::new();
+/// Query::<(Entity, DeltaTime)>::new(&mut world).unwrap().each(&mut world, |_| ());
+/// ```
 #[non_exhaustive]
 pub struct DeltaTime;
 
 data! {
-    impl[] DeltaTime, terms = Terms::NONE;
+    impl[] DeltaTime, terms = Terms::DeltaTime;
     columns(view, _) -> f32 = view.cursor.view.dt;
     item(dt, _) -> f32 = dt;
     chunk(_, _) -> f32 = dt;
@@ -166,53 +181,13 @@ data! {
     chunk(_, _) -> Commands<'a> = commands;
 }
 
-/// In a query, reads the `T` of any entity: a target's, or with [`Entity::GLOBALS`] a singleton.
-/// The query cannot also have `&mut T`.
-pub struct Lookup<'a, T> {
-    cursor: &'a Cursor,
-    term: u32,
-    values: PhantomData<&'a T>,
-}
-
-impl<T> Clone for Lookup<'_, T> {
-    fn clone(&self) -> Self {
-        *self
-    }
-}
-
-impl<T> Copy for Lookup<'_, T> {}
-
-impl<'a, T: Component> Lookup<'a, T> {
-    /// As [`World::get`](crate::World::get), but not for a tag.
-    #[inline]
-    pub fn get(&self, entity: Entity) -> Option<&'a T> {
-        const { assert!(size_of::<T>() > 0, "a tag has no value; use `is_enabled`") };
-        let value = self.cursor.lookup(self.term, entity.0).ok()?;
-        // SAFETY: it is null or a `T`, which neither this query nor one that runs with it writes.
-        unsafe { pointer::<T>(value).as_ref() }
-    }
-
-    /// As [`World::is_enabled`](crate::World::is_enabled).
-    #[inline]
-    pub fn is_enabled(&self, entity: Entity) -> bool {
-        matches!(self.cursor.lookup_is_enabled(self.term, entity.0), Ok(true))
-    }
-}
-
-data! {
-    impl[T: Component] Lookup<'_, T>, terms = Terms::One(Kind::of::<T>(), TermFlags::LOOKUP.union(TermFlags::READ));
-    columns(view, term) -> Lookup<'a, T> = Lookup { cursor: view.cursor, term: term as u32, values: PhantomData };
-    item(lookup, _) -> Lookup<'a, T> = lookup;
-    chunk(_, _) -> Lookup<'a, T> = lookup;
-}
-
 macro_rules! tuple {
     ($($name:ident $at:tt)*) => {
         data! {
             impl[$($name: Data),*] ($($name,)*), terms = Terms::Many(&[$($name::TERMS),*]);
             columns(view, mut term) -> ($($name::Columns<'a>,)*) = ($({
                 term += const { $name::TERMS.len() };
-                $name::columns(view, term - const { $name::TERMS.len() })
+                $name::columns(view, term - const { $name::TERMS.len() })?
             },)*);
             item(columns, row) -> ($($name::Item<'a>,)*) = ($($name::item(columns.$at, row),)*);
             chunk(first, count) -> ($($name::Chunk<'a>,)*) = ($($name::chunk(columns.$at, first, count),)*);

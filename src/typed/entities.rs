@@ -2,21 +2,41 @@
 
 use super::kind::{Kind, pointer};
 use super::{Bundle, Component, Entity, Result, World};
-use crate::raw::ComponentId;
+use crate::raw::{ComponentId, Value};
+use alloc::string::String;
 use alloc::vec::Vec;
 
 impl World {
+    /// Runs a call that listeners may hear of, and adds their commands' errors to its result.
+    #[inline(always)]
+    pub(super) fn change<R>(&mut self, run: impl FnOnce(&Self) -> Result<R>) -> Result<R> {
+        // SAFETY: the world is borrowed exclusively.
+        unsafe { self.core.gather(|| run(self)) }
+    }
+
+    /// Like [`Self::change`], for a call that takes over some values if it succeeds.
+    #[inline(always)]
+    fn give<B: Bundle, R>(
+        &mut self,
+        call: &str,
+        components: B,
+        take: impl FnOnce(&Self, &[Value]) -> Result<R>,
+    ) -> Result<R> {
+        let ids = self.ids(call)?;
+        self.change(|world| ids.give(components, |values| take(world, values)))
+    }
+
     /// Makes an entity with these components.
     #[inline]
     pub fn spawn<B: Bundle>(&mut self, components: B) -> Result<Entity> {
         const CALL: &str = "World::spawn";
         // SAFETY: the values are of their components, and there is room for one handle.
-        self.ids(CALL)?.give(components, |values| unsafe {
-            if let Some(entity) = self.raw().try_spawn(values) {
+        self.give(CALL, components, |world, values| unsafe {
+            if let Some(entity) = world.raw().try_spawn(values) {
                 return Ok(Entity(entity));
             }
             let mut entity = Entity::NONE;
-            self.core.check(CALL, self.raw().spawn(None, values, 1, &raw mut entity.0))?;
+            world.core.check(CALL, world.raw().spawn(None, values, 1, &raw mut entity.0))?;
             Ok(entity)
         })
     }
@@ -31,9 +51,12 @@ impl World {
         let items = Vec::from_iter(items);
         let mut entities = alloc::vec![Entity::NONE; items.len()];
         let (count, out) = (entities.len(), entities.as_mut_ptr().cast());
-        // SAFETY: there are `count` values of each component, and room for as many handles.
-        self.ids(CALL)?.give_many(items, |values| unsafe {
-            self.core.check(CALL, self.raw().spawn(None, values, count, out))
+        let ids = self.ids(CALL)?;
+        self.change(|world| {
+            // SAFETY: there are `count` values of each component, and room for as many handles.
+            ids.give_many(items, |values| unsafe {
+                world.core.check(CALL, world.raw().spawn(None, values, count, out))
+            })
         })?;
         Ok(entities)
     }
@@ -44,7 +67,7 @@ impl World {
         if self.raw().try_destroy(entity.0).is_some() {
             return Ok(());
         }
-        self.core.check("World::destroy", self.raw().destroy(entity.0))
+        self.change(|world| world.core.check("World::destroy", world.raw().destroy(entity.0)))
     }
 
     /// Gives an entity these components, in one move. Where it has one already, the value is
@@ -53,14 +76,14 @@ impl World {
     pub fn add<B: Bundle>(&mut self, entity: Entity, components: B) -> Result {
         const CALL: &str = "World::add";
         // SAFETY: the values are of their components.
-        self.ids(CALL)?.give(components, |values| unsafe {
+        self.give(CALL, components, |world, values| unsafe {
             if let [value] = values
                 && value.flags.is_empty()
-                && self.raw().try_add(entity.0, value.component, value.data).is_some()
+                && world.raw().try_add(entity.0, value.component, value.data).is_some()
             {
                 return Ok(());
             }
-            self.core.check(CALL, self.raw().edit(entity.0, values, &[]))
+            world.core.check(CALL, world.raw().edit(entity.0, values, &[]))
         })
     }
 
@@ -75,7 +98,9 @@ impl World {
             return Ok(());
         }
         // SAFETY: no value is passed.
-        self.core.check(CALL, unsafe { self.raw().edit(entity.0, &[], ids.as_slice()) })
+        self.change(|world| unsafe {
+            world.core.check(CALL, world.raw().edit(entity.0, &[], ids.as_slice()))
+        })
     }
 
     /// Replaces a component that the entity has. For a shared one, the entity moves to those with
@@ -84,11 +109,11 @@ impl World {
     pub fn set<T: Component>(&mut self, entity: Entity, value: T) -> Result {
         const CALL: &str = "World::set";
         // SAFETY: the value is of its component.
-        self.ids(CALL)?.give(value, |values| unsafe {
-            if self.raw().try_set(entity.0, values[0].component, values[0].data).is_some() {
+        self.give(CALL, value, |world, values| unsafe {
+            if world.raw().try_set(entity.0, values[0].component, values[0].data).is_some() {
                 return Ok(());
             }
-            self.core.check(CALL, self.raw().set(entity.0, values[0]))
+            world.core.check(CALL, world.raw().set(entity.0, values[0]))
         })
     }
 
@@ -150,9 +175,9 @@ impl World {
     ///
     /// ```compile_fail,E0080
     /// # use ingot_ecs::*;
-    /// #[derive(Clone, PartialEq, Eq, Hash)]
+    /// #[derive(Component, Clone)]
+    /// #[ingot(shared)]
     /// struct Team(u8);
-    /// impl Component for Team { const INFO: Info<Self> = Info::new("Team").shared(); }
     /// World::new().get_mut::<Team>(Entity::GLOBALS);
     /// ```
     #[inline]
@@ -167,6 +192,16 @@ impl World {
         };
         // SAFETY: it is this entity's own `T`, and the world is borrowed exclusively.
         Some(unsafe { &mut *pointer(value) })
+    }
+
+    /// The entity's components as a JSON object, for logs and debuggers.
+    pub fn entity_json(&self, entity: Entity) -> String {
+        let mut text = Vec::new();
+        self.raw().write_entity_json(entity.0, &mut |bytes| {
+            text.extend_from_slice(bytes);
+            true
+        });
+        String::from_utf8(text).expect("output is UTF-8")
     }
 
     /// Adds or replaces a singleton: a component of [`Entity::GLOBALS`].

@@ -1,7 +1,9 @@
 //! Errors that own their message.
 
+use crate::diag::Quoted;
 use crate::raw;
 use alloc::boxed::Box;
+use alloc::ffi::CString;
 use alloc::string::{String, ToString};
 use core::fmt;
 
@@ -26,16 +28,18 @@ pub enum Status {
     Busy,
     /// Two types have one name, or the query or snapshot is of another world.
     Mismatch,
-    /// A snapshot met a component that is neither copied nor cloned.
+    /// A snapshot met a component that is not `Clone`, or whose `Info` does not say so.
     NotCopyable,
     /// Systems are ordered in a cycle, or against an unknown name.
     BadOrder,
+    /// A checksum, fingerprint or diff met a component that the world cannot see into.
+    Opaque,
 }
 
 impl Status {
     /// The status for one of the core's numbers. Typed calls cannot cause those that are left out.
     fn of(code: i32) -> Self {
-        const KNOWN: [(raw::Status, Status); 8] = [
+        const KNOWN: [(raw::Status, Status); 9] = [
             (raw::Status::OutOfMemory, Status::OutOfMemory),
             (raw::Status::Limit, Status::Limit),
             (raw::Status::NoEntity, Status::NoEntity),
@@ -44,6 +48,7 @@ impl Status {
             (raw::Status::Mismatch, Status::Mismatch),
             (raw::Status::NotCopyable, Status::NotCopyable),
             (raw::Status::BadOrder, Status::BadOrder),
+            (raw::Status::Opaque, Status::Opaque),
         ];
         KNOWN
             .iter()
@@ -70,6 +75,11 @@ const RUST_NAMES: &[(&str, &str)] = &[
     ("add one with neither fn nor run", "add one with System::group"),
     ("ingot_update", "World::update"),
     ("ingot_system_run", "World::run_system"),
+    (
+        "describe what is inside, give it a hash hook",
+        "derive Component with no opaque field, mark it `hashed`",
+    ),
+    ("INGOT_UNHASHED", "#[ingot(unhashed)] or Info::unhashed"),
     ("INGOT_GLOBALS", "Entity::GLOBALS"),
 ];
 
@@ -77,6 +87,18 @@ impl Error {
     #[cold]
     pub(super) fn new(status: Status, message: fmt::Arguments<'_>) -> Self {
         Self { status, message: message.to_string().into() }
+    }
+
+    /// An error about one component, worded as the core's are.
+    #[cold]
+    pub(super) fn about(
+        status: Status,
+        call: &str,
+        component: &str,
+        text: impl fmt::Display,
+    ) -> Self {
+        let name = Quoted(component.as_bytes());
+        Self::new(status, format_args!("{call}: component {name}: {text}"))
     }
 
     /// From what the core would tell `on_error`.
@@ -116,3 +138,12 @@ impl fmt::Display for Error {
 }
 
 impl core::error::Error for Error {}
+
+/// A user's name, for the core.
+pub(super) fn c_name(call: &str, name: &str) -> Result<CString> {
+    CString::new(name).map_err(|_| {
+        let name = Quoted(name.as_bytes());
+        let text = format_args!("{call}: the name {name} holds a NUL; take it out");
+        Error::new(Status::InvalidArgument, text)
+    })
+}

@@ -3,11 +3,10 @@
 //! A handle may be dropped on any thread, while its world is in use or after that is gone. So it
 //! frees nothing: it leaves its object in a mailbox, for the world to free.
 
+use super::mailbox::Mailbox;
 use super::{Error, Result, Status, World};
 use crate::raw::{self, Ref};
 use alloc::sync::Arc;
-use alloc::vec::Vec;
-use spin::mutex::SpinMutex;
 
 #[derive(Clone, Copy)]
 pub enum Object {
@@ -17,21 +16,6 @@ pub enum Object {
 
 // SAFETY: the pointer is followed only by one who has borrowed its world.
 unsafe impl Send for Object {}
-
-/// What any thread may leave for a world's owner. Its address is the world's identity.
-#[derive(Default)]
-pub struct Mailbox {
-    pub dropped: SpinMutex<Vec<Object>>,
-    /// The first error of a command or a system, for the call that ran it.
-    pub failure: SpinMutex<Option<Error>>,
-}
-
-impl Mailbox {
-    #[cold]
-    pub fn fail(&self, error: Error) {
-        self.failure.lock().get_or_insert(error);
-    }
-}
 
 pub struct Handle<T> {
     object: Ref<T>,

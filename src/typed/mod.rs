@@ -1,7 +1,8 @@
 //! The safe, typed API over the untyped core.
 //!
 //! What makes it sound:
-//! - A component's id stands for one Rust type, and the core reads its bytes only to move them.
+//! - A component's id stands for one Rust type, and the core reads only the bytes of its described
+//!   scalars, other than to move them.
 //! - Rows are written, and structure changes, only under `&mut World`. Every job is finished before
 //!   the call that started it returns.
 //! - Queries and snapshots touch nothing until they are shown their own world.
@@ -14,6 +15,7 @@ mod bundle;
 mod commands;
 mod component;
 mod data;
+mod describe;
 mod entities;
 mod entity;
 mod error;
@@ -21,6 +23,11 @@ mod filter;
 mod handle;
 mod hasher;
 mod kind;
+mod kinds;
+mod listener;
+mod lookup;
+mod mailbox;
+mod placeholders;
 mod profile;
 mod query;
 #[cfg(feature = "rayon")]
@@ -36,10 +43,15 @@ pub use builder::WorldBuilder;
 pub use bundle::Bundle;
 pub use commands::Commands;
 pub use component::{Component, EntityField, Info};
-pub use data::{Data, DeltaTime, Lookup, Shared};
+pub use data::{Data, DeltaTime, Shared};
+pub use describe::{Assign, Container, Describe, Shape, derived};
 pub use entity::Entity;
 pub use error::{Error, Result, Status};
 pub use filter::{Changed, Disabled, Filter, With, Without};
+#[cfg(feature = "derive")]
+pub use ingot_derive::{Component, Describe};
+pub use listener::ListenerId;
+pub use lookup::{Lookup, Singleton, SingletonMut};
 pub use profile::{Trace, Tracer};
 pub use query::Query;
 #[cfg(feature = "rayon")]

@@ -109,8 +109,8 @@ impl Sealed for Tracer<'_> {
     const TERMS: Terms = Terms::NONE;
     type Columns<'a> = Tracer<'a>;
 
-    unsafe fn columns(view: View<'_>, _: usize) -> Tracer<'_> {
-        Tracer(view)
+    unsafe fn columns(view: View<'_>, _: usize) -> Result<Tracer<'_>> {
+        Ok(Tracer(view))
     }
 }
 

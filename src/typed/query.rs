@@ -5,9 +5,8 @@ use super::kind::Kind;
 use super::terms::Terms;
 use super::view::{View, Visitor};
 use super::world::never_unwind;
-use super::{Component, Data, Filter, Result, World};
+use super::{Component, Data, Entity, Filter, Result, World};
 use crate::raw::{self, Cleanup, Iteration, JobDesc, JobFlags, QueryFlags, Ref};
-use alloc::vec::Vec;
 use core::marker::PhantomData;
 use core::mem::MaybeUninit;
 
@@ -18,12 +17,9 @@ use core::mem::MaybeUninit;
 ///
 /// ```
 /// # use ingot_ecs::*;
-/// # struct Position(f32);
-/// # impl Component for Position { const INFO: Info<Self> = Info::new("Position"); }
-/// # struct Speed(f32);
-/// # impl Component for Speed { const INFO: Info<Self> = Info::new("Speed"); }
-/// # struct Frozen;
-/// # impl Component for Frozen { const INFO: Info<Self> = Info::new("Frozen"); }
+/// # #[derive(Component)] struct Position(f32);
+/// # #[derive(Component)] struct Speed(f32);
+/// # #[derive(Component)] struct Frozen;
 /// let mut world = World::new();
 /// let ship = world.spawn((Position(0.0), Speed(2.0)))?;
 ///
@@ -40,22 +36,19 @@ use core::mem::MaybeUninit;
 ///
 /// ```compile_fail,E0080
 /// # use ingot_ecs::*;
-/// # struct A(u8);
-/// # impl Component for A { const INFO: Info<Self> = Info::new("A"); }
+/// # #[derive(Component)] struct A(u8);
 /// Query::<(&mut A, &A)>::new(&mut World::new());
 /// ```
 ///
 /// ```compile_fail,E0080
 /// # use ingot_ecs::*;
-/// # struct A(u8);
-/// # impl Component for A { const INFO: Info<Self> = Info::new("A"); }
+/// # #[derive(Component)] struct A(u8);
 /// Query::<(&mut A, (Entity, Option<&mut A>))>::new(&mut World::new());
 /// ```
 ///
 /// ```compile_fail,E0080
 /// # use ingot_ecs::*;
-/// # struct A(u8);
-/// # impl Component for A { const INFO: Info<Self> = Info::new("A"); }
+/// # #[derive(Component)] struct A(u8);
 /// Query::<(Lookup<A>, &mut A)>::new(&mut World::new());
 /// ```
 ///
@@ -63,8 +56,7 @@ use core::mem::MaybeUninit;
 ///
 /// ```compile_fail,E0521
 /// # use ingot_ecs::*;
-/// # struct A(u8);
-/// # impl Component for A { const INFO: Info<Self> = Info::new("A"); }
+/// # #[derive(Component)] struct A(u8);
 /// let (mut world, mut kept) = (World::new(), Vec::new());
 /// Query::<&mut A>::new(&mut world).unwrap().each(&mut world, |a| kept.push(a));
 /// ```
@@ -92,15 +84,14 @@ impl Drop for Open {
 }
 
 impl<D: Data, F: Filter> Query<D, F> {
-    const TERMS: Terms = Terms::Many(&[D::TERMS, F::TERMS]);
+    pub(super) const TERMS: Terms = Terms::Many(&[D::TERMS, F::TERMS]);
 
     /// Makes the query. It has at most 64 components in its data and filters together.
     pub fn new(world: &mut World) -> Result<Self> {
         const CALL: &str = "Query::new";
         const { assert!(!D::TERMS.aliases(), "the query writes a component that it borrows twice") };
         world.free_dropped();
-        let mut terms = Vec::new();
-        Self::TERMS.flatten(CALL, world, &mut terms)?;
+        let terms = Self::TERMS.flatten(CALL, world)?;
         let query = world.core.check(CALL, world.raw().new_query(&terms, QueryFlags::MASKED))?;
         Ok(Self { handle: Handle::new(world, query, Object::Query), grain: 0, terms: PhantomData })
     }
@@ -129,6 +120,12 @@ impl<D: Data, F: Filter> Query<D, F> {
         world.core.check(CALL, world.raw().count(self.handle.get(CALL, world)?))
     }
 
+    /// Whether the entity matches now, changed or not.
+    pub fn matches(&self, world: &World, entity: Entity) -> Result<bool> {
+        const CALL: &str = "Query::matches";
+        world.core.check(CALL, world.raw().matches(&*self.handle.get(CALL, world)?, entity.0))
+    }
+
     /// Calls `visit` for each match, in order, on this thread.
     #[inline]
     pub fn each(&self, world: &mut World, mut visit: impl FnMut(D::Item<'_>)) -> Result {
@@ -148,8 +145,7 @@ impl<D: Data, F: Filter> Query<D, F> {
     ///
     /// ```compile_fail,E0080
     /// # use ingot_ecs::*;
-    /// # struct A(u8);
-    /// # impl Component for A { const INFO: Info<Self> = Info::new("A"); }
+    /// # #[derive(Component)] struct A(u8);
     /// let mut world = World::new();
     /// Query::<&mut A>::new(&mut world).unwrap().read(&world, |a| a.0 = 1);
     /// ```
@@ -179,35 +175,57 @@ impl<D: Data, F: Filter> Query<D, F> {
         &self,
         call: &str,
         world: &World,
-        run: impl FnOnce(Ref<raw::Query>) -> raw::Result,
+        run: impl FnOnce(Ref<raw::Query>) -> Result,
     ) -> Result {
         let query = self.handle.get(call, world)?;
-        let run = || world.core.check(call, run(query));
-        if const { D::TERMS.records() } { world.core.with_commands(call, run) } else { run() }
+        let run = || run(query);
+        const {
+            assert!(
+                !D::TERMS.needs_frame(),
+                "only a system has a DeltaTime; take it out of this query, and capture the step"
+            )
+        };
+        if const { D::TERMS.records() } {
+            // SAFETY: a query that records is run only under `&mut World`.
+            unsafe { world.core.with_commands(call, run) }
+        } else {
+            run()
+        }
     }
 
     /// The caller has the world exclusively, unless the query only reads.
     #[inline(always)]
-    fn iterate(&self, call: &str, world: &World, mut visit: impl FnMut(View<'_>)) -> Result {
+    fn iterate(
+        &self,
+        call: &str,
+        world: &World,
+        mut visit: impl FnMut(View<'_>) -> Result,
+    ) -> Result {
         // SAFETY: the iteration stays in its place until it is ended, and a view lives until the
         // next is made.
         self.run(call, world, |query| unsafe {
             let mut place = MaybeUninit::uninit();
             let iteration = place.as_mut_ptr();
-            world.raw().begin_loop(query, iteration)?;
+            world.core.check(call, world.raw().begin_loop(query, iteration))?;
             let _open = Open(iteration);
+            let mut result = Ok(());
             loop {
                 match raw::World::next_view(iteration) {
-                    view if view.is_null() => return Ok(()),
-                    view => visit(View::new(&world.core, view)),
+                    view if view.is_null() => return result,
+                    view => result = result.and(visit(View::new(&world.core, view))),
                 }
             }
         })
     }
 
-    fn spread<V: Fn(View<'_>) + Sync>(&self, call: &str, world: &mut World, visit: V) -> Result {
+    fn spread<V: Fn(View<'_>) -> Result + Sync>(
+        &self,
+        call: &str,
+        world: &mut World,
+        visit: V,
+    ) -> Result {
         let visitor = Visitor { core: world.core, visit };
-        self.run(call, world, |query| {
+        let start = |query| {
             let desc = JobDesc {
                 name: Some(c"parallel query"),
                 flags: JobFlags::empty(),
@@ -218,8 +236,11 @@ impl<D: Data, F: Filter> Query<D, F> {
                 grain: self.grain,
             };
             // SAFETY: the closure is `Sync`, and the job is blocking, so it ends before the visitor.
-            never_unwind(|| unsafe { world.raw().start_job(&desc, true) }).map(drop)
-        })
+            let started = never_unwind(|| unsafe { world.raw().start_job(&desc, true) });
+            world.core.check(call, started).map(drop)
+        };
+        // SAFETY: the world is borrowed exclusively.
+        unsafe { world.core.gather(|| self.run(call, world, start)) }
     }
 }
 

@@ -137,4 +137,11 @@ unsafe impl Dispatch for Rayon {
         let waited = self.board.call_ended.wait_while(state, runs);
         waited.unwrap_or_else(PoisonError::into_inner).open.retain(|open| open.ticket != ticket);
     }
+
+    fn relax(&self) -> Option<unsafe extern "C" fn()> {
+        extern "C" fn yield_now() {
+            std::thread::yield_now();
+        }
+        Some(yield_now)
+    }
 }

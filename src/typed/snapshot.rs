@@ -2,7 +2,6 @@
 
 use super::handle::{Handle, Object};
 use super::{Entity, Error, Result, Status, World};
-use crate::diag::Quoted;
 use crate::raw;
 use core::fmt;
 
@@ -12,11 +11,8 @@ use core::fmt;
 ///
 /// ```
 /// # use ingot_ecs::*;
-/// #[derive(Clone, Copy, Hash)]
+/// #[derive(Component, Clone)]
 /// struct Score(u32);
-/// impl Component for Score {
-///     const INFO: Info<Self> = Info::new("Score").copied().hashed();
-/// }
 ///
 /// let mut world = World::new();
 /// let player = world.spawn(Score(1))?;
@@ -46,11 +42,9 @@ pub struct Difference {
     pub component: Option<&'static str>,
 }
 
-const NEVER_BUSY: &str = "no job runs while the world is borrowed";
-
 impl World {
     /// Captures the world in a new snapshot. Every component that an entity has must be
-    /// [copied](crate::Info::copied), [cloned](crate::Info::cloned) or shared.
+    /// `Clone`; one that is not derived must also [say so](crate::Info::cloned).
     pub fn snapshot(&mut self) -> Result<Snapshot> {
         const CALL: &str = "World::snapshot";
         self.free_dropped();
@@ -67,14 +61,14 @@ impl World {
     fn capture_as(&mut self, call: &str, snapshot: &Snapshot) -> Result {
         let snapshot = snapshot.0.get(call, self)?;
         // The core would copy the bytes of any value without a destructor.
-        let kinds = self.core.kinds.read();
+        let kinds = &self.core.kinds;
+        // SAFETY: the world is borrowed exclusively.
+        unsafe { kinds.refresh() };
         let live = self.raw().storage.live.iter(|partition| &partition.links);
         let mut present = live.flat_map(|partition| partition.archetype().lasting().ids());
         if let Some(kind) = present.find_map(|id| kinds.get(id).filter(|kind| !kind.copyable)) {
-            let (name, cure) =
-                (Quoted(kind.name.as_bytes()), "describe it as `copied` or `cloned`");
-            let text = format_args!("{call}: component {name}: it cannot be copied; {cure}");
-            return Err(Error::new(Status::NotCopyable, text));
+            let text = "it cannot be copied; derive Clone for it, or in its Info call `cloned`";
+            return Err(Error::about(Status::NotCopyable, call, kind.name, text));
         }
         self.core.check(call, self.raw().capture(&snapshot))
     }
@@ -87,21 +81,57 @@ impl World {
         self.core.check(CALL, self.raw().restore(&snapshot))
     }
 
-    /// A hash of the live entities' handles, components, enabled bits and
-    /// [hashed](crate::Info::hashed) values, and not of their order or layout.
+    /// A hash of the live entities' handles, components, enabled bits and values, and not of their
+    /// order or layout.
+    ///
+    /// # Panics
+    /// Where [`Self::try_checksum`] returns an error.
+    #[track_caller]
     pub fn checksum(&self) -> u64 {
-        self.raw().checksum().expect(NEVER_BUSY)
+        or_panic(self.core.check("World::checksum", self.raw().checksum()))
+    }
+
+    /// The [checksum](Self::checksum), or [`Status::Opaque`] while an entity has a component that
+    /// the world can neither see into nor hash.
+    pub fn try_checksum(&self) -> Result<u64> {
+        self.core.check("World::try_checksum", self.raw().checksum())
+    }
+
+    /// A hash of what the checksum counts, and of all else that decides what happens next: the order
+    /// of iteration, and the handles to come. It is what the peers of a lockstep game compare.
+    pub fn fingerprint(&self) -> Result<u64> {
+        self.core.check("World::fingerprint", self.raw().fingerprint())
     }
 
     /// The first difference in what the checksums count, if there is one. Components are matched by
     /// name.
+    ///
+    /// # Panics
+    /// Where [`Self::try_diff`] returns an error.
+    #[track_caller]
     pub fn diff(&self, other: &Self) -> Option<Difference> {
-        let (entity, component) = self.raw().diff(other.raw()).expect(NEVER_BUSY)?;
-        let kind = component.and_then(|component| {
-            [self, other]
-                .iter()
-                .find_map(|world| world.core.kinds.read().named(component.name.bytes()))
-        });
-        Some(Difference { entity: Entity(entity), component: kind.map(|kind| kind.name) })
+        or_panic(self.diff_as("World::diff", other))
+    }
+
+    /// The [diff](Self::diff), or an error where either world has no [checksum](Self::try_checksum).
+    pub fn try_diff(&self, other: &Self) -> Result<Option<Difference>> {
+        self.diff_as("World::try_diff", other)
+    }
+
+    fn diff_as(&self, call: &str, other: &Self) -> Result<Option<Difference>> {
+        let name_of = |name| [self, other].iter().find_map(|world| world.core.kinds.named(name));
+        let found = self.core.check(call, self.raw().diff(other.raw()))?;
+        Ok(found.map(|(entity, component)| {
+            let kind = component.and_then(|component| name_of(component.lasting().name.bytes()));
+            Difference { entity: Entity(entity), component: kind.map(|kind| kind.name) }
+        }))
+    }
+}
+
+#[track_caller]
+fn or_panic<T>(result: Result<T>) -> T {
+    match result {
+        Ok(value) => value,
+        Err(error) => panic!("{error}"),
     }
 }

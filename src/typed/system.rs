@@ -1,7 +1,6 @@
 //! Systems: describing one, adding it to a world, and running frames.
 
-use super::handle::Handle;
-use super::kind::c_name;
+use super::error::c_name;
 use super::view::{View, Visitor};
 use super::world::{Core, never_unwind};
 use super::{Data, Filter, Query, Result, World};
@@ -26,8 +25,17 @@ impl SystemId {
     pub const POST_UPDATE: Self = Self(raw::SystemId::POST_UPDATE);
 }
 
-/// Boxes a system's closure for a world. The cleanup frees it.
-type Install<'a> = Box<dyn FnOnce(&World) -> Result<(Body, Cleanup)> + 'a>;
+type Condition = Box<dyn FnMut(&World) -> bool + Send>;
+
+/// What the core needs of a system's closures.
+struct Callbacks {
+    body: Body,
+    condition: Option<raw::ConditionFn>,
+    cleanup: Cleanup,
+}
+
+/// Boxes a system's closures for a world. The cleanup frees them.
+type Install<'a> = Box<dyn FnOnce(&World, Option<Condition>) -> Result<Callbacks> + 'a>;
 
 /// A system or a group, for [`World::add_system`].
 ///
@@ -38,8 +46,7 @@ type Install<'a> = Box<dyn FnOnce(&World) -> Result<(Body, Cleanup)> + 'a>;
 ///
 /// ```
 /// # use ingot_ecs::*;
-/// # struct Age(f32);
-/// # impl Component for Age { const INFO: Info<Self> = Info::new("Age"); }
+/// # #[derive(Component)] struct Age(f32);
 /// let mut world = World::new();
 /// let tree = world.spawn(Age(0.0))?;
 ///
@@ -53,19 +60,45 @@ type Install<'a> = Box<dyn FnOnce(&World) -> Result<(Body, Cleanup)> + 'a>;
 pub struct System<'a> {
     name: &'a str,
     install: Install<'a>,
+    condition: Option<Condition>,
     flags: JobFlags,
+    /// Its closure may share state between threads, and it has not asked to be parallel.
+    serial: bool,
     group: SystemId,
     grain: usize,
     after: Vec<&'a str>,
     before: Vec<&'a str>,
 }
 
-fn boxed<T>(value: T) -> Cleanup {
-    unsafe extern "C" fn free<T>(user: *mut c_void) {
-        // SAFETY: it is the box made below, and a cleanup runs once.
-        drop(unsafe { Box::from_raw(user.cast::<T>()) });
+/// What a system's `user` points to. The body's state comes first, so its callback sees only that.
+#[repr(C)]
+struct Installed<S> {
+    state: S,
+    core: Ref<Core>,
+    condition: Option<Condition>,
+}
+
+impl<S> Installed<S> {
+    fn boxed(world: &World, body: Body, state: S, condition: Option<Condition>) -> Callbacks {
+        let is_due = condition.is_some().then_some(Self::is_due as raw::ConditionFn);
+        let user = Box::into_raw(Box::new(Self { state, core: world.core, condition })).cast();
+        Callbacks { body, condition: is_due, cleanup: Cleanup { user, free: Some(Self::free) } }
     }
-    Cleanup { user: Box::into_raw(Box::new(value)).cast(), free: Some(free::<T>) }
+
+    unsafe extern "C" fn is_due(user: *mut c_void, _: *const c_void) -> bool {
+        // SAFETY: `user` is the box made above, and no system runs during a condition. Conditions
+        // are called only within `run_frame`, which has lent its borrow.
+        let (condition, world) = unsafe {
+            let this = &mut *user.cast::<Self>();
+            (&mut this.condition, &*this.core.lent.get())
+        };
+        condition.as_mut().is_none_or(|condition| condition(world))
+    }
+
+    unsafe extern "C" fn free(user: *mut c_void) {
+        // SAFETY: it is the box made above, and a cleanup runs once.
+        drop(unsafe { Box::from_raw(user.cast::<Self>()) });
+    }
 }
 
 /// The body of an exclusive system.
@@ -73,10 +106,10 @@ unsafe extern "C" fn run_alone<R>(user: *mut c_void, _: *mut c_void, dt: f32)
 where
     R: FnMut(&mut World, f32) -> Result,
 {
-    // SAFETY: `user` is this pair, and frames do not nest, so nothing else has it. Systems run only
+    // SAFETY: `user` is such a box, and frames do not nest, so nothing else has it. Systems run only
     // within `run_frame`, which has lent its borrow.
     let (core, run, world) = unsafe {
-        let (core, run) = &mut *user.cast::<(Ref<Core>, R)>();
+        let Installed { state: run, core, .. } = &mut *user.cast::<Installed<R>>();
         (*core, run, &mut *core.lent.get())
     };
     let result = run(world, dt);
@@ -87,41 +120,70 @@ where
 
 impl<'a> System<'a> {
     fn new(name: &'a str, install: Install<'a>) -> Self {
-        let (flags, group) = (JobFlags::empty(), SystemId::UPDATE);
-        Self { name, install, flags, group, grain: 0, after: Vec::new(), before: Vec::new() }
+        Self {
+            name,
+            install,
+            condition: None,
+            flags: JobFlags::empty(),
+            serial: false,
+            group: SystemId::UPDATE,
+            grain: 0,
+            after: Vec::new(),
+            before: Vec::new(),
+        }
     }
 
-    /// The closure is of the query's world, and may run on any thread until the system is removed.
-    fn job<V>(name: &'a str, query: &'a Handle<raw::Query>, grain: usize, visit: V) -> Self
+    /// `visit` is given views of the query, on any thread, until the system is removed. It holds
+    /// the user's closure and nothing else.
+    fn job<D: Data, F: Filter, V>(name: &'a str, query: &'a Query<D, F>, visit: V) -> Self
     where
-        V: Fn(View<'_>) + Send + Sync + 'a,
+        V: Fn(View<'_>) -> Result + Send + Sync + 'a,
     {
-        let install = move |world: &World| {
-            let body = Body::Job { query: query.get(ADD, world)?, callback: Visitor::<V>::call };
-            Ok((body, boxed(Visitor { core: world.core, visit })))
+        let (handle, grain) = (&query.handle, query.grain);
+        let install = move |world: &World, condition| {
+            let body = Body::Job { query: handle.get(ADD, world)?, callback: Visitor::<V>::call };
+            Ok(Installed::boxed(world, body, Visitor { core: world.core, visit }, condition))
         };
-        Self { grain, ..Self::new(name, Box::new(install)) }
+        let flags =
+            if Query::<D, F>::TERMS.has_rows() { JobFlags::empty() } else { JobFlags::ONCE };
+        let serial = align_of::<V>() >= align_of::<usize>() && grain == 0;
+        Self { flags, serial, grain, ..Self::new(name, Box::new(install)) }
     }
 
-    /// A system that runs as [`Query::par_each`] does. The query may be dropped once it is added.
+    /// A system that calls `visit` for each match. The query may be dropped once it is added.
+    ///
+    /// It runs once a frame instead if the query asks nothing of entities: if it has no filter, and
+    /// only `Commands`, `DeltaTime`, singletons, lookups or a `Tracer`.
+    ///
+    /// It runs on several threads, unless the closure captures something that may be a pointer, by
+    /// its alignment: what it adds to an `Arc<Mutex<_>>` would then depend on timing.
+    /// [`Self::parallel`], [`Self::fused`] and [`Query::with_grain`] each lift that.
     pub fn each<D: Data + 'a, F: Filter>(
         name: &'a str,
         query: &'a Query<D, F>,
         visit: impl Fn(D::Item<'_>) + Send + Sync + 'static,
     ) -> Self {
-        // SAFETY: the view is of this query.
-        Self::job(name, &query.handle, query.grain, move |view| unsafe { view.each::<D>(&visit) })
+        // SAFETY: the view is of this query, and data without rows ignores the row.
+        Self::job(name, query, move |view| unsafe {
+            match const { Query::<D, F>::TERMS.has_rows() } {
+                true => view.each::<D>(&visit),
+                false => view.with_columns::<D>(|columns| visit(D::item(columns, 0))),
+            }
+        })
     }
 
-    /// A system that runs as [`Query::par_each_chunk`] does.
+    /// Like [`Self::each`], with slices.
     pub fn each_chunk<D: Data + 'a, F: Filter>(
         name: &'a str,
         query: &'a Query<D, F>,
         visit: impl Fn(D::Chunk<'_>) + Send + Sync + 'static,
     ) -> Self {
-        // SAFETY: the view is of this query.
-        Self::job(name, &query.handle, query.grain, move |view| unsafe {
-            view.each_run::<D>(&visit)
+        // SAFETY: the view is of this query, and data without rows ignores the rows.
+        Self::job(name, query, move |view| unsafe {
+            match const { Query::<D, F>::TERMS.has_rows() } {
+                true => view.each_run::<D>(&visit),
+                false => view.with_columns::<D>(|columns| visit(D::chunk(columns, 0, 0))),
+            }
         })
     }
 
@@ -131,12 +193,35 @@ impl<'a> System<'a> {
     where
         R: FnMut(&mut World, f32) -> Result + Send + 'static,
     {
-        Self::new(name, Box::new(|world| Ok((Body::Run(run_alone::<R>), boxed((world.core, run))))))
+        Self::with_body(name, Body::Run(run_alone::<R>), run)
     }
 
     /// A group, which runs the systems that are put [in it](Self::in_group).
     pub fn group(name: &'a str) -> Self {
-        Self::new(name, Box::new(|_| Ok((Body::Group, Cleanup::default()))))
+        Self::with_body(name, Body::Group, ())
+    }
+
+    fn with_body(name: &'a str, body: Body, state: impl Send + 'a) -> Self {
+        let install =
+            move |world: &World, condition| Ok(Installed::boxed(world, body, state, condition));
+        Self::new(name, Box::new(install))
+    }
+
+    /// It is passed over, or for a group all that is in it, whenever `condition` returns false. That
+    /// is called on the thread that runs the frame, once the systems before have finished. With
+    /// several, all must hold.
+    pub fn run_if(self, mut condition: impl FnMut(&World) -> bool + Send + 'static) -> Self {
+        let mut earlier = self.condition;
+        let all = move |world: &World| {
+            earlier.as_mut().is_none_or(|earlier| earlier(world)) && condition(world)
+        };
+        Self { condition: Some(Box::new(all)), ..self }
+    }
+
+    /// Promises that its result does not depend on the order in which threads use what its closure
+    /// has captured, so that it may run on several.
+    pub fn parallel(self) -> Self {
+        Self { serial: false, ..self }
     }
 
     /// Puts it in this group, in place of [`SystemId::UPDATE`].
@@ -161,7 +246,7 @@ impl<'a> System<'a> {
     /// interleaved with neighbours that promise the same: each piece of the rows goes through all of
     /// them while it is in cache.
     pub fn fused(self) -> Self {
-        Self { flags: self.flags | JobFlags::FUSE, ..self }
+        Self { flags: self.flags | JobFlags::FUSE, ..self.parallel() }
     }
 }
 
@@ -178,11 +263,11 @@ impl World {
     pub fn add_system(&mut self, system: System<'_>) -> Result<SystemId> {
         let name = c_name(ADD, system.name)?;
         let (after, before) = (c_names(&system.after)?, c_names(&system.before)?);
-        let (body, cleanup) = (system.install)(self)?;
+        let Callbacks { body, condition, cleanup } = (system.install)(self, system.condition)?;
         let desc = SystemDesc {
-            condition: None,
             name: Some(&name),
-            flags: system.flags,
+            flags: if system.serial { system.flags | JobFlags::SERIAL } else { system.flags },
+            condition,
             group: system.group.0,
             body,
             cleanup,
@@ -191,12 +276,7 @@ impl World {
             grain: system.grain,
         };
         // SAFETY: the closure is `Send` and `'static`, and a job's is `Sync`.
-        let added = self.core.check(ADD, unsafe { self.raw().add_system(&desc) });
-        if let (Err(_), Some(free)) = (&added, cleanup.free) {
-            // SAFETY: the core did not take the closure.
-            unsafe { free(cleanup.user) };
-        }
-        added.map(SystemId)
+        unsafe { self.core.hand_over(ADD, self.raw().add_system(&desc), cleanup) }.map(SystemId)
     }
 
     /// Removes a system, or a group with all that is in it.
@@ -229,7 +309,9 @@ impl World {
         let core = self.core;
         // The core refuses a frame within a frame; the outer one then needs its borrow back.
         let outer = core.lent.replace(self);
-        let result = core.gather(|| core.check(call, never_unwind(|| core.raw.update(only, dt))));
+        let run = || core.check(call, never_unwind(|| core.raw.update(only, dt)));
+        // SAFETY: the world is borrowed exclusively.
+        let result = unsafe { core.gather(run) };
         core.lent.set(outer);
         result
     }

@@ -13,6 +13,10 @@ pub enum Terms {
     One(&'static Kind, TermFlags),
     /// No term for the core, but the query needs a lane.
     Commands,
+    /// No term for the core, but the query needs a frame.
+    DeltaTime,
+    /// No term for the core, but the closure is given each entity.
+    Entity,
     Many(&'static [Terms]),
 }
 
@@ -32,6 +36,9 @@ enum Wanted {
     /// Terms that give a reference to the component of this name.
     Borrows(&'static str),
     Commands,
+    DeltaTime,
+    /// Terms that give or choose entities.
+    Rows,
     /// Terms that write what another term of this tree borrows.
     Clashes(&'static Terms),
 }
@@ -46,7 +53,11 @@ impl Terms {
             (Self::Many([first, rest @ ..]), _) => {
                 first.count(wanted) + Self::Many(rest).count(wanted)
             }
-            (Self::One(..), Wanted::Terms) | (Self::Commands, Wanted::Commands) => 1,
+            (Self::One(..), Wanted::Terms)
+            | (Self::Commands, Wanted::Commands)
+            | (Self::DeltaTime, Wanted::DeltaTime)
+            | (Self::Entity, Wanted::Rows) => 1,
+            (Self::One(_, flags), Wanted::Rows) => !flags.contains(TermFlags::LOOKUP) as usize,
             (Self::One(_, flags), Wanted::Flagged(any)) => flags.intersects(any) as usize,
             (Self::One(kind, flags), Wanted::Borrows(name)) => {
                 (flags.intersects(BORROWS) && same(kind.name, name)) as usize
@@ -68,6 +79,19 @@ impl Terms {
         self.count(Wanted::Commands) > 0
     }
 
+    pub const fn writes(self) -> bool {
+        self.count(Wanted::Flagged(TermFlags::WRITE)) > 0
+    }
+
+    pub const fn needs_frame(self) -> bool {
+        self.count(Wanted::DeltaTime) > 0
+    }
+
+    /// Whether it asks anything of the entities that it matches.
+    pub const fn has_rows(self) -> bool {
+        self.count(Wanted::Rows) > 0
+    }
+
     pub const fn aliases(&'static self) -> bool {
         self.count(Wanted::Clashes(self)) > 0
     }
@@ -81,16 +105,28 @@ impl Terms {
     /// The same term, which also matches where the component is missing.
     pub const fn optional(self) -> Self {
         let Self::One(kind, flags) = self else { panic!("only a component can be optional") };
-        Self::One(kind, flags.union(TermFlags::OPTIONAL))
+        if flags.contains(TermFlags::LOOKUP) {
+            self
+        } else {
+            Self::One(kind, flags.union(TermFlags::OPTIONAL))
+        }
     }
 
-    /// Appends the core's terms, and registers their types.
-    pub fn flatten(self, call: &str, world: &mut World, out: &mut Vec<Term>) -> Result {
+    /// Visits each of the core's terms, in order.
+    pub fn each(self, visit: &mut impl FnMut(&'static Kind, TermFlags)) {
         match self {
-            Self::One(kind, flags) => out.push(Term { component: world.id(call, kind)?, flags }),
-            Self::Commands => (),
-            Self::Many(all) => all.iter().try_for_each(|terms| terms.flatten(call, world, out))?,
+            Self::One(kind, flags) => visit(kind, flags),
+            Self::Commands | Self::DeltaTime | Self::Entity => (),
+            Self::Many(all) => all.iter().for_each(|terms| terms.each(visit)),
         }
-        Ok(())
+    }
+
+    /// Returns the core's terms, and registers their types.
+    pub fn flatten(self, call: &str, world: &mut World) -> Result<Vec<Term>> {
+        let mut terms = Vec::new();
+        self.each(&mut |kind, flags| {
+            terms.push(world.id(call, kind).map(|component| Term { component, flags }));
+        });
+        terms.into_iter().collect()
     }
 }

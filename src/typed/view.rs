@@ -1,9 +1,9 @@
 //! Going over the rows of a view. Queries are masked, so that scattered bits do not cut a chunk
 //! into many views; where all rows match, the loop is a plain one that the compiler can vectorise.
 
-use super::Data;
 use super::kind::pointer;
 use super::world::Core;
+use super::{Data, Result};
 use crate::raw::{self, Cursor, Lane, Ref};
 use core::ffi::c_void;
 
@@ -45,41 +45,64 @@ impl<'a> View<'a> {
             .then(|| unsafe { core::slice::from_raw_parts(mask, count.div_ceil(64) as usize) })
     }
 
+    /// Gives `visit` the columns, and then looks for placeholders that it wrote to them.
+    ///
     /// # Safety
     /// The view's query begins with the terms of `D`, and the view is used once.
     #[inline(always)]
-    pub(super) unsafe fn each<D: Data>(self, mut visit: impl FnMut(D::Item<'a>)) {
+    pub(super) unsafe fn with_columns<D: Data>(self, visit: impl FnOnce(D::Columns<'a>)) -> Result {
+        // SAFETY: the caller's promise; a query with commands has a lane.
+        unsafe {
+            let spawned =
+                || const { D::TERMS.records() && D::TERMS.writes() }.then(|| (*self.lane).given());
+            let before = spawned();
+            visit(D::columns(self, 0)?);
+            if spawned() != before {
+                self.note_written_placeholders(D::TERMS);
+            }
+        }
+        Ok(())
+    }
+
+    /// # Safety
+    /// As for [`Self::with_columns`].
+    #[inline(always)]
+    pub(super) unsafe fn each<D: Data>(self, mut visit: impl FnMut(D::Item<'a>)) -> Result {
         // SAFETY: the caller's promise; each row is given once.
         unsafe {
-            let columns = D::columns(self, 0);
-            let Some(mask) = self.mask() else {
-                return (0..self.cursor.view.count as usize)
-                    .for_each(|row| visit(D::item(columns, row)));
-            };
-            for (at, mut word) in mask.iter().copied().enumerate() {
-                while word != 0 {
-                    visit(D::item(columns, at * 64 + word.trailing_zeros() as usize));
-                    word &= word - 1;
+            self.with_columns::<D>(|columns| {
+                let Some(mask) = self.mask() else {
+                    return (0..self.cursor.view.count as usize)
+                        .for_each(|row| visit(D::item(columns, row)));
+                };
+                for (at, mut word) in mask.iter().copied().enumerate() {
+                    while word != 0 {
+                        visit(D::item(columns, at * 64 + word.trailing_zeros() as usize));
+                        word &= word - 1;
+                    }
                 }
-            }
+            })
         }
     }
 
     /// # Safety
-    /// As for [`Self::each`].
+    /// As for [`Self::with_columns`].
     #[inline(always)]
-    pub(super) unsafe fn each_run<D: Data>(self, mut visit: impl FnMut(D::Chunk<'a>)) {
+    pub(super) unsafe fn each_run<D: Data>(self, mut visit: impl FnMut(D::Chunk<'a>)) -> Result {
         let (mask, count, mut end) = (self.mask(), self.cursor.view.count as usize, 0);
-        // SAFETY: the caller's promise.
-        let columns = unsafe { D::columns(self, 0) };
-        loop {
-            let first = mask.map_or(end, |mask| seek(mask, end, 0));
-            if first >= count {
-                return;
-            }
-            end = mask.map_or(count, |mask| seek(mask, first, !0));
-            // SAFETY: the bits past the view are clear, so the runs lie in it; they do not overlap.
-            visit(unsafe { D::chunk(columns, first, end - first) });
+        // SAFETY: the caller's promise. The bits past the view are clear, so the runs lie in it;
+        // and they do not overlap.
+        unsafe {
+            self.with_columns::<D>(|columns| {
+                loop {
+                    let first = mask.map_or(end, |mask| seek(mask, end, 0));
+                    if first >= count {
+                        return;
+                    }
+                    end = mask.map_or(count, |mask| seek(mask, first, !0));
+                    visit(D::chunk(columns, first, end - first));
+                }
+            })
         }
     }
 }
@@ -102,14 +125,15 @@ pub struct Visitor<V> {
     pub visit: V,
 }
 
-impl<V: Fn(View<'_>) + Sync> Visitor<V> {
+impl<V: Fn(View<'_>) -> Result + Sync> Visitor<V> {
     /// # Safety
     /// `this` is a `Self`, and the view is of a job of its world.
     pub unsafe extern "C" fn call(this: *mut c_void, view: *const raw::View) {
         // SAFETY: the caller's promise.
         unsafe {
             let this = &*this.cast::<Self>();
-            (this.visit)(View::new(&this.core, view));
+            (this.visit)(View::new(&this.core, view))
+                .unwrap_or_else(|error| this.core.mailbox.fail(error));
         }
     }
 }

@@ -1,12 +1,13 @@
 //! The world: what it owns, and the calls that concern all of it.
 
 use super::bundle::Ids;
-use super::handle::Mailbox;
-use super::kind::{Kind, Kinds, pointer};
+use super::describe::Registrar;
+use super::kind::{Kind, pointer};
+use super::kinds::Kinds;
+use super::mailbox::Mailbox;
 use super::{Bundle, Component, Error, Result, Trace, WorldBuilder};
 use crate::Dispatch;
-use crate::memory::Part;
-use crate::raw::{self, ComponentId, Lane, Ref};
+use crate::raw::{self, Cleanup, ComponentId, Lane, Ref};
 use alloc::boxed::Box;
 use alloc::sync::Arc;
 use core::cell::Cell;
@@ -18,8 +19,7 @@ pub struct Core {
     pub raw: Ref<raw::World>,
     /// For the commands of queries that run outside job systems. It is empty between calls.
     pub buffer: Ref<Lane>,
-    /// Written only under `&mut World`.
-    pub kinds: Part<Kinds>,
+    pub kinds: Kinds,
     pub mailbox: Arc<Mailbox>,
     /// While systems run, the borrow that they are lent; otherwise null.
     pub lent: Cell<*mut World>,
@@ -31,7 +31,7 @@ impl Core {
     /// # Safety
     /// The buffer is of this world, which reports to this mailbox, and nothing else has either.
     pub unsafe fn adopt(raw: Ref<raw::World>, buffer: Ref<Lane>, mailbox: Arc<Mailbox>) -> World {
-        let (kinds, lent) = (Part::new(Kinds::default()), Cell::new(null_mut()));
+        let (kinds, lent) = (Kinds::new(), Cell::new(null_mut()));
         let trace = Cell::new(Trace::OFF);
         let core = Box::leak(Box::new(Self { raw, buffer, kinds, mailbox, lent, trace }));
         // SAFETY: it is freed only when the world is dropped.
@@ -40,7 +40,7 @@ impl Core {
 
     #[inline(always)]
     pub fn find(&self, kind: &Kind) -> Option<ComponentId> {
-        self.kinds.read().find(kind)
+        self.kinds.find(kind)
     }
 
     /// Turns the core's refusal into an error. Call it before the next call of the core.
@@ -49,12 +49,22 @@ impl Core {
         result.map_err(|error| Error::of(call, &error, Some(&self.raw)))
     }
 
-    /// Runs something that records or plays commands, and adds what those reported to its result.
-    pub fn gather(&self, run: impl FnOnce() -> Result) -> Result {
-        let outer = self.mailbox.failure.lock().take();
-        let result = run();
-        let own = core::mem::replace(&mut *self.mailbox.failure.lock(), outer);
-        result.and(own.map_or(Ok(()), Err))
+    /// Like [`Self::check`], for a call that takes over a closure if it succeeds.
+    ///
+    /// # Safety
+    /// The cleanup is the one that the call was given, and nothing else runs it.
+    pub unsafe fn hand_over<T>(
+        &self,
+        call: &str,
+        result: raw::Result<T>,
+        cleanup: Cleanup,
+    ) -> Result<T> {
+        let result = self.check(call, result);
+        if let (Err(_), Some(free)) = (&result, cleanup.free) {
+            // SAFETY: the core did not take the closure.
+            unsafe { free(cleanup.user) };
+        }
+        result
     }
 }
 
@@ -66,7 +76,9 @@ pub extern "C" fn never_unwind<T>(run: impl FnOnce() -> T) -> T {
 
 /// Entities, their components, and the systems that run on them.
 ///
-/// A call that fails changes no entity, and drops the values that it was given.
+/// A call that fails changes no entity, and drops the values that it was given. The exception
+/// is a call that plays [`Commands`](crate::Commands), its own or a listener's: it does its work,
+/// and then returns the error of a command that failed.
 pub struct World {
     pub(super) core: Ref<Core>,
 }
@@ -104,10 +116,15 @@ impl World {
     /// The id of a type, which is registered if it is new.
     #[inline(always)]
     pub(super) fn id(&mut self, call: &str, kind: &'static Kind) -> Result<ComponentId> {
-        match self.core.find(kind) {
-            Some(id) => Ok(id),
-            None => self.core.kinds.write().add(call, self.raw(), kind),
-        }
+        self.core.find(kind).map_or_else(|| self.register_kind(call, kind), Ok)
+    }
+
+    #[cold]
+    fn register_kind(&mut self, call: &str, kind: &'static Kind) -> Result<ComponentId> {
+        let id = self.core.kinds.add(Registrar { call, core: &self.core, lane: None }, kind)?;
+        // SAFETY: the world is borrowed exclusively.
+        unsafe { self.core.kinds.refresh() };
+        Ok(id)
     }
 
     #[inline(always)]
@@ -115,12 +132,8 @@ impl World {
         Ids::new(|kind| self.id(call, kind))
     }
 
-    /// Makes component types known. Every call that takes `&mut World` does so for the types that
-    /// it is given, so this is needed in two cases:
-    ///
-    /// - [`Commands`](crate::Commands) refuse a type that the world does not know.
-    /// - Iteration order depends on the order in which types became known, and a restore does not
-    ///   undo that. Worlds that must agree register all of their types first.
+    /// Makes component types known. Every call and command does so for the types that it is given,
+    /// and their order decides nothing; so this only finds a clash of names, or takes memory, early.
     pub fn register<B: Bundle>(&mut self) -> Result {
         self.ids::<B>("World::register").map(drop)
     }

@@ -6,7 +6,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 
 fn crowd(mut world: World) -> Result<(World, Vec<Entity>)> {
-    world.register::<(Position, Speed, Stunned, Frozen, Team, Target)>()?;
     let entities = world.spawn_many((0..700).map(|at| (Position(at), Speed(0), Stunned(0))))?;
     Ok((world, entities))
 }
@@ -103,11 +102,11 @@ fn a_command_that_fails_is_reported_once_and_the_rest_are_made() -> Result {
     let mut world = World::builder().max_entities(4).build()?;
     let entity = world.spawn(Position(0))?;
     let query = Query::<Commands, With<Position>>::new(&mut world)?;
-    let unknown = query.par_each(&mut world, |commands| {
-        commands.add(entity, Owned(token.clone()));
+    let twice = query.par_each(&mut world, |commands| {
+        commands.add(entity, (Owned(token.clone()), Owned(token.clone())));
         commands.set(entity, Position(1));
     });
-    assert!(unknown.unwrap_err().message().contains("\"Owned\": the world does not know it"));
+    assert!(twice.unwrap_err().message().contains("\"Owned\": it is named twice"));
     assert_eq!((world.get(entity), holders(&token)), (Some(&Position(1)), 0));
 
     let too_many = query.each(&mut world, |commands| (0..9).for_each(|_| _ = commands.spawn(())));

@@ -79,6 +79,8 @@ fn statistics_describe_archetypes_components_and_systems() -> Result {
         let names: Vec<_> = stats.columns.iter().map(ColumnStats::name).collect();
         seen.push(format!("{names:?} {} in {}", stats.entities, stats.chunks));
     })?;
+    // The order of archetypes follows from a hash.
+    seen.sort();
     world.component_stats(|stats| {
         seen.extend(
             stats.values.iter().map(|value| format!("{:?} {}", stats.name, value.entities)),

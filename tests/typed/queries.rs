@@ -188,3 +188,19 @@ fn a_panic_in_a_dispatch_aborts() {
         query.par_each(&mut world, |entity| seen.lock().unwrap().push(entity)).unwrap();
     });
 }
+
+#[test]
+fn a_query_tells_whether_it_matches_an_entity() -> Result {
+    let mut world = world();
+    let rows = ["red", "red", "red", "blue"].map(|team| (Stunned(0), Team(team)));
+    let entities = world.spawn_many(rows)?;
+    let query = Query::<Shared<Team>, With<Stunned>>::new(&mut world)?;
+    query.filter_shared(&mut world, Some(&Team("red")))?;
+    world.enable::<Stunned>(entities[1], false)?;
+    world.destroy(entities[2])?;
+    let matches: Result<Vec<_>> =
+        entities.iter().map(|&entity| query.matches(&world, entity)).collect();
+    assert_eq!(matches?, [true, false, false, false]);
+    assert_eq!(query.matches(&World::new(), entities[0]).unwrap_err().status(), Status::Mismatch);
+    Ok(())
+}

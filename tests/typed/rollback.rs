@@ -7,6 +7,9 @@ use std::sync::Arc;
 
 #[test]
 fn a_restored_world_cannot_be_told_from_one_that_never_ran_ahead() -> Result {
+    #[derive(Component, Clone)]
+    struct Owned(Arc<u32>);
+
     let token = Arc::new(7);
     let start = || -> Result<_> {
         let mut world = world();
@@ -87,7 +90,7 @@ fn padding_counts_in_no_checksum() -> Result {
     struct Padded<const HASHED: bool>(u8, u64);
     impl<const HASHED: bool> Component for Padded<HASHED> {
         const INFO: Info<Self> =
-            if HASHED { Info::new("hashed").hashed() } else { Info::new("unhashed") };
+            if HASHED { Info::new("hashed").hashed() } else { Info::new("unhashed").unhashed() };
     }
     fn checksum<const HASHED: bool>(padding: u8, value: u64) -> Result<u64> {
         let mut world = world();
@@ -100,5 +103,39 @@ fn padding_counts_in_no_checksum() -> Result {
     assert_eq!(checksum::<true>(0, 1)?, checksum::<true>(9, 1)?);
     assert_ne!(checksum::<true>(0, 1)?, checksum::<true>(0, 2)?);
     assert_eq!(checksum::<false>(0, 1)?, checksum::<false>(9, 2)?);
+    Ok(())
+}
+
+#[test]
+fn a_component_that_says_nothing_of_its_values_is_opaque() -> Result {
+    let (mut world, empty) = (world(), world());
+    let entity = world.spawn(Owned(Arc::new(1)))?;
+    let errors = [
+        world.try_checksum().unwrap_err(),
+        world.fingerprint().unwrap_err(),
+        world.try_diff(&empty).unwrap_err(),
+        empty.try_diff(&world).unwrap_err(),
+    ];
+    for error in errors {
+        assert_eq!(error.status(), Status::Opaque);
+        assert!(error.message().contains("\"Owned\""), "{error}");
+    }
+    let panicked = std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| world.checksum()));
+    assert!(panicked.unwrap_err().downcast::<String>().unwrap().contains("\"Owned\""));
+    world.destroy(entity)?;
+    assert_eq!(world.checksum(), empty.checksum());
+    Ok(())
+}
+
+#[test]
+fn a_fingerprint_counts_the_handles_to_come() -> Result {
+    let (mut world, fresh) = (world(), world());
+    let snapshot = world.snapshot()?;
+    let entity = world.spawn(Position(0))?;
+    world.destroy(entity)?;
+    assert_eq!(world.checksum(), fresh.checksum());
+    assert_ne!(world.fingerprint()?, fresh.fingerprint()?);
+    world.restore(&snapshot)?;
+    assert_eq!(world.fingerprint()?, fresh.fingerprint()?);
     Ok(())
 }

@@ -31,7 +31,7 @@ pub struct Target(pub u8, pub Entity);
 
 /// Its live values are counted by the `Arc`.
 #[derive(Clone, Debug)]
-pub struct Owned(pub Arc<u32>);
+pub struct Owned(#[expect(dead_code)] pub Arc<u32>);
 /// Like [`Owned`], but shared.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Material(pub Arc<u32>);

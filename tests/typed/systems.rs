@@ -126,3 +126,86 @@ fn replacing_the_world_from_within_its_frame_aborts() {
         world.update(0.0).unwrap();
     });
 }
+
+#[test]
+fn a_system_that_asks_nothing_of_entities_runs_once_a_frame() -> Result {
+    for others in [0, 1000] {
+        let mut world = threaded_world();
+        world.spawn_many((0..others).map(Position))?;
+        world.set_singleton(Speed(0))?;
+        let spawning = Query::<Commands>::new(&mut world)?;
+        let timing = Query::<(DeltaTime, SingletonMut<Speed>, Lookup<Position>)>::new(&mut world)?;
+        world
+            .add_system(System::each("spawn", &spawning, |commands| _ = commands.spawn(Frozen)))?;
+        let time = System::each_chunk("time", &timing, |(dt, total, _)| total.0 += dt as i32);
+        world.add_system(time.fused())?;
+        (0..10).try_for_each(|_| world.update(2.0))?;
+        assert_eq!(
+            (world.entity_count(), world.singleton()),
+            (others as usize + 10, Some(&Speed(20)))
+        );
+    }
+    Ok(())
+}
+
+#[test]
+fn a_system_that_takes_only_the_entity_runs_for_each() -> Result {
+    let mut world = world();
+    world.spawn_many((0..5).map(Position))?;
+    let query = Query::<(Entity, Commands)>::new(&mut world)?;
+    world
+        .add_system(System::each("clear", &query, |(entity, commands)| commands.destroy(entity)))?;
+    world.update(0.0)?;
+    assert_eq!(world.entity_count(), 0);
+    Ok(())
+}
+
+#[test]
+fn a_condition_sees_the_systems_before_it_and_stops_a_system_or_a_group() -> Result {
+    let mut world = world();
+    let entity = world.spawn((Position(0), Speed(0), Stunned(0)))?;
+    let frame_divides =
+        |by| move |world: &World| world.get::<Position>(entity).unwrap().0 % by == 0;
+    let (frames, speeds) =
+        (Query::<&mut Position>::new(&mut world)?, Query::<&mut Speed>::new(&mut world)?);
+    world.add_system(System::each("count", &frames, |frame| frame.0 += 1).fused())?;
+    let even = System::each("even", &speeds, |speed| speed.0 += 1).fused();
+    world.add_system(even.run_if(frame_divides(2)))?;
+    let rare = System::group("rare").run_if(frame_divides(2)).run_if(frame_divides(3));
+    let rare = world.add_system(rare)?;
+    let mark = System::exclusive("mark", move |world, _| {
+        world.set(entity, Stunned(world.get::<Position>(entity).unwrap().0 as u8))
+    });
+    world.add_system(mark.in_group(rare))?;
+    (0..11).try_for_each(|_| world.update(0.0))?;
+    assert_eq!((world.get(entity), world.get(entity)), (Some(&Speed(5)), Some(&Stunned(6))));
+    Ok(())
+}
+
+#[test]
+fn a_system_that_captures_a_pointer_is_serial_unless_it_asks() -> Result {
+    let (mut world, order) = (threaded_world(), Arc::new(Mutex::new(Vec::new())));
+    world.spawn_many((0..50_000).map(Position))?;
+    let query = Query::<&Position>::new(&mut world)?;
+    let grained = Query::<&Position>::new(&mut world)?.with_grain(64);
+    let (log, token, least) = (order.clone(), Arc::new(0), 0_i16);
+    let holding = |name, query| {
+        let token = token.clone();
+        System::each(name, query, move |position: &Position| assert!(position.0 >= *token))
+    };
+    for system in [
+        System::each("log", &query, move |position| log.lock().unwrap().push(position.0)),
+        System::each("number", &query, move |position| assert!(position.0 >= least.into())),
+        holding("asks", &query).parallel(),
+        holding("grain", &grained),
+        holding("fused", &query).fused(),
+    ] {
+        world.add_system(system)?;
+    }
+    world.update(0.0)?;
+    assert!(order.lock().unwrap().iter().copied().eq(0..50_000));
+    let mut serial = Vec::new();
+    world.system_stats(|stats| serial.extend(stats.serial.map(|_| stats.name.to_owned())))?;
+    assert_eq!(serial, [c"log".to_owned()]);
+    Ok(())
+}

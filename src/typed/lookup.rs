@@ -1,0 +1,139 @@
+//! What a query gives of entities other than its matches: lookups and singletons.
+
+use super::data::{Optional, Sealed, data};
+use super::kind::{Kind, pointer};
+use super::terms::Terms;
+use super::view::View;
+use super::{Component, Data, Entity, Error, Result, Status};
+use crate::raw::{self, TermFlags};
+use core::marker::PhantomData;
+
+/// In a query, reads the `T` of any entity: a target's, or with [`Entity::GLOBALS`] a singleton.
+/// The query cannot also have `&mut T`.
+pub struct Lookup<'a, T> {
+    view: View<'a>,
+    term: u32,
+    values: PhantomData<&'a T>,
+}
+
+impl<T> Clone for Lookup<'_, T> {
+    fn clone(&self) -> Self {
+        *self
+    }
+}
+
+impl<T> Copy for Lookup<'_, T> {}
+
+impl<'a, T: Component> Lookup<'a, T> {
+    /// As [`World::get`](crate::World::get), but not for a tag.
+    #[inline]
+    pub fn get(&self, entity: Entity) -> Option<&'a T> {
+        const { assert!(size_of::<T>() > 0, "a tag has no value; use `is_enabled`") };
+        let value =
+            self.check("Lookup::get", entity, self.view.cursor.lookup(self.term, entity.0))?;
+        // SAFETY: it is null or a `T`, which neither this query nor one that runs with it writes.
+        unsafe { pointer::<T>(value).as_ref() }
+    }
+
+    /// As [`World::is_enabled`](crate::World::is_enabled).
+    #[inline]
+    pub fn is_enabled(&self, entity: Entity) -> bool {
+        let enabled = self.view.cursor.lookup_is_enabled(self.term, entity.0);
+        self.check("Lookup::is_enabled", entity, enabled) == Some(true)
+    }
+
+    /// Leaves an error for the query's caller where the answer would pass for "no such entity".
+    #[inline(always)]
+    fn check<R>(&self, call: &str, entity: Entity, answer: raw::Result<R>) -> Option<R> {
+        let answer = if entity.0.is_placeholder() { Err(entity.0.missing()) } else { answer };
+        let core = self.view.core;
+        core.check(call, answer).map_err(|error| core.mailbox.fail(error)).ok()
+    }
+}
+
+data! {
+    impl[T: Component] Lookup<'_, T>, terms = Terms::One(Kind::of::<T>(), TermFlags::LOOKUP.union(TermFlags::READ));
+    columns(view, term) -> Lookup<'a, T> = Lookup { view, term: term as u32, values: PhantomData };
+    item(lookup, _) -> Lookup<'a, T> = lookup;
+    chunk(_, _) -> Lookup<'a, T> = lookup;
+}
+
+/// In a query, the world's [singleton](crate::World::set_singleton) `T`, as a `&T`.
+///
+/// If the world lacks it, the closure is not called, and the call that ran the query returns
+/// [`Status::NoComponent`]. `Option<Singleton<T>>` gives `None` instead.
+///
+/// ```
+/// # use ingot_ecs::*;
+/// #[derive(Component)]
+/// struct Speed(f32);
+/// #[derive(Component)]
+/// struct Gravity(f32);
+///
+/// let mut world = World::new();
+/// world.set_singleton(Gravity(-10.0))?;
+/// let stone = world.spawn(Speed(0.0))?;
+/// let falling = Query::<(&mut Speed, Singleton<Gravity>)>::new(&mut world)?;
+/// falling.par_each(&mut world, |(speed, gravity)| speed.0 += gravity.0)?;
+/// assert_eq!(world.get::<Speed>(stone).unwrap().0, -10.0);
+/// # Ok::<(), Error>(())
+/// ```
+pub struct Singleton<T>(PhantomData<T>);
+
+/// Like [`Singleton`], as a `&mut T`. Such a query runs on one thread, in order.
+pub struct SingletonMut<T>(PhantomData<T>);
+
+const fn singleton_term<T: Component>(access: TermFlags) -> Terms {
+    assert!(size_of::<T>() > 0, "a tag has no value; use `Lookup::is_enabled`");
+    Terms::One(Kind::of::<T>(), TermFlags::LOOKUP.union(access))
+}
+
+/// Turns what a lookup gave for the singleton into a pointer that is not null.
+#[inline(always)]
+fn require<T: Component>(view: View<'_>, found: raw::Result<*const u8>) -> Result<*mut T> {
+    const CALL: &str = "Singleton";
+    const TEXT: &str =
+        "the world has no such singleton; call World::set_singleton, or ask for an Option";
+    match view.core.check(CALL, found)? {
+        value if value.is_null() => {
+            Err(Error::about(Status::NoComponent, CALL, Kind::of::<T>().name, TEXT))
+        }
+        value => Ok(pointer(value)),
+    }
+}
+
+#[inline(always)]
+fn read(view: View<'_>, term: usize) -> raw::Result<*const u8> {
+    view.cursor.lookup(term as u32, raw::Entity::GLOBALS)
+}
+
+data! {
+    impl[T: Component] Singleton<T>, terms = singleton_term::<T>(TermFlags::READ);
+    columns(view, term) -> &'a T = &*require(view, read(view, term))?;
+    item(value, _) -> &'a T = value;
+    chunk(_, _) -> &'a T = value;
+}
+
+// The core runs a job that writes through a lookup on one thread, and no reference leaves a call of
+// the closure. So only one of these is alive at a time.
+data! {
+    impl[T: Component] SingletonMut<T>, terms = singleton_term::<T>(TermFlags::WRITE);
+    columns(view, term) -> *mut T = {
+        let found = view.cursor.lookup_mut(term as u32, raw::Entity::GLOBALS);
+        require(view, found.map(<*mut u8>::cast_const))?
+    };
+    item(value, _) -> &'a mut T = &mut *value;
+    chunk(_, _) -> &'a mut T = &mut *value;
+}
+
+macro_rules! optional {
+    ($($type:ident)*) => {$(
+        impl<T: Component> Optional for $type<T> {
+            #[inline(always)]
+            fn is_present(view: View<'_>, term: usize) -> bool {
+                !read(view, term).is_ok_and(<*const u8>::is_null)
+            }
+        }
+    )*};
+}
+optional!(Singleton SingletonMut);
