@@ -54,14 +54,6 @@ static void a_component_is_named_after_its_type() {
     CHECK(describe<Nested>(world).name == std::string("game::Pair<unsigned int,game::Pair<game::Speed,double>>"));
 }
 
-static void the_spellings_of_three_compilers_give_one_name() {
-    const auto name = [](const char* spelling) { return std::string(ingot::detail::normalize<99>(spelling).text); };
-    const std::string expected = "{anonymous}::Box<my_class,Box<Mood,unsigned char>>";
-    CHECK(name("{anonymous}::Box<my_class, Box<Mood, unsigned char> >") == expected);
-    CHECK(name("(anonymous namespace)::Box<my_class, Box<Mood, unsigned char>>") == expected);
-    CHECK(name("struct `anonymous-namespace'::Box<class my_class ,struct Box<enum Mood,unsigned char> > ") == expected);
-}
-
 static void layout_and_flags_come_from_the_type() {
     auto world = small_world();
     CHECK(describe<Position>(world).size == sizeof(Position) && describe<Position>(world).align == alignof(Position));
@@ -190,7 +182,6 @@ static void a_namesake_with_another_layout_is_refused() {
 
 int main() {
     a_component_is_named_after_its_type();
-    the_spellings_of_three_compilers_give_one_name();
     layout_and_flags_come_from_the_type();
     member_initialisers_are_the_default_for_c_too();
     bytes_between_declared_fields_are_not_in_the_checksum();

@@ -1,8 +1,18 @@
 // Components that own something: their derived hooks, moves, and snapshots of them.
 #include "support/fixtures.hpp"
 
+#include <cstdlib>
 #include <memory>
 #include <set>
+
+static size_t allocations = 0;
+
+void* operator new(size_t size) {
+    ++allocations;
+    return std::malloc(size + 1);
+}
+void operator delete(void* block) noexcept { std::free(block); }
+void operator delete(void* block, size_t) noexcept { std::free(block); }
 
 /// Knows every live object by its address, so a byte-wise move, a leak or a second destruction shows.
 struct Tracked {
@@ -24,16 +34,24 @@ struct Tracked {
     }
     int value;
 };
+INGOT_FIELDS(Tracked, value);
 
 struct Mesh { std::unique_ptr<int> data; };
 struct Meshes { std::vector<std::unique_ptr<int>> parts; };
+struct Scene {
+    Scene() {}
+    Meshes meshes;
+};
+struct Tags { std::vector<std::string> names; bool sorted; };
+struct Route { std::vector<Position> points; std::vector<std::string> stops; };
 struct Handle { std::unique_ptr<int> data; };
 struct Material {
     std::string path;
     bool operator==(const Material& other) const { return path == other.path; }
 };
 
-template <> struct ingot::component_traits<Meshes> { static constexpr bool copyable = false; };
+template <> struct ingot::component_traits<Scene> { static constexpr bool copyable = false; };
+template <> struct ingot::component_traits<Tags> { static constexpr uint32_t flags = INGOT_SHARED; };
 template <> struct ingot::component_traits<Handle> { static constexpr uint32_t flags = INGOT_TRIVIALLY_RELOCATABLE; };
 template <> struct ingot::component_traits<Material> {
     static constexpr uint32_t flags = INGOT_SHARED;
@@ -100,7 +118,7 @@ static void values_that_only_move_go_in_at_once_recorded_and_in_a_batch() {
     const entity e = world.spawn(Mesh{std::make_unique<int>(1)}, Handle{std::make_unique<int>(2)}).or_abort();
     Meshes meshes;
     meshes.parts.push_back(std::make_unique<int>(3));
-    CHECK_DONE(world.add(e, std::move(meshes)));
+    CHECK_DONE(world.add(e, std::move(meshes), Scene()));
     CHECK(*world.get<Mesh>(e)->data == 1 && *world.get<Handle>(e)->data == 2 && *world.get<Meshes>(e)->parts[0] == 3);
 
     auto buffer = world.make_commands().or_abort();
@@ -135,6 +153,54 @@ static void shared_strings_are_interned_by_value() {
     auto query = world.make_query<const Material>().or_abort();
     CHECK_DONE(query.filter(Material{long_text(1)}));
     CHECK(query.count().or_abort() == 3);
+}
+
+static void shared_containers_need_no_hash_or_equality() {
+    auto world = small_world();
+    for (const int number : {1, 2, 1}) CHECK_DONE(world.spawn(Tags{{"a", long_text(number)}, true}));
+    CHECK(world.shared_values<Tags>({}).or_abort() == 2);
+    auto query = world.make_query<const Tags>().or_abort();
+    CHECK_DONE(query.filter(Tags{{"a", long_text(1)}, true}));
+    CHECK(query.count().or_abort() == 2);
+}
+
+static void a_steady_capture_or_restore_of_vectors_allocates_nothing() {
+    auto world = small_world();
+    const auto e = spawn_numbered(world, 600, Route{std::vector<Position>(9), {long_text(1)}});
+    auto saved = world.make_snapshot().or_abort();
+    CHECK_DONE(saved.capture());
+    const auto advance = [&] { CHECK_DONE(world.each([](Route& route) { ++route.points[0].x; })); };
+    advance();
+    const size_t before = allocations;
+    CHECK_DONE(saved.capture());
+    advance();
+    CHECK_DONE(saved.restore());
+    CHECK(before > 0 && allocations == before && world.get<Route>(e[599])->points[0].x == 1);
+}
+
+/// Its assignment would share the number, and each would then delete it.
+struct Boxed {
+    Boxed() : number(new int(1)) {}
+    Boxed(const Boxed& other) : number(new int(*other.number)) {}
+    ~Boxed() { delete number; }
+    int* number;
+};
+struct Constant { const int value; };
+struct Constants { std::vector<Constant> all; };
+
+static void a_capture_copies_what_cannot_be_assigned() {
+    auto world = small_world();
+    const entity e = world.spawn(Constants{{{1}}}).or_abort();
+    CHECK_DONE(world.add<Boxed>(e));
+    auto saved = world.make_snapshot().or_abort();
+    for (int i = 0; i < 2; ++i) {
+        *world.get_mut<Boxed>(e)->number = i;
+        CHECK_DONE(saved.capture());
+    }
+    *world.get_mut<Boxed>(e)->number = 9;
+    world.get_mut<Constants>(e)->all.clear();
+    CHECK_DONE(saved.restore());
+    CHECK(*world.get<Boxed>(e)->number == 1 && world.get<Constants>(e)->all.size() == 1);
 }
 
 static void a_restore_puts_back_values_and_the_handles_to_come() {
@@ -193,6 +259,9 @@ int main() {
     values_that_only_move_go_in_at_once_recorded_and_in_a_batch();
     a_failed_call_hands_a_moved_value_back();
     shared_strings_are_interned_by_value();
+    shared_containers_need_no_hash_or_equality();
+    a_steady_capture_or_restore_of_vectors_allocates_nothing();
+    a_capture_copies_what_cannot_be_assigned();
     a_restore_puts_back_values_and_the_handles_to_come();
     a_capture_refuses_a_component_that_only_moves_by_name();
     diff_names_the_first_entity_and_component_that_differ();

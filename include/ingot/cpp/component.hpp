@@ -2,49 +2,15 @@
 #ifndef INGOT_CPP_COMPONENT_HPP
 #define INGOT_CPP_COMPONENT_HPP
 
-#include <array>
-#include <new>
-
-#include "status.hpp"
-#include "type_name.hpp"
+#include "describe.hpp"
 
 namespace ingot {
-
-/// Specialise this to say more about a component. Every member is optional:
-///
-///     static constexpr const char* name = "Target";        // otherwise the type's qualified name
-///     static constexpr uint32_t flags = INGOT_ENABLEABLE;  // INGOT_SHARED, INGOT_TRIVIALLY_RELOCATABLE
-///     static constexpr bool copyable = false;              // where std::is_copy_constructible is wrong
-///     using entity_fields = ingot::fields<&Target::who>;   // playback resolves placeholders in these
-///     using data_fields = ingot::fields<&Target::weight>;  // all other members: the rest is padding
-///     static uint64_t hash(const Target&);                 // with operator==, in place of the bytes
-template <class T>
-struct component_traits {};
-
-/// Pointers to data members, for component_traits.
-template <auto... Members>
-struct fields {};
 
 /// The built-in tags. A query passes over their entities unless it names the tag.
 struct prefab {};
 struct inactive {};
 
 namespace detail {
-
-template <class Void, template <class> class Member, class Traits>
-struct declares : std::false_type {};
-template <template <class> class Member, class Traits>
-struct declares<std::void_t<Member<Traits>>, Member, Traits> : std::true_type {};
-
-template <class Traits> using name_member = decltype(Traits::name);
-template <class Traits> using flags_member = decltype(Traits::flags);
-template <class Traits> using copyable_member = decltype(Traits::copyable);
-template <class Traits> using hash_member = decltype(&Traits::hash);
-template <class Traits> using entity_fields_member = typename Traits::entity_fields;
-template <class Traits> using data_fields_member = typename Traits::data_fields;
-
-template <class T, template <class> class Member>
-constexpr bool has_trait = declares<void, Member, component_traits<T>>::value;
 
 template <class T>
 constexpr auto name_of() noexcept {
@@ -64,10 +30,17 @@ constexpr std::uint32_t flags_of() noexcept {
     else return 0;
 }
 
+/// Whether T has any of the facts in contents.hpp.
+template <class T>
+constexpr bool holds(std::uint32_t facts) noexcept {
+    constexpr types::contents found = types::contents_of<T>;
+    return found.has(facts);
+}
+
 template <class T>
 constexpr bool can_copy() noexcept {
     if constexpr (has_trait<T, copyable_member>) return component_traits<T>::copyable;
-    else return std::is_copy_constructible_v<T>;
+    else return std::is_copy_constructible_v<T> && !holds<T>(types::cannot_copy);
 }
 
 /// What is known about a component at compile time.
@@ -89,19 +62,58 @@ struct info {
     static constexpr std::size_t size = tag ? 0 : sizeof(T);
     static constexpr ingot_component built_in =
         std::is_same_v<T, prefab> ? INGOT_TAG_PREFAB : std::is_same_v<T, inactive> ? INGOT_TAG_INACTIVE : 0;
-    /// The same in every module. It covers the layout, so that a namesake with another layout does
-    /// not find this type's id, and is refused when it registers.
-    static constexpr std::uint64_t key =
-        mix(hash_text(name_of<T>().text), size, alignof(T), flags, plain, copyable, hashed);
+    /// Whether registering T gives the world functions of this module.
+    static constexpr bool has_code = !plain || hashed || holds<T>(types::holds_code);
+    static constexpr bool named = has_trait<T, name_member>;
+    /// Whether another type in this module may have this `key`. key_of tells them apart.
+    static constexpr bool local = !named && built_in == 0 && types::may_have_namesake<T>();
+    /// It covers the layout, so that a namesake with another layout does not find this type's id, and is
+    /// refused when it registers.
+    static constexpr std::uint64_t key = mix(hash_text(name_of<T>().text), named ? 0 : types::origin_of<T>(),
+                                             types::contents_of<T>.shape, alignof(T), flags, plain, copyable, hashed);
 
     static_assert(built_in != 0 || std::string_view(name_of<T>().text).substr(0, 7) != "ingot::",
                   "this type of Ingot's has no meaning here, and is not a component");
-    static_assert((flags & ~(INGOT_ENABLEABLE | INGOT_SHARED | INGOT_TRIVIALLY_RELOCATABLE)) == 0,
+    static_assert(named || name_facts<T>().portable,
+                  "compilers spell this type's name in different ways: give it a component_traits::name");
+    static_assert((flags & ~(INGOT_ENABLEABLE | INGOT_SHARED | INGOT_TRIVIALLY_RELOCATABLE | INGOT_UNHASHED |
+                             INGOT_NO_DEFAULT)) == 0,
                   "component_traits::flags holds a flag that is not a component's");
     static_assert(!(shared && enableable), "a shared component cannot be enableable");
-    static_assert(!shared || plain || hashed,
-                  "a shared component that is not plain bytes needs component_traits::hash and operator==");
+    static_assert(!shared || hashed || !holds<T>(plain ? types::holds_garbage : types::holds_opaque),
+                  "Ingot cannot compare all of this shared component: write INGOT_FIELDS(Type, members...) for each "
+                  "class in it, or give it component_traits::hash and operator==");
+
+    static_assert(!holds<T>(types::fields_left_out),
+                  "data_fields leaves out a member: replace it by INGOT_FIELDS(Type, members...)");
+    static_assert(!holds<T>(types::friend_left_out), "inside a class, write `friend INGOT_FIELDS(Type, members...);`");
+    static_assert(!holds<T>(types::handle_in_unknown_members),
+                  "an entity lies among members that Ingot cannot find: write INGOT_FIELDS(Type, members...) for "
+                  "the struct or class that has it");
+    static_assert(!holds<T>(types::handle_in_unknown_container),
+                  "entities lie in a container that Ingot does not know: specialise ingot::container_traits for it, "
+                  "or set component_traits::allow_hidden_entities");
+    static_assert(!holds<T>(types::handle_in_recursion),
+                  "entities lie in a type that contains itself: keep its nodes in one vector, or set "
+                  "component_traits::allow_hidden_entities");
+    static_assert(!holds<T>(types::handle_without_update), "the items hold entities, so container_traits needs `update`");
 };
+
+/// T's key in the table of ids.
+template <class T>
+INGOT_DETAIL_GLUE std::uint64_t key_of() noexcept {
+    if constexpr (info<T>::local) return info<T>::key + types::rank<T>::get();
+    else return info<T>::key;
+}
+
+/// The direct bases of an aggregate, as a list. Those of another class are unknown.
+template <class T>
+constexpr auto find_bases() noexcept {
+    if constexpr (types::is_struct_aggregate<T>) return typename types::aggregate<T>::bases{};
+    else return list<>{};
+}
+template <class T>
+using bases_of = decltype(find_bases<T>());
 
 template <class T>
 struct check_enableable {
@@ -145,6 +157,9 @@ struct hooks_of {
     static void copy(void*, void* dst, const void* src, std::size_t count) noexcept {
         for (std::size_t i = 0; i < count; ++i) ::new (slot(dst, i)) T(static_cast<const T*>(src)[i]);
     }
+    static void assign(void*, void* dst, const void* src, std::size_t count) noexcept {
+        for (std::size_t i = 0; i < count; ++i) static_cast<T*>(dst)[i] = static_cast<const T*>(src)[i];
+    }
     static void relocate(void*, void* dst, void* src, std::size_t count) noexcept {
         for (std::size_t i = 0; i < count; ++i) {
             ::new (slot(dst, i)) T(std::move(static_cast<T*>(src)[i]));
@@ -166,6 +181,7 @@ struct hooks_of {
         if constexpr (!info<T>::plain) {
             if constexpr (std::is_default_constructible_v<T>) hooks.construct = construct;
             if constexpr (info<T>::copyable) hooks.copy = copy;
+            if constexpr (info<T>::copyable && !holds<T>(types::cannot_assign)) hooks.assign = assign;
             if constexpr ((info<T>::flags & INGOT_TRIVIALLY_RELOCATABLE) == 0) hooks.relocate = relocate;
             hooks.destroy = destroy;
         }
@@ -189,92 +205,82 @@ union storage {
     unsigned char bytes[sizeof(T)];
 };
 
-template <class T, class Owner, class Member>
-std::size_t offset_of(Member Owner::*member) noexcept {
-    storage<T> object;
-    return static_cast<std::size_t>(reinterpret_cast<const unsigned char*>(address(object.value.*member)) -
-                                    object.bytes);
+template <class T>
+void claim_name(types::registry& registry) noexcept {
+    if constexpr (!info<T>::named) {
+        constexpr auto name = name_of<T>();
+        types::claim(registry, name.text, types::identity_of<T>());
+    }
 }
 
-template <class Member>
-constexpr bool holds_entities = std::is_same_v<Member, entity> || std::is_same_v<Member, ingot_entity>;
-template <class Member, std::size_t N>
-constexpr bool holds_entities<Member[N]> = holds_entities<Member>;
-template <class Member, std::size_t N>
-constexpr bool holds_entities<std::array<Member, N>> = holds_entities<Member>;
-
-template <class T, std::uint32_t Kind, class Owner, class Member>
-ingot_field field_of(Member Owner::*member) noexcept {
-    static_assert(Kind != INGOT_FIELD_ENTITY || holds_entities<std::remove_cv_t<Member>>,
-                  "entity_fields lists a member that is neither an entity nor an array of entities");
-    return {nullptr, Kind, static_cast<std::uint32_t>(offset_of<T>(member)), sizeof(Member)};
+/// Fails with INGOT_MISMATCH if the world knows T's name as another C++ type's. `target` is an
+/// ingot_world* on the owner, or an ingot_commands* on any thread.
+template <class T, class Target>
+status claim_name(Target* target) noexcept {
+    types::registry registry(target);
+    claim_name<T>(registry);
+    return registry.outcome;
 }
 
-/// A component's fields in order of offset, with room for padding round each.
-template <std::size_t Members>
-struct field_table {
-    ingot_field fields[2 * Members + 1] = {};
+/// The fields of a component that owns something. The library takes it to be opaque if none is typed.
+template <class T>
+span<ingot_field> owning_fields(types::field_list& list) noexcept {
+    span<ingot_field> all = list.fields();
     std::size_t count = 0;
-
-    void insert(ingot_field field) noexcept {
-        std::size_t at = count++;
-        for (; at > 0 && fields[at - 1].offset > field.offset; --at) fields[at] = fields[at - 1];
-        fields[at] = field;
-    }
-    void pad_to(std::uint32_t size) noexcept {
-        const field_table members = *this;
-        std::uint32_t end = 0;
-        for (std::size_t i = 0; i <= members.count; ++i) {
-            const std::uint32_t next = i < members.count ? members.fields[i].offset : size;
-            if (next > end) insert({nullptr, INGOT_FIELD_PADDING, end, next - end});
-            end = next + members.fields[i].size;
+    if constexpr (std::is_same_v<types::form_of<T, detail::list<>>, types::unknown_form>) {
+        // With handles alone it is opaque too, and agrees with a module that knows the members.
+        for (const ingot_field& field : all) {
+            if (field.kind == INGOT_FIELD_ENTITY) all[count++] = field;
         }
+        return {all.data(), count};
+    } else {
+        for (const ingot_field& field : all) count += field.kind >= INGOT_FIELD_BOOL;
+        if (count > 0) return all;
+        all[0] = {nullptr, types::struct_kind<T, detail::list<>>(list.types()), 0, sizeof(T)};
+        return {all.data(), 1};
     }
-};
-
-template <class T, template <class> class Member>
-constexpr auto fields_trait() noexcept {
-    if constexpr (has_trait<T, Member>) return Member<component_traits<T>>{};
-    else return fields<>{};
 }
 
-template <class T, auto... Entities, auto... Data>
-auto fields_of(fields<Entities...>, fields<Data...>) noexcept {
-    field_table<sizeof...(Entities) + sizeof...(Data)> table;
-    (table.insert(field_of<T, INGOT_FIELD_ENTITY>(Entities)), ...);
-    (table.insert(field_of<T, INGOT_FIELD_BYTES>(Data)), ...);
-    if constexpr (has_trait<T, data_fields_member>) table.pad_to(sizeof(T));
-    return table;
+/// The default of a component that is too large for the stack.
+template <class T>
+INGOT_DETAIL_PER_MODULE const T* large_default() noexcept {
+    static types::bytes_of<T> room;
+    static const T* const value = ::new (static_cast<void*>(&room)) T();
+    return value;
 }
 
-/// `target` is an ingot_world* on the owner, or an ingot_commands* on any thread.
+/// Registers T and the types inside it. `target` is an ingot_world* on the owner, or an ingot_commands*
+/// on any thread.
 template <class T, class Target>
 result<ingot_component> register_type(Target* target, std::uint32_t extra_flags) noexcept {
     constexpr auto name = name_of<T>();
+    constexpr bool has_default = std::is_default_constructible_v<T> || info<T>::tag;
     const ingot_hooks hooks = hooks_of<T>::table();
-    const auto table = fields_of<T>(fields_trait<T, entity_fields_member>(), fields_trait<T, data_fields_member>());
+    types::registry registry(target);
+    claim_name<T>(registry);
+    types::description<T, list<>> described(registry);
+    span<ingot_field> all_fields = info<T>::tag ? span<ingot_field>() : described.list.fields();
+    if constexpr (!info<T>::plain) all_fields = owning_fields<T>(described.list);
 
     auto desc = descriptor<ingot_component_desc>();
-    desc.flags = info<T>::flags | extra_flags;
+    desc.flags = info<T>::flags | extra_flags | (has_default ? 0 : INGOT_NO_DEFAULT);
     desc.name = name.text;
     desc.size = info<T>::size;
     desc.align = info<T>::tag ? 0 : alignof(T);
     desc.hooks = info<T>::plain && !info<T>::hashed ? nullptr : &hooks;
-    desc.fields = table.fields;
-    desc.field_count = table.count;
+    desc.fields = all_fields.data();
+    desc.field_count = all_fields.size();
 
-    const auto submit = [&](ingot_component* id) {
-        if constexpr (std::is_same_v<Target, ingot_world>) return ingot_component_register(target, &desc, id);
-        else return ingot_cmd_component_register(target, &desc, id);
-    };
     // Plain bytes get a default value, not a construct hook, and so outlive the module that registered them.
-    if constexpr (info<T>::plain && !info<T>::tag && std::is_default_constructible_v<T> &&
-                  !std::is_trivially_default_constructible_v<T>) {
-        alignas(T) unsigned char initial[sizeof(T)] = {};
-        desc.default_value = ::new (static_cast<void*>(initial)) T();
-        return with_output<ingot_component>(submit);
+    if constexpr (!info<T>::plain || info<T>::tag || !has_default || std::is_trivially_default_constructible_v<T>) {
+        return registry.add_component(desc);
+    } else if constexpr (sizeof(T) > types::largest_on_stack) {
+        desc.default_value = large_default<T>();
+        return registry.add_component(desc);
     } else {
-        return with_output<ingot_component>(submit);
+        types::bytes_of<T> room{};
+        desc.default_value = ::new (static_cast<void*>(&room)) T();
+        return registry.add_component(desc);
     }
 }
 

@@ -13,7 +13,7 @@ template <int> struct Shared { int value; };
 template <int> struct Switch { int value; };
 template <int> struct Unique { std::unique_ptr<int> value; };
 struct Text { std::string value; };
-struct SharedText { std::string value; };
+struct SharedText { std::shared_ptr<std::string> value; };
 struct NoDefault { explicit NoDefault(int); int value; };
 struct NotEntity { float value; };
 struct WrongFlag { int value; };
@@ -34,7 +34,7 @@ void components(world& w, entity e, commands c, Unique<0>& unique, Unique<1> (&a
     (void)w.spawn(1.5f); // error: a component is a struct
     (void)w.spawn(unique); // error: the component cannot be copied
     (void)w.batch(1).with_each(array).spawn(); // error: use with_each_moved
-    (void)w.spawn(SharedText{}); // error: needs component_traits::hash
+    (void)w.spawn(SharedText{}); // error: cannot compare all of this shared component
     (void)w.spawn(NotEntity{}); // error: neither an entity nor an array
     (void)w.spawn(WrongFlag{}); // error: a flag that is not a component
     (void)w.add<NoDefault>(e); // error: has no default
