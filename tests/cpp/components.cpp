@@ -180,7 +180,65 @@ static void a_namesake_with_another_layout_is_refused() {
     CHECK(world.entity_count() == 1 && world.get<Renamed>(e)->value == 1);
 }
 
+struct Label {
+    explicit Label(std::string given) : text(std::move(given)) {}
+    std::string text;
+};
+struct Ratio {
+    explicit Ratio(int given) : divisor(given) {}
+    int divisor;
+};
+
+static void c_cannot_make_a_value_that_no_constructor_would() {
+    error_log errors;
+    auto world = small_world(errors.desc());
+    const entity bare = world.spawn().or_abort(), full = world.spawn(Label("door"), Ratio(2)).or_abort();
+    for (const ingot_component id : {world.id<Label>(), world.id<Ratio>()}) {
+        CHECK_STATUS(ingot_add(world.handle(), static_cast<ingot_entity>(bare), id, nullptr), INGOT_INVALID_ARGUMENT);
+        CHECK_STATUS(ingot_set(world.handle(), static_cast<ingot_entity>(full), id, nullptr), INGOT_INVALID_ARGUMENT);
+    }
+    CHECK(!world.has<Label>(bare) && world.get<Label>(full)->text == "door" && world.get<Ratio>(full)->divisor == 2);
+    CHECK_DONE(world.reserve(10, Label("any"), Ratio(1)));
+}
+
+struct Terrain {
+    int seed = 1;
+    unsigned char cells[16 << 20];
+    entity owner;
+};
+struct Atlas {
+    std::string name = "world";
+    float heights[4 << 20];
+};
+
+static void a_component_may_be_larger_than_the_stack() {
+    auto world = small_world();
+    CHECK_DONE(world.add<Terrain, Atlas>(entity::globals));
+    CHECK(world.get<Terrain>(entity::globals)->seed == 1 && world.get<Atlas>(entity::globals)->name == "world");
+}
+
+struct Material { uint8_t pass; uint64_t texture; };
+template <> struct ingot::component_traits<Material> { static constexpr uint32_t flags = INGOT_SHARED; };
+
+static void shared_values_that_differ_only_in_padding_are_one() {
+    auto world = small_world();
+    Material material;
+    for (int garbage = 0; garbage < 4; ++garbage) {
+        Material* volatile target = &material;
+        std::memset(target, garbage, sizeof material);
+        target->pass = 1;
+        target->texture = 7;
+        if (garbage < 3) CHECK_DONE(world.spawn(material));
+    }
+    auto query = world.make_query<const Material>().or_abort();
+    CHECK_DONE(query.filter(material));
+    CHECK(world.shared_values<Material>({}).or_abort() == 1 && query.count().or_abort() == 3);
+}
+
 int main() {
+    c_cannot_make_a_value_that_no_constructor_would();
+    a_component_may_be_larger_than_the_stack();
+    shared_values_that_differ_only_in_padding_are_one();
     a_component_is_named_after_its_type();
     layout_and_flags_come_from_the_type();
     member_initialisers_are_the_default_for_c_too();

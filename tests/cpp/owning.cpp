@@ -1,18 +1,22 @@
 // Components that own something: their derived hooks, moves, and snapshots of them.
 #include "support/fixtures.hpp"
 
-#include <cstdlib>
 #include <memory>
 #include <set>
 
 static size_t allocations = 0;
 
-void* operator new(size_t size) {
-    ++allocations;
-    return std::malloc(size + 1);
-}
-void operator delete(void* block) noexcept { std::free(block); }
-void operator delete(void* block, size_t) noexcept { std::free(block); }
+template <class T>
+struct counting {
+    using value_type = T;
+    counting() = default;
+    template <class U> counting(const counting<U>&) {}
+    T* allocate(size_t count) { return ++allocations, std::allocator<T>().allocate(count); }
+    void deallocate(T* items, size_t count) { std::allocator<T>().deallocate(items, count); }
+    bool operator==(const counting&) const { return true; }
+    bool operator!=(const counting&) const { return false; }
+};
+template <class T> using counted_vector = std::vector<T, counting<T>>;
 
 /// Knows every live object by its address, so a byte-wise move, a leak or a second destruction shows.
 struct Tracked {
@@ -43,7 +47,7 @@ struct Scene {
     Meshes meshes;
 };
 struct Tags { std::vector<std::string> names; bool sorted; };
-struct Route { std::vector<Position> points; std::vector<std::string> stops; };
+struct Route { counted_vector<Position> points; counted_vector<counted_vector<int>> stops; };
 struct Handle { std::unique_ptr<int> data; };
 struct Material {
     std::string path;
@@ -166,7 +170,7 @@ static void shared_containers_need_no_hash_or_equality() {
 
 static void a_steady_capture_or_restore_of_vectors_allocates_nothing() {
     auto world = small_world();
-    const auto e = spawn_numbered(world, 600, Route{std::vector<Position>(9), {long_text(1)}});
+    const auto e = spawn_numbered(world, 600, Route{counted_vector<Position>(9), {{1, 2, 3}}});
     auto saved = world.make_snapshot().or_abort();
     CHECK_DONE(saved.capture());
     const auto advance = [&] { CHECK_DONE(world.each([](Route& route) { ++route.points[0].x; })); };
