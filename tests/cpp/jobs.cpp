@@ -50,12 +50,13 @@ static void a_background_job_keeps_its_callback_until_it_is_finished(const threa
 }
 
 static void const_decides_which_jobs_conflict(const thread_pool& pool) {
-    auto world = pool.make_world();
+    error_log errors;
+    auto world = pool.make_world(errors.desc());
     const auto e = spawn_numbered(world, 100, Health{});
     CHECK_DONE(world.each_async([](const Number&, Health&) {}));
     CHECK(world.get<Number>(e[0]) && !world.get_mut<Number>(e[0]) && !world.get<Health>(e[0]));
     CHECK_DONE(world.sync());
-    CHECK(world.get<Health>(e[0]));
+    CHECK(world.get<Health>(e[0]) && errors.messages.size() == 2);
 }
 
 static uint64_t checksum_after_recording(ingot::world world) {

@@ -37,11 +37,11 @@ inline void detach(attachment* link) noexcept {
 }
 
 /// Some module's code for a type, or NULL. The creator comes first, since it is the last to go.
-inline const type_code* find_heir(state* home, std::uint64_t key) noexcept {
+inline const type_code* find_heir(state* home, const type_code& leaving) noexcept {
     const scoped_lock locked(home->adding);
-    const type_code* heir = home->creator->find(key);
+    const type_code* heir = home->creator->find(leaving);
     for (const attachment* link = home->attachments; link && !heir; link = link->next_of_state) {
-        heir = link->guest->find(key);
+        heir = link->guest->find(leaving);
     }
     return heir;
 }
@@ -49,11 +49,11 @@ inline const type_code* find_heir(state* home, std::uint64_t key) noexcept {
 /// Removes all that a state has of one type's code, whose module is already detached.
 inline void hand_over(state* home, const type_code& leaving) noexcept {
     // The next module to be loaded may have the same addresses.
-    if (state::entry* own = home->find(leaving.key, leaving.own_key())) own->id = 0;
-    state::entry* type = home->find(leaving.key);
+    if (state::entry* own = home->find(leaving.hash, leaving.own_key())) own->id = 0;
+    state::entry* type = home->find(leaving.hash, leaving.key());
     if (!home->world || !type || type->hooks_from != leaving.source) return;
 
-    const type_code* heir = find_heir(home, leaving.key);
+    const type_code* heir = find_heir(home, leaving);
     if (heir) (void)ingot_sync(home->world);
     const bool replaced = heir && heir->replace_hooks(home->world) == INGOT_OK;
     type->hooks_from = replaced ? heir->source : nullptr;
@@ -80,10 +80,6 @@ struct INGOT_DETAIL_PER_MODULE departure {
     }
 };
 
-/// Whether the world calls code of the module that registers T.
-template <class T>
-constexpr bool has_code = !info<T>::plain || info<T>::hashed;
-
 template <class T>
 struct INGOT_DETAIL_PER_MODULE code_of {
     /// Naming this puts T on the module's list.
@@ -93,11 +89,12 @@ struct INGOT_DETAIL_PER_MODULE code_of {
     }
 
 private:
+    static std::uint64_t key() noexcept { return key_of<T>(); }
     static ingot_status replace_hooks(ingot_world* world) noexcept {
         return register_type<T>(world, INGOT_REPLACE_HOOKS).code();
     }
 
-    static inline type_code code{info<T>::key, replace_hooks, &this_module::self, nullptr};
+    static inline type_code code{info<T>::key, key, replace_hooks, &this_module::self, nullptr};
     static inline const bool listed = departure::enlist(code);
 };
 

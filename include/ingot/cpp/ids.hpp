@@ -1,7 +1,9 @@
 // From a type to its id in one world: a look into the state's table, and registration the first time.
 //
-// A type with hooks has an entry for each module besides its common one, so that each module's first
-// use of it takes the slow path, and attaches the module (see handover.hpp).
+// Each type has a common entry, under key_of<T>. Some also have one for each module, under an address in
+// that module, and it is then this entry that a call looks for: a type with hooks, so that each module's
+// first use takes the slow path and attaches the module (see handover.hpp); and a type that may have a
+// namesake, since an address tells the two apart at no cost.
 #ifndef INGOT_CPP_IDS_HPP
 #define INGOT_CPP_IDS_HPP
 
@@ -27,12 +29,28 @@ struct by_command {
     ingot_commands* lane;
 };
 
-/// This module's code for T, or NULL if T needs none. A slow path takes it from its caller, since the
-/// dynamic linker may pick another module's copy of the slow path.
+/// An address that no other type of this module has.
 template <class T>
-INGOT_DETAIL_GLUE const type_code* code_for() noexcept {
-    if constexpr (has_code<T>) return &code_of<T>::get();
-    else return nullptr;
+struct INGOT_DETAIL_PER_MODULE marker {
+    static std::uint64_t address() noexcept { return reinterpret_cast<std::uintptr_t>(&byte); }
+    static inline char byte;
+};
+
+/// How the calling module knows a type. A slow path takes it from its caller, since the dynamic linker
+/// may pick another module's copy of the slow path.
+struct module_use {
+    /// The key of the entry that a call looks for.
+    std::uint64_t key;
+    /// NULL if the type needs no code.
+    const type_code* code;
+};
+
+template <class T>
+INGOT_DETAIL_GLUE module_use use_of() noexcept {
+    // Only a type with code has its entry cleared with its module, so a marker's key also covers the type.
+    if constexpr (info<T>::has_code) return {code_of<T>::get().own_key(), &code_of<T>::get()};
+    else if constexpr (info<T>::local) return {info<T>::key + marker<T>::address(), nullptr};
+    else return {info<T>::key, nullptr};
 }
 
 /// The id if this state has it, or 0. Any thread may ask at any time.
@@ -41,26 +59,17 @@ INGOT_DETAIL_GLUE ingot_component cached_id([[maybe_unused]] const state* home) 
     if constexpr (info<T>::built_in != 0) {
         return info<T>::built_in;
     } else {
-        std::uint64_t key = info<T>::key;
-        if constexpr (has_code<T>) key = code_of<T>::get().own_key();
-        const state::entry* known = home ? home->find(info<T>::key, key) : nullptr;
+        const state::entry* known = home ? home->find(info<T>::key, use_of<T>().key) : nullptr;
         return known ? known->id.load(std::memory_order_acquire) : 0;
     }
 }
 
-/// The entry in which a module keeps a type's id, or NULL if there is no memory.
-inline state::entry* own_entry(state* home, const type_code& code) noexcept {
-    return attach(home, code.source) ? home->find_or_add(code.key, code.own_key()) : nullptr;
-}
-
-/// Registers a type with hooks, and notes whose they are. All memory is taken first, so that the world
-/// never has hooks that the state does not know of.
+/// Registers a type with hooks, and notes whose they are. The module is attached first, so that the
+/// world never has hooks that the state does not know of.
 template <class T, class Registrar>
 result<ingot_component> register_with_code(Registrar by, const type_code& code, state::entry& type,
                                            bool replace) noexcept {
-    if (code.source->departed) return register_type<T>(by.target(), 0);
-    state::entry* own = own_entry(by.home, code);
-    if (!own) return by.home->out_of_memory();
+    if (!attach(by.home, code.source)) return by.home->out_of_memory();
     if (type.orphaned) {
         if constexpr (Registrar::may_replace_hooks) replace = true;
         else return refuse(by.home, "a command's type has lost its hooks with their module; call replace_hooks");
@@ -68,25 +77,27 @@ result<ingot_component> register_with_code(Registrar by, const type_code& code, 
     constexpr auto name = name_of<T>();
     const bool gives_hooks = replace || !ingot_component_find(by.home->world, name.text);
     const result<ingot_component> id = register_type<T>(by.target(), replace ? INGOT_REPLACE_HOOKS : 0);
-    if (!id) return id;
-    if (gives_hooks) {
+    if (id && gives_hooks) {
         type.hooks_from = code.source;
         type.orphaned = false;
     }
-    own->id = *id;
     return id;
 }
 
 template <class T, class Registrar>
-INGOT_DETAIL_COLD result<ingot_component> enrol(Registrar by, [[maybe_unused]] const type_code* code,
-                                                bool replace) noexcept {
+INGOT_DETAIL_COLD result<ingot_component> enrol(Registrar by, module_use use, bool replace) noexcept {
     if (!world_of(by.home)) return no_world();
-    state::entry* type = by.home->find_or_add(info<T>::key);
-    if (!type || !note_bases<T>(by.home)) return by.home->out_of_memory();
+    state::entry* type = by.home->find_or_add(info<T>::key, key_of<T>());
+    state::entry* own = type ? by.home->find_or_add(info<T>::key, use.key) : nullptr;
+    if (!own || !note_bases<T>(by.home)) return by.home->out_of_memory();
     result<ingot_component> id = status{};
-    if constexpr (has_code<T>) id = register_with_code<T>(by, *code, *type, replace);
-    else id = register_type<T>(by.target(), replace ? INGOT_REPLACE_HOOKS : 0);
-    if (id) type->id = *id;
+    if constexpr (info<T>::has_code) {
+        if (use.code->source->departed) return register_type<T>(by.target(), 0);
+        id = register_with_code<T>(by, *use.code, *type, replace);
+    } else {
+        id = register_type<T>(by.target(), replace ? INGOT_REPLACE_HOOKS : 0);
+    }
+    if (id) own->id = type->id = *id;
     return id;
 }
 
@@ -96,7 +107,7 @@ INGOT_DETAIL_GLUE status resolve(Registrar by, ingot_component& id) noexcept {
     id = cached_id<T>(by.home);
     if constexpr (info<T>::built_in == 0) {
         if (!id) {
-            const result<ingot_component> enrolled = enrol<T>(by.registrar(), code_for<T>(), false);
+            const result<ingot_component> enrolled = enrol<T>(by.registrar(), use_of<T>(), false);
             if (!enrolled) return enrolled;
             id = *enrolled;
         }
@@ -105,20 +116,21 @@ INGOT_DETAIL_GLUE status resolve(Registrar by, ingot_component& id) noexcept {
 }
 
 /// The id of a type that another module has registered through this state, or 0.
-inline ingot_component share_id(state* home, const type_code& code) noexcept {
-    const state::entry* type = home->find(code.key);
+inline ingot_component share_id(state* home, std::uint64_t hash, std::uint64_t key, module_use use) noexcept {
+    const state::entry* type = home->find(hash, key);
     const ingot_component id = type ? type->id.load() : 0;
-    // A type without hooks must go on taking the slow path, until a call that registers gives it some.
-    if (!id || type->orphaned || code.source->departed) return id;
-    if (state::entry* own = own_entry(home, code)) own->id = id;
+    // A type that has lost its hooks must go on taking the slow path, until a call that registers gives it some.
+    if (!id || type->orphaned) return id;
+    if (use.code && (use.code->source->departed || !attach(home, use.code->source))) return id;
+    if (state::entry* own = home->find_or_add(hash, use.key)) own->id = id;
     return id;
 }
 
 template <class T>
-INGOT_DETAIL_COLD ingot_component id_by_name(state* home, [[maybe_unused]] const type_code* code) noexcept {
+INGOT_DETAIL_COLD ingot_component id_by_name(state* home, [[maybe_unused]] module_use use) noexcept {
     if (!world_of(home)) return 0;
-    if constexpr (has_code<T>) {
-        if (const ingot_component id = share_id(home, *code)) return id;
+    if constexpr (info<T>::has_code || info<T>::local) {
+        if (const ingot_component id = share_id(home, info<T>::key, key_of<T>(), use)) return id;
     }
     constexpr auto name = name_of<T>();
     const ingot_component id = ingot_component_find(home->world, name.text);
@@ -135,7 +147,7 @@ INGOT_DETAIL_COLD ingot_component id_by_name(state* home, [[maybe_unused]] const
 template <class T>
 INGOT_DETAIL_GLUE ingot_component find_id(state* home) noexcept {
     const ingot_component id = cached_id<T>(home);
-    return id ? id : id_by_name<T>(home, code_for<T>());
+    return id ? id : id_by_name<T>(home, use_of<T>());
 }
 
 /// Makes a C call with the id of T.

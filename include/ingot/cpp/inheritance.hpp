@@ -25,7 +25,7 @@ struct direct_bases {
 #else
 template <class T>
 struct direct_bases {
-    using type = std::conditional_t<std::is_aggregate_v<T>, list<>, list<void>>;
+    using type = std::conditional_t<std::is_aggregate_v<T>, bases_of<T>, list<void>>;
 };
 #endif
 

@@ -12,8 +12,10 @@ struct code_module;
 
 /// One module's code for one type.
 struct type_code {
-    /// info<T>::key, which is the same in every module.
-    std::uint64_t key;
+    /// info<T>::key, which picks the type's bucket in a state's table.
+    std::uint64_t hash;
+    /// key_of<T>, which tells the type from its namesakes and is the same in every module.
+    std::uint64_t (*key)();
     /// Makes this code the type's hooks.
     ingot_status (*replace_hooks)(ingot_world* world);
     code_module* source;
@@ -56,9 +58,10 @@ struct code_module {
         return attachments ? std::exchange(attachments, attachments->next_of_module) : nullptr;
     }
 
-    const type_code* find(std::uint64_t key) const noexcept {
+    /// This module's code for the same type, or NULL.
+    const type_code* find(const type_code& other) const noexcept {
         const type_code* type = types;
-        while (type && type->key != key) type = type->next;
+        while (type && (type->hash != other.hash || type->key() != other.key())) type = type->next;
         return type;
     }
 };

@@ -32,6 +32,7 @@ struct term {
     std::uint32_t match;
     claim firmness;
     bool enableable;
+    bool may_have_namesake;
 
     constexpr bool guarantees_column() const noexcept {
         return match == INGOT_ALL || match == INGOT_DISABLED || match == INGOT_PRESENT;
@@ -40,7 +41,7 @@ struct term {
 
 template <class T>
 constexpr term make_term(std::uint32_t access, std::uint32_t match, claim firmness) noexcept {
-    return {info<T>::key, resolve<T, by_owner>, access, match, firmness, info<T>::enableable};
+    return {info<T>::key, resolve<T, by_owner>, access, match, firmness, info<T>::enableable, info<T>::local};
 }
 
 /// A term that reads a `const T`, or writes a `T`.
@@ -96,6 +97,13 @@ struct plan {
             if (terms[i].match != INGOT_LOOKUP) return true;
         }
         return flags != 0;
+    }
+
+    constexpr bool may_have_namesake() const noexcept {
+        for (std::uint32_t i = 0; i < count; ++i) {
+            if (terms[i].may_have_namesake) return true;
+        }
+        return false;
     }
 
     constexpr std::uint64_t key() const noexcept {
@@ -179,9 +187,9 @@ INGOT_DETAIL_COLD inline status create_query(state* home, const term* terms, std
 }
 
 /// Several readers may come here at once, through `each` on a const world.
-INGOT_DETAIL_COLD inline status cache_query(state* home, std::uint64_t key, status (*create)(state*, ingot_query**),
-                                            ingot_query** out) noexcept {
-    state::entry* known = home->find_or_add(key);
+INGOT_DETAIL_COLD inline status cache_query(state* home, std::uint64_t hash, std::uint64_t key,
+                                            status (*create)(state*, ingot_query**), ingot_query** out) noexcept {
+    state::entry* known = home->find_or_add(hash, key);
     if (!known) return home->out_of_memory();
     const scoped_lock locked(home->making_query);
     *out = known->query;
@@ -208,11 +216,13 @@ struct shape {
     static status cached(state* home, ingot_query** out) noexcept {
         static_assert(!planned.has_access(INGOT_CHANGED),
                       "changed<T> must remember its own last run: use it in make_query or add_system");
-        constexpr std::uint64_t key = planned.key();
+        constexpr std::uint64_t hash = planned.key();
+        std::uint64_t key = hash;
+        if constexpr (planned.may_have_namesake()) key += marker<shape>::address();
         if (!world_of(home)) return no_world();
-        const state::entry* known = home->find(key);
+        const state::entry* known = home->find(hash, key);
         *out = known ? known->query.load(std::memory_order_acquire) : nullptr;
-        return *out ? status{} : cache_query(home, key, create, out);
+        return *out ? status{} : cache_query(home, hash, key, create, out);
     }
 };
 

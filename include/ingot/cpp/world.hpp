@@ -93,7 +93,7 @@ public:
     /// Registers a type, and makes the calling module's hooks its hooks. For a module that was reloaded.
     template <class T>
     INGOT_DETAIL_GLUE status_in<Form> replace_hooks() noexcept {
-        return deliver(status{detail::enrol<T>(ids(), detail::code_for<T>(), true)});
+        return deliver(status{detail::enrol<T>(ids(), detail::use_of<T>(), true)});
     }
 
     // ---- Entities. Values that are lvalues are copied, and rvalues moved.
