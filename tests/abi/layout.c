@@ -27,7 +27,8 @@ AT(ingot_executor, helpers, 4, 4);
 AT(ingot_executor, user, 8, 8);
 AT(ingot_executor, start, 12, 16);
 AT(ingot_executor, wait, 16, 24);
-ENDS_WITH(ingot_executor, wait);
+AT(ingot_executor, relax, 20, 32);
+ENDS_WITH(ingot_executor, relax);
 
 AT(ingot_world_desc, struct_size, 0, 0);
 AT(ingot_world_desc, chunk_capacity, 4, 4);
@@ -36,7 +37,9 @@ AT(ingot_world_desc, allocator, 12, 16);
 AT(ingot_world_desc, executor, 16, 24);
 AT(ingot_world_desc, on_error, 20, 32);
 AT(ingot_world_desc, user, 24, 40);
-ENDS_WITH(ingot_world_desc, user);
+AT(ingot_world_desc, on_message, 28, 48);
+AT(ingot_world_desc, message_user, 32, 56);
+ENDS_WITH(ingot_world_desc, message_user);
 
 AT(ingot_hooks, struct_size, 0, 0);
 AT(ingot_hooks, user, 4, 8);
@@ -46,13 +49,36 @@ AT(ingot_hooks, relocate, 16, 32);
 AT(ingot_hooks, destroy, 20, 40);
 AT(ingot_hooks, equals, 24, 48);
 AT(ingot_hooks, hash, 28, 56);
-ENDS_WITH(ingot_hooks, hash);
+AT(ingot_hooks, assign, 32, 64);
+ENDS_WITH(ingot_hooks, assign);
 
 AT(ingot_field, name, 0, 0);
 AT(ingot_field, kind, 4, 8);
 AT(ingot_field, offset, 8, 12);
 AT(ingot_field, size, 12, 16);
 SIZE(ingot_field, 16, 24);
+
+AT(ingot_constant, name, 0, 0);
+AT(ingot_constant, value, 8, 8);
+SIZE(ingot_constant, 16, 16);
+
+AT(ingot_container, struct_size, 0, 0);
+AT(ingot_container, user, 4, 8);
+AT(ingot_container, read, 8, 16);
+AT(ingot_container, update, 12, 24);
+AT(ingot_container, rebuild, 16, 32);
+ENDS_WITH(ingot_container, rebuild);
+
+AT(ingot_type_desc, struct_size, 0, 0);
+AT(ingot_type_desc, element, 4, 4);
+AT(ingot_type_desc, name, 8, 8);
+AT(ingot_type_desc, size, 12, 16);
+AT(ingot_type_desc, fields, 16, 24);
+AT(ingot_type_desc, field_count, 20, 32);
+AT(ingot_type_desc, constants, 24, 40);
+AT(ingot_type_desc, constant_count, 28, 48);
+AT(ingot_type_desc, container, 32, 56);
+ENDS_WITH(ingot_type_desc, container);
 
 AT(ingot_component_desc, struct_size, 0, 0);
 AT(ingot_component_desc, flags, 4, 4);
@@ -63,7 +89,8 @@ AT(ingot_component_desc, default_value, 20, 32);
 AT(ingot_component_desc, hooks, 24, 40);
 AT(ingot_component_desc, fields, 28, 48);
 AT(ingot_component_desc, field_count, 32, 56);
-ENDS_WITH(ingot_component_desc, field_count);
+AT(ingot_component_desc, storage, 36, 64);
+ENDS_WITH(ingot_component_desc, storage);
 
 AT(ingot_value, component, 0, 0);
 AT(ingot_value, flags, 4, 4);
@@ -115,7 +142,8 @@ AT(ingot_system_desc, free_user, 32, 56);
 AT(ingot_system_desc, after, 36, 64);
 AT(ingot_system_desc, before, 40, 72);
 AT(ingot_system_desc, grain, 44, 80);
-ENDS_WITH(ingot_system_desc, grain);
+AT(ingot_system_desc, condition, 48, 88);
+ENDS_WITH(ingot_system_desc, condition);
 
 AT(ingot_event, kind, 0, 0);
 AT(ingot_event, component, 4, 4);
@@ -210,3 +238,4 @@ AT(ingot_system_stats, rows, 56, 56);
 AT(ingot_system_stats, pieces, 64, 64);
 AT(ingot_system_stats, changes, 72, 72);
 AT(ingot_system_stats, name, 80, 80);
+AT(ingot_system_stats, skipped, 88, 88);

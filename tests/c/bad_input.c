@@ -183,13 +183,14 @@ static void an_unknown_job_system_or_listener_is_refused(void) {
     INVALID(ingot_unlisten(world, 0), "listener");
     INVALID(ingot_unlisten(world, UINT64_MAX), "listener");
     INVALID(ingot_listen(world, INGOT_DESC(ingot_listener_desc, 0, A, count_events), NULL), "kind");
-    INVALID(ingot_listen(world, INGOT_DESC(ingot_listener_desc, 4, A, count_events), NULL), "kind");
+    INVALID(ingot_listen(world, INGOT_DESC(ingot_listener_desc, INGOT_ON_SET + 1, A, count_events), NULL), "kind");
 }
 
 static void a_flag_of_another_family_or_of_none_is_refused(void) {
-    const uint32_t of_components = INGOT_ENABLEABLE | INGOT_SHARED | INGOT_TRIVIALLY_RELOCATABLE | INGOT_REPLACE_HOOKS;
+    const uint32_t of_components = INGOT_ENABLEABLE | INGOT_SHARED | INGOT_TRIVIALLY_RELOCATABLE | INGOT_REPLACE_HOOKS |
+                                   INGOT_NO_DEFAULT | INGOT_UNHASHED;
     const uint32_t of_values = INGOT_PER_ENTITY | INGOT_MOVE | INGOT_START_DISABLED;
-    const uint32_t of_terms = 2 * INGOT_CHANGED - INGOT_READ, of_jobs = INGOT_SERIAL | INGOT_DISJOINT;
+    const uint32_t of_terms = 2 * INGOT_CHANGED - INGOT_READ, of_jobs = INGOT_SERIAL | INGOT_DISJOINT | INGOT_ONCE;
     ingot_query *query = QUERY({A, 0}), *made;
     ingot_component component;
     for (uint32_t flag = 1; flag; flag <<= 1) {

@@ -150,10 +150,10 @@ static void the_checksum_ignores_order_layout_and_component_ids(void) {
     CHECK(sums[0] == sums[1]);
 }
 
-static void the_checksum_ignores_padding_and_owned_values_without_a_hash(void) {
+static void the_checksum_ignores_padding_and_unhashed_values(void) {
     ingot_hooks unhashed = owned_hooks;
     unhashed.hash = NULL;
-    ingot_component opaque = register_owned("Opaque", 0, unhashed);
+    ingot_component opaque = register_owned("Opaque", INGOT_UNHASHED, unhashed);
     ingot_field padding = {NULL, INGOT_FIELD_PADDING, 1, 3};
     ingot_component padded = COMPONENT(.name = "Padded", .size = 8, .fields = &padding, .field_count = 1);
     ingot_entity entity = SPAWN({opaque, 0, NULL}, {padded, 0, NULL});
@@ -237,7 +237,7 @@ int main(int argc, char **argv) {
     RUN(the_checksum_covers_handles_components_values_and_bits);
     RUN(the_checksum_tells_which_entity_has_which_value);
     RUN(the_checksum_ignores_order_layout_and_component_ids);
-    RUN(the_checksum_ignores_padding_and_owned_values_without_a_hash);
+    RUN(the_checksum_ignores_padding_and_unhashed_values);
     RUN(a_diff_names_the_first_entity_and_component_that_differ);
     RUN(a_diff_names_no_component_for_an_entity_that_lives_in_one_world);
     RUN(a_diff_matches_components_by_name);

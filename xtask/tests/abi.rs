@@ -30,6 +30,11 @@ fn declared_name(declaration: &str) -> &str {
     up_to_name.rsplit([' ', '*']).next().unwrap()
 }
 
+/// The name of the struct whose definition begins on this line.
+fn struct_name(line: &str) -> Option<&str> {
+    line.strip_prefix("typedef struct ")?.strip_suffix(" {")
+}
+
 /// C that compiles only if today's header still says all that an old one says.
 ///
 /// C allows a macro, a typedef or a function to be declared again only as it was. A struct cannot
@@ -43,8 +48,7 @@ fn restate(old_header: &str) -> String {
         if let Some(name) = line.strip_prefix("#define ").and_then(|l| l.split([' ', '(']).next()) {
             code += &format!("#ifndef {name}\n#error {name} is gone\n#endif\n");
         }
-        let Some(name) = line.strip_prefix("typedef struct ").and_then(|l| l.strip_suffix(" {"))
-        else {
+        let Some(name) = struct_name(line) else {
             code += &format!("{line}\n");
             continue;
         };
@@ -118,6 +122,23 @@ fn structs_keep_their_layouts_on_32_and_64_bits() {
         compile(&root().join("tests/abi/layout.c"), flags)
             .unwrap_or_else(|error| panic!("{error}"));
     }
+}
+
+#[test]
+fn the_layouts_name_every_field_of_the_header() {
+    let layouts = std::fs::read_to_string(root().join("tests/abi/layout.c")).unwrap();
+    let today = header(&root().join("include"));
+    let mut lines = today.lines().filter(|line| !line.trim_start().starts_with("///"));
+    let mut missing = vec![];
+    while let Some(line) = lines.next() {
+        let Some(name) = struct_name(line) else { continue };
+        let fields: String = lines.by_ref().take_while(|line| !line.starts_with('}')).collect();
+        let wanted = fields.split_terminator(';').map(declared_name);
+        missing.extend(wanted.map(|field| format!("AT({name}, {field},")));
+    }
+    assert!(missing.iter().any(|line| line == "AT(ingot_view, count,"));
+    missing.retain(|line| !layouts.contains(line));
+    assert!(missing.is_empty(), "tests/abi/layout.c lacks {missing:?}");
 }
 
 #[test]

@@ -171,6 +171,29 @@ fn a_run_system_that_splits_a_stage_or_adds_a_sync_point() {
 }
 
 #[test]
+fn a_system_that_sweeps_a_singleton() {
+    let scene = |matching: u32, is_singleton: bool, holders: usize| {
+        let scene = Scene::new(PoolKind::Absent);
+        let (velocity, gravity) =
+            (scene.crowd(c"Velocity", 10).0, scene.crowd(c"Gravity", holders).0);
+        if is_singleton {
+            ok!(ingot_add(scene.world, INGOT_GLOBALS, gravity, null()));
+        }
+        let terms = [(velocity, INGOT_WRITE), (gravity, INGOT_READ | matching)];
+        scene.job(c"fall", scene.query(0, &terms), 0, 0);
+        scene.frames(1);
+        scene
+    };
+    for matching in [INGOT_ALL, INGOT_PRESENT] {
+        assert_advises(scene(matching, true, 0), "sweeps-singleton", "Gravity", r#""fall""#);
+    }
+    assert_silent(scene(INGOT_LOOKUP, true, 0));
+    assert_silent(scene(INGOT_OPTIONAL, true, 0));
+    assert_silent(scene(INGOT_ALL, true, 1));
+    assert_silent(scene(INGOT_ALL, false, 0));
+}
+
+#[test]
 fn a_system_with_too_few_pieces_for_its_workers() {
     let scene = |pool, flags, grain, cost| {
         let scene = Scene::new(pool);

@@ -98,7 +98,9 @@ fn an_archetype_tells_its_components_rows_and_bytes() {
         ],
         "entities": 712, "chunks": 3, "partitions": 1, "capacity": 768, "bytes": 15456, "unused_bytes": 1120,
     });
-    assert_eq!(scene.report()["archetypes"][0], expected);
+    let report = scene.report();
+    let reported = items(&report["archetypes"]).filter(|archetype| archetype["entities"] == 712);
+    assert_eq!(reported.collect::<Vec<_>>(), [&expected]);
 }
 
 #[test]

@@ -68,7 +68,10 @@ fn a_hosts_profiler_gets_nested_spans_on_each_thread_and_nothing_is_recorded() {
         scene.frames(1);
         let count =
             |name: &str| lock(&profiler.names).iter().filter(|known| *known == name).count();
-        assert_eq!([count("frame"), count("sync point"), count("mine")], [2, 2, count("steer")]);
+        // A frame's span begins again after its wait, which these two pools never have.
+        let frames = if matches!(pool, PoolKind::Absent | PoolKind::Inline) { 2 } else { 4 };
+        let counts = [count("frame"), count("sync point"), count("mine")];
+        assert_eq!(counts, [frames, 2, count("steer")], "{pool:?}");
         assert!(count("steer") > 2 && lock(&profiler.open).values().all(Vec::is_empty));
         let stats = scene.stats();
         assert_eq!([stats.trace_bytes, stats.trace_events, stats.trace_dropped], [0; 3]);

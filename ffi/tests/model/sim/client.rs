@@ -152,7 +152,7 @@ impl Client {
             let kind = Kind::ALL[self.ids.iter().position(|&known| known == id).expect("an id")];
             let val = self.read(kind, self.get(entity, kind), 0);
             let enabled = c!(ingot_is_enabled(self.world(), entity, id));
-            row[kind] = Some(Cell { val, enabled, changed_at: 0 });
+            row[kind] = Some(Cell::new(val, enabled, 0));
         }
         row
     }

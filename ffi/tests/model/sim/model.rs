@@ -1,8 +1,8 @@
 //! The naive world: a map from handles to rows, with no chunks and no shortcuts.
 //!
-//! For change filters it keeps two bounds. A cell knows when it last changed, which says what a
-//! run must report. A partition knows when a writer or a row last came to it, which says what a
-//! run may report, wherever its chunks begin.
+//! For change filters it keeps two bounds. A cell knows when it last changed or was toggled, which
+//! says what a run must report. A partition knows when a writer or a row last came to it, which
+//! says what a run may report, wherever its chunks begin.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;
@@ -19,8 +19,15 @@ use super::query::Query;
 pub struct Cell {
     pub val: Val,
     pub enabled: bool,
-    /// Not compared.
+    /// These two are not compared.
     pub changed_at: u64,
+    pub toggled_at: u64,
+}
+
+impl Cell {
+    pub fn new(val: Val, enabled: bool, now: u64) -> Self {
+        Self { val, enabled, changed_at: now, toggled_at: 0 }
+    }
 }
 
 impl PartialEq for Cell {
@@ -73,7 +80,7 @@ impl Row {
     /// Adds a component, or overwrites it if there is a value.
     pub fn add(&mut self, given: &Given, now: u64) {
         let kind = given.kind;
-        self[kind].get_or_insert(Cell { val: kind.default_val(), enabled: true, changed_at: now });
+        self[kind].get_or_insert(Cell::new(kind.default_val(), true, now));
         if let Some(&val) = given.vals.first() {
             self.set(kind, val, now);
         }
@@ -92,7 +99,7 @@ impl Row {
     pub fn enable(&mut self, kind: Kind, enabled: bool, now: u64) {
         let cell = self[kind].as_mut().expect("the entity has the component");
         if cell.enabled != enabled {
-            (cell.enabled, cell.changed_at) = (enabled, now);
+            (cell.enabled, cell.changed_at, cell.toggled_at) = (enabled, now, now);
         }
     }
 }
@@ -169,7 +176,10 @@ impl Model {
         let partition = row.partition();
         let touched = |kind| self.touched_at.get(&(partition, kind)).is_some_and(|&t| t > last_run);
         let watched = || query.terms.iter().filter(|term| term.changed).map(|term| term.kind);
-        let must = watched().any(|kind| row[kind].is_some_and(|cell| cell.changed_at > last_run));
-        (must, must || touched(None) || watched().any(|kind| touched(Some(kind))))
+        let bits = || query.terms.iter().filter(|term| term.reads_bit()).map(|term| term.kind);
+        let toggled = bits().any(|kind| row[kind].is_some_and(|cell| cell.toggled_at > last_run));
+        let must =
+            watched().any(|kind| row[kind].is_some_and(|c| toggled || c.changed_at > last_run));
+        (must, must || touched(None) || watched().chain(bits()).any(|kind| touched(Some(kind))))
     }
 }

@@ -66,6 +66,12 @@ impl Term {
         Self { kind, matching, access, changed }
     }
 
+    /// Whether an enabled bit has a say in which rows match.
+    pub fn reads_bit(self) -> bool {
+        use Match::*;
+        self.kind.is_enableable() && matches!(self.matching, All | Any | None | Disabled)
+    }
+
     fn passes(self, row: &Row) -> bool {
         let enabled = row[self.kind].map(|cell| cell.enabled);
         match self.matching {
