@@ -125,6 +125,25 @@ static void an_entity_may_have_a_thousand_components(void) {
     for (int i = 0; i < 1000; i++) CHECK(i == 500 || value_of(seen.at[i % 2], values[i].component) == i);
 }
 
+static void a_call_that_names_too_many_components_is_refused_before_any_work(void) {
+    enum { TOO_MANY = 65535 };
+    static ingot_value values[TOO_MANY];
+    ingot_entity entity = spawn(NULL, 0);
+    for (int i = 0; i < TOO_MANY; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "Tag%d", i);
+        values[i] = (ingot_value){COMPONENT(.name = name), 0, NULL};
+    }
+    size_t calls = heap.calls;
+    REFUSED(ingot_spawn(world, values, TOO_MANY, NULL), INGOT_LIMIT, "65,534");
+    REFUSED(ingot_spawn_many(world, values, TOO_MANY, 2, NULL), INGOT_LIMIT, "65,534");
+    REFUSED(ingot_instantiate(world, entity, values, TOO_MANY, 1, NULL), INGOT_LIMIT, "65,534");
+    REFUSED(ingot_reserve(world, values, TOO_MANY, 1), INGOT_LIMIT, "65,534");
+    REFUSED(ingot_edit(world, entity, values, TOO_MANY, NULL, 0), INGOT_LIMIT, "65,534");
+    REFUSED(ingot_cmd_spawn(buffer, values, TOO_MANY, NULL), INGOT_LIMIT, "65,534");
+    CHECK(heap.calls == calls && ingot_entity_count(world) == 1);
+}
+
 int main(int argc, char **argv) {
     RUN(max_entities_is_exact_and_a_batch_past_it_makes_none);
     RUN(recorded_spawns_fill_the_world_and_the_rest_are_skipped);
@@ -134,5 +153,6 @@ int main(int argc, char **argv) {
     RUN(an_array_length_that_overflows_is_refused_before_the_array_is_read);
     RUN(a_query_with_65_terms_is_past_the_limit);
     RUN(an_entity_may_have_a_thousand_components);
+    RUN(a_call_that_names_too_many_components_is_refused_before_any_work);
     return 0;
 }

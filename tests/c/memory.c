@@ -49,6 +49,27 @@ static void spawning_what_was_reserved_allocates_nothing(void) {
     }
 }
 
+static void a_reservation_holds_whatever_brings_the_first_rows(void) {
+    for (int way = 0; way < 8; way++) {
+        reopen_world(world_desc(way & 4 ? 0 : CHUNK));
+        const ingot_value values[] = {{A, 0, NULL}, {E, 0, NULL}};
+        ingot_entity first = spawn(values, 2);
+        ingot_snapshot *one_row = capture();
+        ingot_query *lacking = QUERY({A, 0}, {E, INGOT_ABSENT});
+        CHECK_OK(ingot_remove(world, first, E));
+        CHECK_OK(ingot_world_compact(world));
+        CHECK_OK(ingot_reserve(world, values, 2, 1000));
+        if (way % 4 == 0) CHECK_OK(ingot_snapshot_restore(one_row));
+        if (way % 4 == 1) CHECK_OK(ingot_bulk_add(lacking, E, NULL));
+        if (way % 4 == 2) CHECK_OK(ingot_add(world, first, E, NULL));
+        if (way % 4 == 3) CHECK_OK(ingot_cmd_bulk_add(buffer, lacking, E, NULL));
+        CHECK(play() == 0 && ingot_has(world, first, E));
+        size_t calls = heap.calls;
+        for (int i = 0; i < 900; i++) spawn(values, 2);
+        CHECK(heap.calls == calls);
+    }
+}
+
 static void two_reservations_that_share_a_component_both_hold(void) {
     const ingot_value kinds[2][2] = {{{A, 0, NULL}, {B, 0, NULL}}, {{A, 0, NULL}, {E, 0, NULL}}};
     for (int i = 0; i < 2; i++) CHECK_OK(ingot_reserve(world, kinds[i], 2, 5000));
@@ -199,6 +220,7 @@ int main(int argc, char **argv) {
     RUN(a_shared_value_for_each_entity_is_cheap_however_many_there_are);
     RUN(a_tag_takes_no_space);
     RUN(spawning_what_was_reserved_allocates_nothing);
+    RUN(a_reservation_holds_whatever_brings_the_first_rows);
     RUN(two_reservations_that_share_a_component_both_hold);
     RUN(compacting_gives_memory_back_and_old_queries_go_on_working);
     RUN(compacting_gives_memory_back_where_a_few_scattered_entities_survive);
