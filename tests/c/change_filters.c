@@ -269,6 +269,38 @@ static void a_view_that_is_written_after_an_inner_run_is_seen_by_the_next(void) 
     CHECK(visit(changes) == CHUNK);
 }
 
+static void a_write_is_reported_once_its_row_comes_to_match(void) {
+    const struct { uint32_t match; verb hide, show; } ways[] = {
+        {INGOT_ALL, DISABLE, ENABLE},      {INGOT_ANY, DISABLE, ENABLE}, {INGOT_NONE, ENABLE, DISABLE},
+        {INGOT_DISABLED, ENABLE, DISABLE}, {INGOT_ALL, REMOVE, ADD},     {INGOT_NONE, ENABLE, REMOVE},
+    };
+    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+        reopen_world(world_desc(CHUNK));
+        ingot_component picked = COMPONENT(.name = "Picked", .flags = INGOT_ENABLEABLE);
+        CROWD(COUNT, {E, ways[i].hide == ENABLE ? INGOT_START_DISABLED : 0, NULL}, {picked, INGOT_START_DISABLED, NULL});
+        CHECK_OK(ingot_enable(world, crowd[100], picked, true));
+        ingot_query *changes = QUERY({A, INGOT_READ | INGOT_CHANGED}, {E, ways[i].match}), *one = QUERY({picked, 0});
+        CHECK(visit(changes) == COUNT);
+        apply(one, ways[i].hide, E, NULL);
+        CHECK_OK(ingot_set(world, crowd[100], A, I32(-1)));
+        CHECK(visit(changes) < COUNT && occurrences(&seen, crowd[100]) == 0);
+        apply(one, ways[i].show, E, NULL);
+        CHECK(visit(changes) < COUNT && occurrences(&seen, crowd[100]) == 1 && visit(changes) == 0);
+    }
+}
+
+static void a_bit_that_decides_nothing_is_no_change(void) {
+    CROWD(COUNT, {E, 0, NULL});
+    ingot_query *present = QUERY({A, INGOT_CHANGED}, {E, INGOT_PRESENT});
+    ingot_query *optional = QUERY({A, INGOT_CHANGED}, {E, INGOT_OPTIONAL | INGOT_READ});
+    ingot_query *enabled = QUERY({A, INGOT_CHANGED}, {E, INGOT_READ});
+    CHECK(visit(present) == COUNT && visit(optional) == COUNT && visit(enabled) == COUNT);
+    CHECK_OK(ingot_set(world, crowd[0], E, I32(1)));
+    CHECK(visit(enabled) == 0);
+    disable_every(2, COUNT);
+    CHECK(visit(present) == 0 && visit(optional) == 0);
+}
+
 int main(int argc, char **argv) {
     RUN(a_write_through_the_world_marks_its_chunk_and_column);
     RUN_ON_EVERY_PATH(setting_overwriting_and_toggling_mark_the_chunks_that_they_reach);
@@ -279,6 +311,8 @@ int main(int argc, char **argv) {
     RUN_ON_EVERY_POOL(iterations_jobs_and_systems_mark_what_they_may_write);
     RUN(a_write_is_seen_although_its_loop_was_left_early);
     RUN(reading_marks_nothing);
+    RUN_ON_EVERY_PATH(a_write_is_reported_once_its_row_comes_to_match);
+    RUN(a_bit_that_decides_nothing_is_no_change);
     RUN_ON_EVERY_POOL(a_run_does_not_see_its_own_writes);
     RUN(a_change_to_any_watched_term_is_enough);
     RUN(only_a_run_that_reaches_its_end_uses_up_changes);
