@@ -2,11 +2,34 @@
 #ifndef INGOT_CPP_BATCH_HPP
 #define INGOT_CPP_BATCH_HPP
 
-#include <tuple>
-
 #include "values.hpp"
 
 namespace ingot {
+namespace detail {
+
+template <std::size_t Index, class T>
+struct packed {
+    T value;
+};
+
+/// As much of std::tuple as a batch needs, at a part of its time to compile.
+template <class Indices, class... Ts>
+struct pack;
+template <std::size_t... Index, class... Ts>
+struct pack<std::index_sequence<Index...>, Ts...> : packed<Index, Ts>... {
+    explicit pack(Ts&&... values) : packed<Index, Ts>{std::move(values)}... {}
+
+    template <class F>
+    auto apply(F fn) {
+        return fn(packed<Index, Ts>::value...);
+    }
+    template <class F>
+    auto apply(F fn) const {
+        return fn(packed<Index, Ts>::value...);
+    }
+};
+
+} // namespace detail
 
 /// Made by world::batch. It keeps single values and the temporaries of with_each, and borrows other arrays.
 ///
@@ -72,7 +95,7 @@ private:
         const auto extend = [&](Values&... earlier) {
             return extended(home_, count_, sized_ && sized, std::move(earlier)..., std::move(value));
         };
-        return std::apply(extend, values_);
+        return values_.apply(extend);
     }
 
     static ingot_entity* handles(span<entity> out) noexcept {
@@ -88,13 +111,13 @@ private:
         const auto stage = [&](const Values&... values) {
             return detail::with_values(detail::by_owner{home_}, call, values...);
         };
-        return std::apply(stage, values_);
+        return values_.apply(stage);
     }
 
     detail::state* home_;
     std::size_t count_;
     bool sized_;
-    std::tuple<Values...> values_;
+    detail::pack<std::index_sequence_for<Values...>, Values...> values_;
 };
 
 template <class... Values>

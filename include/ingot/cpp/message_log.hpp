@@ -17,7 +17,7 @@ public:
     using ticket = std::uint32_t;
 
     /// Keeps a message of `source` in place of the oldest one.
-    ticket add(const void* source, ingot_status code, const char* text) noexcept {
+    INGOT_DETAIL_COLD ticket add(const void* source, ingot_status code, const char* text) noexcept {
         const scoped_lock locked(locked_);
         while (++newest_ == 0 || &slot_of(newest_) == pinned_) {}
         slot& fresh = slot_of(newest_);
@@ -29,7 +29,7 @@ public:
 
     /// Takes the latest message of `source` that nothing has claimed, with this status or, for
     /// INGOT_OK, with any. Returns 0 if there is none.
-    ticket claim(const void* source, ingot_status code) noexcept {
+    INGOT_DETAIL_COLD ticket claim(const void* source, ingot_status code) noexcept {
         const scoped_lock locked(locked_);
         for (ticket age = 0; age < capacity; ++age) {
             slot& known = slot_of(newest_ - age);

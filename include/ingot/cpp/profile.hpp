@@ -2,8 +2,6 @@
 #ifndef INGOT_CPP_PROFILE_HPP
 #define INGOT_CPP_PROFILE_HPP
 
-#include <chrono>
-#include <memory>
 #include <string_view>
 
 #include "world.hpp"
@@ -19,15 +17,12 @@ auto deliver(const basic_world<Form>& from, const Outcome& outcome) noexcept {
 } // namespace detail
 
 /// Switches tracing on. `desc.struct_size` need not be set, and a recording without a clock gets
-/// std::chrono::steady_clock.
+/// the system's steady clock.
 template <class Form>
 status_in<Form> start_trace(basic_world<Form>& traced, ingot_trace_desc desc = {}) noexcept {
     desc.struct_size = sizeof desc;
     if (!desc.clock && (!desc.begin || desc.max_bytes > 0)) {
-        desc.clock = [](void*) noexcept {
-            const auto now = std::chrono::steady_clock::now().time_since_epoch();
-            return static_cast<std::uint64_t>(std::chrono::duration_cast<std::chrono::nanoseconds>(now).count());
-        };
+        desc.clock = [](void*) noexcept { return detail::steady_nanoseconds(); };
     }
     return detail::deliver(traced, status{ingot_trace_start(traced.handle(), &desc)});
 }

@@ -78,7 +78,7 @@ private:
         char text[512];
     };
 
-    static message compose(const char* reason, const char* component) noexcept {
+    INGOT_DETAIL_COLD static message compose(const char* reason, const char* component) noexcept {
         message composed;
         if (component) {
             std::snprintf(composed.text, sizeof composed.text, "ingot.hpp: component \"%.256s\": %s", component,
@@ -89,12 +89,12 @@ private:
         return composed;
     }
 
-    void tell_host(ingot_status code, const char* text) const noexcept {
+    INGOT_DETAIL_COLD void tell_host(ingot_status code, const char* text) const noexcept {
         if (on_message_) on_message_(message_user_, code, text);
         if (on_error_) on_error_(user_, code, text);
     }
 
-    void hear(ingot_status code, const char* text) noexcept {
+    INGOT_DETAIL_COLD void hear(ingot_status code, const char* text) noexcept {
         constexpr char free_call[] = "ingot_world_free";
         if (std::strncmp(text, free_call, sizeof free_call - 1) == 0 && code == INGOT_BUSY) free_refused_ = true;
         if (on_message_) on_message_(message_user_, code, text);
@@ -109,7 +109,7 @@ private:
     }
 
     /// A failure in a callback may recur for every entity, so one is printed from one flush to the next.
-    void print_once(const char* text) noexcept {
+    INGOT_DETAIL_COLD void print_once(const char* text) noexcept {
         if (!on_error_ && !printed_.exchange(true)) std::fprintf(stderr, "ingot: %s\n", text);
         pending_ = true;
     }
@@ -123,7 +123,7 @@ private:
         return outcome;
     }
 
-    void print_unclaimed() noexcept {
+    INGOT_DETAIL_COLD void print_unclaimed() noexcept {
         const bool printed = printed_.exchange(false);
         const long count = unclaimed_.exchange(0);
         const message_log::ticket latest = log_->claim(this, INGOT_OK);

@@ -40,7 +40,7 @@ public:
     std::atomic<bool> making_query{false};
 
     /// A state with one reference, which uses the descriptor's allocator and error handlers.
-    static result<state*> create(const ingot_world_desc& desc) noexcept {
+    INGOT_DETAIL_COLD static result<state*> create(const ingot_world_desc& desc) noexcept {
         auto allocator = descriptor<ingot_allocator>();
         allocator.alloc = [](void*, std::size_t size, std::size_t align) noexcept {
             return ::operator new(size, std::align_val_t{align}, std::nothrow);
@@ -70,11 +70,11 @@ public:
     // while the owner allocates here. So the world allocates through the same lock. The parentheses
     // round `free` keep the macro of a debug C runtime away.
 
-    void* allocate(std::size_t size, std::size_t align) noexcept {
+    INGOT_DETAIL_COLD void* allocate(std::size_t size, std::size_t align) noexcept {
         const scoped_lock locked(allocating_);
         return allocator_.alloc(allocator_.user, size, align);
     }
-    void deallocate(void* block, std::size_t size, std::size_t align) noexcept {
+    INGOT_DETAIL_COLD void deallocate(void* block, std::size_t size, std::size_t align) noexcept {
         const scoped_lock locked(allocating_);
         (allocator_.free)(allocator_.user, block, size, align);
     }

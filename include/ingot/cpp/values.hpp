@@ -194,16 +194,21 @@ INGOT_DETAIL_GLUE status with_copy(const Registrar& by, const T& value, Call cal
 /// Adds and removes components of one entity, through the world's three C calls or a buffer's.
 template <auto Add, auto Remove, auto Edit, class... Removed, class Registrar, class Target, class... Args>
 INGOT_DETAIL_GLUE status change(const Registrar& by, Target* target, entity e, Args&&... added) noexcept {
-    return with_ids<Removed...>(by, [&](const ingot_component* ids, std::size_t id_count) {
-        return with_values(by, [&](const ingot_value* values, std::size_t count) {
-            // A single change follows a cached edge between archetypes.
-            if (count == 1 && id_count == 0 && values->flags == 0) {
-                return Add(target, raw(e), values->component, values->data);
+    constexpr std::size_t removed = sizeof...(Removed);
+    ingot_component ids[removed + 1] = {};
+    const status resolved = resolve_each<Removed...>(by, ids, std::index_sequence_for<Removed...>{});
+    if (!resolved) return resolved;
+    return with_values(by, [&]([[maybe_unused]] const ingot_value* values, [[maybe_unused]] std::size_t count) {
+        // A single change follows a cached edge between archetypes.
+        if constexpr (sizeof...(Args) == 0 && removed == 1) {
+            return Remove(target, raw(e), *ids);
+        } else {
+            if constexpr (sizeof...(Args) == 1 && removed == 0) {
+                if (values->flags == 0) return Add(target, raw(e), values->component, values->data);
             }
-            if (count == 0 && id_count == 1) return Remove(target, raw(e), *ids);
-            return Edit(target, raw(e), values, count, ids, id_count);
-        }, std::forward<Args>(added)...);
-    });
+            return Edit(target, raw(e), values, count, ids, removed);
+        }
+    }, std::forward<Args>(added)...);
 }
 
 } // namespace detail
