@@ -1,6 +1,7 @@
 //! The list of all sections.
 
 mod contests;
+mod costs;
 mod scale;
 mod studies;
 
@@ -27,6 +28,7 @@ pub fn all() -> Vec<Section> {
         section("snapshot", Contest, contests::snapshots()),
         section("memory", Contest, contests::memory()),
         section("build", Contest, contests::builds()),
+        section("costs", Contest, costs::rows()),
         study(section("scale", Contest, scale::rows())),
         study(plotted(section("layout", Grid, studies::layouts()))),
         study(section("ai", Grid, studies::ai())),
