@@ -152,31 +152,26 @@ struct stager<kept_array<Range>, Movable> {
 template <class Arg>
 using stage = typename stager<bare<Arg>, std::is_same_v<Arg, bare<Arg>>>::type;
 
-template <class... Components, class Registrar, std::size_t... Index>
-INGOT_DETAIL_GLUE status resolve_each([[maybe_unused]] const Registrar& by, [[maybe_unused]] ingot_component* ids,
-                                      std::index_sequence<Index...>) noexcept {
+/// Writes the id of each component, and stops at the first that fails.
+template <class... Components, class Registrar>
+INGOT_DETAIL_GLUE status resolve_each([[maybe_unused]] const Registrar& by,
+                                      [[maybe_unused]] ingot_component* ids) noexcept {
     status outcome;
-    (void)(... && (outcome = resolve<Components>(by, ids[Index])));
+    (void)(... && (outcome = resolve<Components>(by, *ids++)));
     return outcome;
-}
-
-/// Makes a C call with an array of the components' ids and its length.
-template <class... Components, class Registrar, class Call>
-INGOT_DETAIL_GLUE status with_ids(const Registrar& by, Call call) noexcept {
-    ingot_component ids[sizeof...(Components) + 1] = {};
-    const status resolved = resolve_each<Components...>(by, ids, std::index_sequence_for<Components...>{});
-    return resolved ? status{call(ids, sizeof...(Components))} : resolved;
 }
 
 template <class Registrar, class Call, class... Staged>
 INGOT_DETAIL_GLUE status with_staged(const Registrar& by, Call& call, Staged&&... args) noexcept {
-    const auto submit = [&]([[maybe_unused]] const ingot_component* ids, std::size_t count) {
-        const ingot_value values[sizeof...(Staged) > 0 ? sizeof...(Staged) : 1] = {args.value(*ids++)...};
-        const status outcome{call(values, count)};
-        (args.settle(static_cast<bool>(outcome)), ...);
-        return outcome;
-    };
-    return with_ids<typename Staged::component...>(by, submit);
+    constexpr std::size_t count = sizeof...(Staged);
+    ingot_component ids[count + 1] = {};
+    const status resolved = resolve_each<typename Staged::component...>(by, ids);
+    if (!resolved) return resolved;
+    [[maybe_unused]] const ingot_component* id = ids;
+    const ingot_value values[count > 0 ? count : 1] = {args.value(*id++)...};
+    const status outcome{call(values, count)};
+    (args.settle(static_cast<bool>(outcome)), ...);
+    return outcome;
 }
 
 /// Makes a C call with an array of the arguments as ingot_value and its length.
@@ -196,7 +191,7 @@ template <auto Add, auto Remove, auto Edit, class... Removed, class Registrar, c
 INGOT_DETAIL_GLUE status change(const Registrar& by, Target* target, entity e, Args&&... added) noexcept {
     constexpr std::size_t removed = sizeof...(Removed);
     ingot_component ids[removed + 1] = {};
-    const status resolved = resolve_each<Removed...>(by, ids, std::index_sequence_for<Removed...>{});
+    const status resolved = resolve_each<Removed...>(by, ids);
     if (!resolved) return resolved;
     return with_values(by, [&]([[maybe_unused]] const ingot_value* values, [[maybe_unused]] std::size_t count) {
         // A single change follows a cached edge between archetypes.

@@ -88,7 +88,8 @@ public:
     /// of a frame.
     template <class... Ts>
     status_in<Form> register_components() noexcept {
-        return deliver(detail::with_ids<Ts...>(ids(), [](const ingot_component*, std::size_t) { return INGOT_OK; }));
+        ingot_component registered[sizeof...(Ts) + 1];
+        return deliver(detail::resolve_each<Ts...>(ids(), registered));
     }
     /// Registers a type, and makes the calling module's hooks its hooks. For a module that was reloaded.
     template <class T>
