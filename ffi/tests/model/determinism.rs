@@ -19,6 +19,18 @@ fn every_pool_gives_the_same_world() {
     });
 }
 
+#[test]
+fn every_order_of_registration_gives_the_same_world() {
+    for_scripts(30, 100, |script| {
+        let under = |registration_seed| {
+            script.play(Conditions { registration_seed, hasty: true, ..Conditions::default() })
+        };
+        let (_, wanted) = under(0);
+        let (_sim, trace) = under(u64::from_le_bytes(script.setup) | 1);
+        assert_same_trace(&trace, &wanted);
+    });
+}
+
 /// Plays a script as it is, and again with `interlude` before some of its steps.
 fn assert_leaves_no_trace(
     script: &Script,

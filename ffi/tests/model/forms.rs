@@ -64,7 +64,7 @@ fn scene(kind: Kind) -> (Sim, Vec<(Change, bool)>) {
 
 /// Each kind of component that is tried, with the number of each form.
 fn forms() -> impl Iterator<Item = (Kind, usize)> {
-    let kinds = [Kind::Linked, Kind::SelfPointing, Kind::SharedOwning].into_iter();
+    let kinds = [Kind::Linked, Kind::SelfPointing, Kind::SharedOwning, Kind::SharedBag].into_iter();
     kinds.flat_map(|kind| (0..scene(kind).1.len()).map(move |form| (kind, form)))
 }
 

@@ -18,6 +18,7 @@ mod forms;
 mod memory;
 mod misuse;
 mod paths;
+mod registration;
 mod schedules;
 mod script;
 mod wild;

@@ -77,13 +77,17 @@ pub fn count_failures(scene: impl Fn(Failure) -> bool) -> usize {
     MODES.iter().map(|mode| (0..).take_while(|&at| scene(mode(at))).count()).sum()
 }
 
-fn for_each_failure(scene: impl Fn(Failure) -> bool) {
+pub fn for_each_failure(scene: impl Fn(Failure) -> bool) {
     assert!(count_failures(scene) > 0, "the scene allocates nothing");
 }
 
 /// Makes a call; if memory runs out, ends the shortage, runs `between` and calls again.
 /// Returns whether memory ran out.
-fn persist(host: &Host, mut call: impl FnMut() -> ingot_status, between: impl FnOnce()) -> bool {
+pub fn persist(
+    host: &Host,
+    mut call: impl FnMut() -> ingot_status,
+    between: impl FnOnce(),
+) -> bool {
     let status = call();
     if status == INGOT_OK {
         return false;
@@ -128,7 +132,8 @@ fn a_failed_registration_uses_up_no_name_and_no_id() {
         for kind in Kind::ALL.into_iter().filter(|kind| kind.built_in().is_none()) {
             let (mut id, name) = (0, kind.spec().name.as_ptr());
             let unknown = || assert_eq!(c!(ingot_component_find(host.world, name)), 0);
-            struck |= persist(&host, || wanted.register(host.world, kind, &mut id), unknown);
+            let mut register = || wanted.register(host.world, kind).map(|made| id = made).err();
+            struck |= persist(&host, || register().unwrap_or(INGOT_OK), unknown);
             assert_eq!(id, wanted.id(kind));
         }
         struck || host.allocator.refusals() > 0

@@ -154,12 +154,12 @@ fn fused_schedules_equal_the_unfused_one_under_every_pool() {
 #[test]
 fn a_frame_equals_its_systems_run_by_hand() {
     for_scripts(100, 12, |script| {
-        let ((wanted_checksum, _), wanted_reads) =
+        let ((wanted_checksum, ..), wanted_reads) =
             Scene::new(script, PoolKind::Absent).run_by_hand();
         let mut scene = Scene::new(script, PoolKind::Threads);
         scene.add_systems(script, true, false);
         ok!(ingot_update(scene.sim.subject.world(), 0.25));
-        let ((checksum, _), reads) = scene.end_frame();
+        let ((checksum, ..), reads) = scene.end_frame();
         assert_eq!(reads, wanted_reads, "what each system read");
         assert_eq!(checksum, wanted_checksum, "the checksum");
     });

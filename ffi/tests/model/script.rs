@@ -69,5 +69,6 @@ pub fn assert_same_trace(seen: &[Fingerprint], wanted: &[Fingerprint]) {
     for (step, (seen, wanted)) in seen.iter().zip(wanted).enumerate() {
         assert_eq!(seen.0, wanted.0, "the checksum after step {step}");
         assert_eq!(seen.1, wanted.1, "the iteration order after step {step}");
+        assert_eq!(seen.2, wanted.2, "the fingerprint after step {step}");
     }
 }

@@ -11,6 +11,7 @@
 mod allocator;
 mod errors;
 mod host;
+mod items;
 mod owning;
 mod pools;
 
@@ -22,6 +23,7 @@ use ingot_ffi::*;
 pub use allocator::{Allocator, Failure};
 pub use errors::Errors;
 pub use host::Host;
+pub use items::{field, register_struct};
 pub use owning::{HookCounts, Ledger, Owned, OwnedValues, Ownership};
 pub use pools::{Pool, PoolKind};
 
@@ -40,7 +42,7 @@ macro_rules! descriptors {
 
 descriptors!(ingot_allocator, ingot_executor, ingot_world_desc, ingot_hooks, ingot_component_desc);
 descriptors!(ingot_query_desc, ingot_job_desc, ingot_system_desc, ingot_listener_desc);
-descriptors!(ingot_trace_desc, ingot_world_stats);
+descriptors!(ingot_trace_desc, ingot_world_stats, ingot_type_desc, ingot_container);
 
 /// All defaults, as `INGOT_DESC` gives them: `ingot_query_desc { flags, ..desc() }`.
 pub fn desc<T: Descriptor>() -> T {

@@ -8,6 +8,7 @@ use std::sync::Mutex;
 
 use ingot_ffi::*;
 
+use super::items::{field, register_container};
 use super::{Faults, desc, lock, user};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,6 +19,8 @@ pub enum Ownership {
     SelfPointing,
     /// Holds its own address, and has no copy hook.
     MoveOnly,
+    /// As `SelfPointing`, with an assign hook. It is a container, and has no equals or hash hook.
+    Container,
 }
 
 /// A value of an owning component. It is compared and hashed by `payload` and `link`, which
@@ -64,40 +67,52 @@ impl Ledger {
     }
 
     pub fn hooks(&self) -> ingot_hooks {
+        let is_container = self.ownership == Ownership::Container;
         ingot_hooks {
             user: user(self),
             construct: Some(construct),
             copy: if self.ownership == Ownership::MoveOnly { None } else { Some(copy) },
             relocate: if self.ownership == Ownership::Relocatable { None } else { Some(relocate) },
             destroy: Some(destroy),
-            equals: Some(equals),
-            hash: Some(hash),
+            equals: if is_container { None } else { Some(equals) },
+            hash: if is_container { None } else { Some(hash) },
+            assign: if is_container { Some(assign) } else { None },
             ..desc()
         }
     }
 
-    /// Calls `register` with the descriptor of a component with these hooks.
-    pub fn describe<R>(
+    /// Registers a component with these hooks.
+    ///
+    /// # Safety
+    /// The world is live, and is freed before this ledger is.
+    pub unsafe fn register(
         &self,
+        world: *mut ingot_world,
         name: &CStr,
         flags: u32,
-        register: impl FnOnce(&ingot_component_desc) -> R,
-    ) -> R {
-        let offset = offset_of!(Owned, link) as u32;
-        let link =
-            ingot_field { name: c"link".as_ptr(), kind: INGOT_FIELD_ENTITY, offset, size: 8 };
+    ) -> Result<ingot_component, ingot_status> {
+        let inside = if self.ownership == Ownership::Container {
+            // SAFETY: the caller's promise.
+            field(c"items", unsafe { register_container(world, self) }?, 0..size_of::<Owned>())
+        } else {
+            field(c"link", INGOT_FIELD_ENTITY, offset_of!(Owned, link)..offset_of!(Owned, token))
+        };
         let relocatable = self.ownership == Ownership::Relocatable;
         let hooks = self.hooks();
-        register(&ingot_component_desc {
+        let component = ingot_component_desc {
             flags: flags | if relocatable { INGOT_TRIVIALLY_RELOCATABLE } else { 0 },
             name: name.as_ptr(),
             size: size_of::<Owned>(),
             align: align_of::<Owned>(),
             hooks: &hooks,
-            fields: &link,
+            fields: &inside,
             field_count: 1,
             ..desc()
-        })
+        };
+        let mut id = 0;
+        // SAFETY: the caller's promise.
+        let status = unsafe { ingot_component_register(world, &component, &mut id) };
+        if status == INGOT_OK { Ok(id) } else { Err(status) }
     }
 
     /// An array of live values, from payloads and links, to pass to a call.
@@ -208,6 +223,19 @@ unsafe extern "C" fn copy(user: *mut c_void, dst: *mut c_void, src: *const c_voi
             let source = &*src.cast::<Owned>().add(i);
             ledger.check(source, "copy");
             ledger.create(dst.add(i), source.payload, source.link, |n| &mut n.copied);
+        }
+    }
+}
+
+unsafe extern "C" fn assign(user: *mut c_void, dst: *mut c_void, src: *const c_void, count: usize) {
+    // SAFETY: `hooks` gave `user`, and the world passes `count` values on each side.
+    unsafe {
+        let ledger = &*user.cast::<Ledger>();
+        for i in 0..count {
+            let (to, from) = (&mut *dst.cast::<Owned>().add(i), &*src.cast::<Owned>().add(i));
+            ledger.check(to, "assign to");
+            ledger.check(from, "assign from");
+            (to.payload, to.link) = (from.payload, from.link);
         }
     }
 }

@@ -78,6 +78,20 @@ pub enum Action {
     Patch(ingot_entity),
 }
 
+impl Action {
+    /// The components whose values it overwrites, in an entity that has them.
+    pub fn overwrites(&self) -> Vec<Kind> {
+        let valued = |given: &Given| (!given.vals.is_empty()).then_some(given.kind);
+        match self {
+            Self::Add(given) => Vec::from_iter(valued(given)),
+            Self::Edit(add, _) => add.iter().filter_map(valued).collect(),
+            Self::Set(given) => vec![given.kind],
+            Self::Patch(_) => vec![Kind::Linked],
+            Self::Destroy | Self::Remove(_) | Self::Enable(..) => vec![],
+        }
+    }
+}
+
 #[derive(Clone, Debug)]
 pub enum Change {
     /// Instantiates if there is a source. Only a `count` of 1 can be recorded, under `symbol`.

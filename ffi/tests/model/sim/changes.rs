@@ -4,7 +4,7 @@ use ingot_ffi::*;
 
 use super::Sim;
 use super::calls::Arguments;
-use super::change::{Change, Passing};
+use super::change::{Action, Change, Passing};
 use super::choose::Chooser;
 use super::dice::Dice;
 use super::kinds::Kind;
@@ -25,7 +25,10 @@ impl Sim {
             assert!(outcome.1 == INGOT_OK || spawned.iter().all(|&out| out == 0), "output written");
             outcome
         });
-        let made = self.reference.call(change);
+        let made = match change {
+            Change::One(_, Action::Patch(_)) => self.reference.write_in_place(change),
+            _ => self.reference.call(change),
+        };
         self.expect(outcome, *made.as_ref().err().unwrap_or(&INGOT_OK));
         assert!(made.iter().all(|made| *made == spawned), "{spawned:x?}, and the twin's {made:x?}");
     }

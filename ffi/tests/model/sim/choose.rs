@@ -32,17 +32,17 @@ impl Chooser<'_> {
     /// For the calls that take a bare pointer.
     fn bare(&mut self, kind: Kind) -> Given {
         let null = kind.is_tag() || kind == Kind::MoveOnly || self.shape.one_in(4);
-        Given::new(kind, (!null).then(|| self.val(kind)))
+        Given::new(kind, (!null || !kind.has_default()).then(|| self.val(kind)))
     }
 
     /// For the calls that take an `ingot_value`, and give it to `count` entities.
     fn given(&mut self, kind: Kind, count: usize) -> Given {
         let mut given = Given::new(kind, None);
         given.disabled = kind.is_enableable() && self.shape.one_in(3);
-        if kind.is_tag() || count == 0 || self.shape.one_in(5) {
+        if kind.is_tag() || (count == 0 || self.shape.one_in(5)) && kind.has_default() {
             return given;
         }
-        if self.shape.one_in(4) {
+        if self.shape.one_in(4) && count > 0 {
             given.passing = Passing::Moved;
         }
         given.per_entity = count > 1 && (given.passing == Passing::Moved || self.shape.one_in(2));

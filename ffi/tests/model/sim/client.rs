@@ -6,7 +6,7 @@ use std::ptr;
 
 use ingot_ffi::*;
 
-use super::kinds::{Kind, LINK, PADDING, Val};
+use super::kinds::{Kind, Val};
 use super::model::{Cell, Row};
 use crate::support::{Faults, Host, Ledger, Owned, PoolKind, desc};
 
@@ -44,8 +44,8 @@ impl Client {
             everything: ptr::null_mut(),
         });
         for kind in kinds {
-            let mut id = kind.built_in().unwrap_or(0);
-            assert!(id != 0 || client.register(client.world(), kind, &mut id) == INGOT_OK);
+            let register = || client.register(client.world(), kind).expect("it is registered");
+            let id = kind.built_in().unwrap_or_else(register);
             client.ids[kind as usize] = id;
             for i in 0..gap {
                 let name = CString::new(format!("unused {id} {i}")).expect("no NUL");
@@ -61,30 +61,28 @@ impl Client {
     }
 
     /// Registers `kind` with this client's hooks, in any world.
-    pub fn register(&self, world: *mut ingot_world, kind: Kind, id: &mut u32) -> ingot_status {
+    pub fn register(&self, world: *mut ingot_world, kind: Kind) -> Result<u32, ingot_status> {
         let spec = kind.spec();
-        let mut register = |desc: &_| c!(ingot_component_register(world, desc, id));
         if let Some(ledger) = self.ledger(kind) {
-            return ledger.describe(spec.name, spec.flags, register);
+            // SAFETY: the tests free a world before the client whose hooks it has.
+            return unsafe { ledger.register(world, spec.name, spec.flags) };
         }
-        let fields = [(INGOT_FIELD_PADDING, PADDING), (INGOT_FIELD_ENTITY, LINK)];
-        let fields = fields.map(|(kind, bytes)| {
-            let (offset, size) = (bytes.start as u32, bytes.len() as u32);
-            ingot_field { name: ptr::null(), kind, offset, size }
-        });
+        let (fields, mut id) = (kind.fields(world)?, 0);
         let mut default = vec![0; spec.size];
         kind.encode(kind.default_val(), 0, &mut default);
         let has_default = kind.default_val().payload != 0;
-        register(&ingot_component_desc {
+        let component = ingot_component_desc {
             flags: spec.flags,
             name: spec.name.as_ptr(),
             size: spec.size,
             align: spec.align,
             default_value: if has_default { default.as_ptr().cast() } else { ptr::null() },
             fields: fields.as_ptr(),
-            field_count: if kind.has_fields() { fields.len() } else { 0 },
+            field_count: fields.len(),
             ..desc()
-        })
+        };
+        let status = c!(ingot_component_register(world, &component, &mut id));
+        if status == INGOT_OK { Ok(id) } else { Err(status) }
     }
 
     pub fn world(&self) -> *mut ingot_world {
@@ -155,6 +153,15 @@ impl Client {
             row[kind] = Some(Cell::new(val, enabled, 0));
         }
         row
+    }
+
+    /// The entity as text. The room is enough for one with every component.
+    pub fn json(&self, entity: ingot_entity) -> String {
+        let mut text = vec![0u8; 16 << 10];
+        let length =
+            c!(ingot_entity_json(self.world(), entity, text.as_mut_ptr().cast(), text.len()));
+        text.truncate(length);
+        String::from_utf8(text).expect("JSON is UTF-8")
     }
 
     pub fn matches(&self, query: *mut ingot_query) -> Vec<ingot_entity> {

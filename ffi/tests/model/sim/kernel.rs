@@ -102,7 +102,7 @@ impl Rows for Reference {
         let given = Given::new(term.kind, Some(val));
         let moved = given.passing == Passing::Moved;
         let action = if moved { Action::Edit(vec![given], vec![]) } else { Action::Set(given) };
-        self.call(&Change::One(entity, action)).expect("the entity has the component");
+        self.write_in_place(&Change::One(entity, action)).expect("the entity has the component");
     }
 
     fn enable(&mut self, (term, _, entity): Place, enabled: bool) {

@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 
 use ingot_ffi::*;
 
-use crate::support::{Owned, Ownership};
+use crate::support::{Owned, Ownership, field, register_struct};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Kind {
@@ -27,6 +27,11 @@ pub enum Kind {
     Owning,
     SelfPointing,
     MoveOnly,
+    Nested,
+    SharedNested,
+    Bag,
+    SharedBag,
+    Required,
     Prefab,
     Inactive,
 }
@@ -56,7 +61,7 @@ pub struct Spec {
     pub flags: u32,
 }
 
-pub const PADDING: Range<usize> = 4..8;
+const PADDING: Range<usize> = 4..8;
 pub const LINK: Range<usize> = 8..16;
 const LARGEST: usize = 4100;
 
@@ -67,11 +72,12 @@ static PATTERNS: LazyLock<Vec<Vec<u8>>> = LazyLock::new(|| {
 });
 
 impl Kind {
-    pub const COUNT: usize = 18;
+    pub const COUNT: usize = 23;
     #[rustfmt::skip]
     pub const ALL: [Kind; Self::COUNT] = [
         Byte, Odd, Vector, Quad, Switch, Tag, Flag, Aligned, Large, Linked, Team, SharedLinked,
-        SharedOwning, Owning, SelfPointing, MoveOnly, Prefab, Inactive,
+        SharedOwning, Owning, SelfPointing, MoveOnly, Nested, SharedNested, Bag, SharedBag,
+        Required, Prefab, Inactive,
     ];
 
     pub fn spec(self) -> Spec {
@@ -93,6 +99,11 @@ impl Kind {
             Owning => (c"Owning", OWNED, 8, INGOT_ENABLEABLE),
             SelfPointing => (c"SelfPointing", OWNED, 8, 0),
             MoveOnly => (c"MoveOnly", OWNED, 8, 0),
+            Nested => (c"Nested", 64, 8, INGOT_ENABLEABLE),
+            SharedNested => (c"SharedNested", 64, 8, INGOT_SHARED),
+            Bag => (c"Bag", OWNED, 8, 0),
+            SharedBag => (c"SharedBag", OWNED, 8, INGOT_SHARED),
+            Required => (c"Required", 8, 4, INGOT_NO_DEFAULT | INGOT_ENABLEABLE),
             Prefab | Inactive => (c"", 0, 1, 0),
         };
         Spec { name, size, align, flags }
@@ -111,6 +122,7 @@ impl Kind {
             Owning => Some(Ownership::Relocatable),
             SelfPointing | SharedOwning => Some(Ownership::SelfPointing),
             MoveOnly => Some(Ownership::MoveOnly),
+            Bag | SharedBag => Some(Ownership::Container),
             _ => None,
         }
     }
@@ -127,14 +139,49 @@ impl Kind {
         self.spec().flags & INGOT_ENABLEABLE != 0
     }
 
-    /// Plain bytes with a [`PADDING`] and a [`LINK`] field.
-    pub fn has_fields(self) -> bool {
-        matches!(self, Linked | SharedLinked)
+    pub fn has_default(self) -> bool {
+        self.spec().flags & INGOT_NO_DEFAULT == 0
+    }
+
+    /// Where a plain value has padding, and where it has its link, once or several times.
+    fn gaps_and_links(self) -> (&'static [Range<usize>], &'static [Range<usize>]) {
+        match self {
+            Linked | SharedLinked => (&[PADDING], &[LINK]),
+            Nested | SharedNested => {
+                (&[1..8, 10..16, 26..32, 42..48, 61..64], &[16..24, 32..40, 48..56])
+            }
+            _ => (&[], &[]),
+        }
+    }
+
+    /// Describes a plain value, and registers the types in it.
+    pub fn fields(self, world: *mut ingot_world) -> Result<Vec<ingot_field>, ingot_status> {
+        let padding = |bytes| field(c"", INGOT_FIELD_PADDING, bytes);
+        Ok(match self {
+            Linked | SharedLinked => vec![padding(PADDING), field(c"", INGOT_FIELD_ENTITY, LINK)],
+            Nested | SharedNested => {
+                let inner = [
+                    field(c"link", INGOT_FIELD_ENTITY, 8..16),
+                    field(c"tag", INGOT_FIELD_U16, 0..2),
+                    padding(2..8),
+                ];
+                let inner = c!(register_struct(world, c"Inner", 16, &inner))?;
+                let outer =
+                    [field(c"inner", inner, 0..48), field(c"weight", INGOT_FIELD_F32, 48..52)];
+                let outer = c!(register_struct(world, c"Outer", 52, &outer))?;
+                let (first, last) = (
+                    field(c"first", INGOT_FIELD_U8, 0..1),
+                    field(c"last", INGOT_FIELD_CHAR, 60..61),
+                );
+                vec![field(c"outer", outer, 8..60), last, first, padding(1..8), padding(61..64)]
+            }
+            _ => vec![],
+        })
     }
 
     pub fn default_val(self) -> Val {
         let payload = match self {
-            Vector | Team | Large => 2,
+            Vector | Team | Large | Nested => 2,
             _ if self.ownership().is_some() => Owned::DEFAULT_PAYLOAD as u8,
             _ => 0,
         };
@@ -143,7 +190,7 @@ impl Kind {
 
     /// As much of a payload and a link as this component holds.
     pub fn val(self, payload: u8, link: ingot_entity) -> Val {
-        let linked = self.has_fields() || self.ownership().is_some();
+        let linked = !self.gaps_and_links().1.is_empty() || self.ownership().is_some();
         Val {
             payload: if self.is_tag() { 0 } else { payload },
             link: if linked { link } else { 0 },
@@ -153,24 +200,25 @@ impl Kind {
     /// Writes a plain value.
     pub fn encode(self, val: Val, padding: u8, bytes: &mut [u8]) {
         bytes.copy_from_slice(&PATTERNS[usize::from(val.payload)][..self.spec().size]);
-        if self.has_fields() {
-            bytes[PADDING].fill(padding);
-            bytes[LINK].copy_from_slice(&val.link.to_ne_bytes());
-        }
+        let (gaps, links) = self.gaps_and_links();
+        gaps.iter().for_each(|gap| bytes[gap.clone()].fill(padding));
+        links.iter().for_each(|link| bytes[link.clone()].copy_from_slice(&val.link.to_ne_bytes()));
     }
 
     /// Reads a plain value, and fails on one that is torn.
     pub fn decode(self, bytes: &[u8]) -> Val {
-        let pattern = &PATTERNS[usize::from(bytes[0])][..bytes.len()];
-        let mut link = [0; 8];
-        let whole = if self.has_fields() {
-            link.copy_from_slice(&bytes[LINK]);
-            let same = |range: Range<usize>| bytes[range.clone()] == pattern[range];
-            same(0..PADDING.start) && same(LINK.end..bytes.len())
+        let (gaps, links) = self.gaps_and_links();
+        let link = links.first().and_then(|link| bytes[link.start..].first_chunk());
+        let val = Val { payload: bytes[0], link: link.map_or(0, |link| u64::from_ne_bytes(*link)) };
+        let whole = if links.is_empty() {
+            *bytes == PATTERNS[usize::from(val.payload)][..bytes.len()]
         } else {
-            bytes == pattern
+            let wanted = &mut [0; 128][..bytes.len()];
+            self.encode(val, 0, wanted);
+            gaps.iter().for_each(|gap| wanted[gap.clone()].copy_from_slice(&bytes[gap.clone()]));
+            bytes == wanted
         };
-        assert!(whole, "not a value of {self:?}: {:x?}...", &bytes[..bytes.len().min(24)]);
-        Val { payload: bytes[0], link: u64::from_ne_bytes(link) }
+        assert!(whole, "not a value of {self:?}: {:x?}...", &bytes[..bytes.len().min(64)]);
+        val
     }
 }

@@ -15,6 +15,9 @@ use super::kinds::{Kind, Val};
 use super::model::Row;
 use crate::support::{desc, user};
 
+const MOMENTS: [u32; 6] =
+    [INGOT_ON_ADD, INGOT_ON_REMOVE, INGOT_ON_ADD, INGOT_ON_SEND, INGOT_ON_REPLACE, INGOT_ON_REPLACE];
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Subscription {
     /// Tells listeners apart, and decides their commands.
@@ -111,7 +114,7 @@ impl Sim {
             self.reference.subscriptions.remove(index);
             return;
         }
-        let moment = dice.pick(&[INGOT_ON_ADD, INGOT_ON_REMOVE, INGOT_ON_ADD, INGOT_ON_SEND]);
+        let moment = dice.pick(&MOMENTS);
         let to = Subscription { moment, kind: dice.pick(&self.palette), seed: dice.seed() };
         let listener = Rc::new(Listener {
             client: &*self.subject,

@@ -74,10 +74,12 @@ pub struct Conditions {
     pub passive_watchers: bool,
     /// Compares the whole world with the model only after a failed call and at the end.
     pub hasty: bool,
+    /// Shuffles the order in which components are registered, unless it is 0.
+    pub registration_seed: u64,
 }
 
-/// A checksum and a hash of the iteration order.
-pub type Fingerprint = (u64, u64);
+/// A checksum, a hash of the iteration order, and the world's own fingerprint.
+pub type Fingerprint = (u64, u64, u64);
 
 type Step = fn(&mut Sim, &mut Dice);
 
@@ -151,8 +153,12 @@ impl Sim {
         palette.sort();
         palette.dedup();
         let settings = ingot_world_desc { chunk_capacity, max_entities, ..desc() };
+        let (mut kinds, mut shuffle) = (Kind::ALL, Dice::seeded(conditions.registration_seed));
+        if conditions.registration_seed != 0 {
+            (1..kinds.len()).for_each(|i| kinds.swap(i, shuffle.below(i + 1)));
+        }
         let mut sim = Self {
-            subject: Client::new(settings, pool, Kind::ALL, dice.pick(&[0, 0, 0, 3, 15])),
+            subject: Client::new(settings, pool, kinds, dice.pick(&[0, 0, 0, 3, 15])),
             log: vec![format!("{pool:?} pool, chunks of {chunk_capacity}, limit {max_entities}")],
             palette,
             steps,

@@ -66,6 +66,19 @@ impl Reference {
         made
     }
 
+    /// A change that the subject makes through a pointer, of which no listener hears.
+    pub fn write_in_place(&mut self, change: &Change) -> Made {
+        let made = self.apply(change);
+        self.raised.clear();
+        made
+    }
+
+    /// Whether a call that overwrites this component is structural.
+    pub fn hears_overwrites(&self, kind: Kind) -> bool {
+        let hears = |to: &Subscription| matches!(to.moment, INGOT_ON_REPLACE | INGOT_ON_SET);
+        self.subscriptions.iter().any(|to| to.kind == kind && hears(to))
+    }
+
     /// Plays commands, and returns how many of them were skipped.
     pub fn play(&mut self, commands: &[Change], symbols: &mut Symbols) -> usize {
         let mut skipped = 0;
@@ -202,6 +215,12 @@ impl Reference {
                 let val = Val { link, ..present(Kind::Linked)?.val };
                 row.set(Kind::Linked, val, now);
                 written.push(Kind::Linked);
+            }
+        }
+        for kind in action.overwrites() {
+            if let (Some(old), Some(new)) = (self.model.cell(entity, kind), row[kind]) {
+                self.raise(INGOT_ON_REPLACE, kind, entity, old.val);
+                self.raise(INGOT_ON_SET, kind, entity, new.val);
             }
         }
         let mut plain = Change::One(entity, action.clone());

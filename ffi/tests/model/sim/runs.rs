@@ -188,9 +188,10 @@ impl Sim {
         assert_same_entities(&seen, &wanted, &query);
     }
 
-    /// A change of one value that moves no row, if the dice allow.
+    /// A change of one value that is not structural, if the dice allow.
     fn pick_set(&self, dice: &mut Dice) -> Option<(Kind, Change)> {
-        let kind = dice.pick_where(&self.palette, |kind| !kind.is_shared() && !kind.is_tag())?;
+        let structural = |kind: Kind| kind.is_shared() || self.reference.hears_overwrites(kind);
+        let kind = dice.pick_where(&self.palette, |kind| !structural(kind) && !kind.is_tag())?;
         let val = Some(kind.val(dice.byte(), 0)).filter(|_| kind != Kind::MoveOnly);
         Some((kind, Change::One(self.pick_entity(dice), Action::Set(Given::new(kind, val)))))
     }

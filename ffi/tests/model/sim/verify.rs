@@ -12,7 +12,9 @@ use super::{Fingerprint, Sim};
 
 impl Sim {
     pub fn fingerprint(&self) -> Fingerprint {
-        (self.subject.host.checksum(), self.subject.order().into_iter().fold(0, mix))
+        let (order, mut own) = (self.subject.order().into_iter().fold(0, mix), 0);
+        ok!(ingot_world_fingerprint(self.subject.world(), &mut own));
+        (self.subject.host.checksum(), order, own)
     }
 
     pub fn verify(&self) {
@@ -30,6 +32,14 @@ impl Sim {
         for query in &self.queries {
             let wanted = self.in_order(query, &order);
             assert_same_entities(&subject.matches(query.raw), &wanted, query);
+            for entity in model.rows.keys().chain(&model.dead) {
+                let wanted = model.rows.get(entity).is_some_and(|row| query.matches(*entity, row));
+                assert_eq!(
+                    c!(ingot_query_matches(query.raw, *entity)),
+                    wanted,
+                    "{query:?}: {entity:x}"
+                );
+            }
         }
         self.palette.iter().for_each(|&kind| self.verify_component(kind));
         self.verify_twin();
@@ -87,6 +97,9 @@ impl Sim {
         ok!(ingot_world_diff(self.subject.world(), twin.world(), &mut entity, &mut component));
         assert_eq!((entity, component), (0, ptr::null()), "the twin differs");
         assert_eq!(self.subject.host.checksum(), twin.host.checksum(), "the twin's checksum");
+        for &entity in self.reference.model.rows.keys().step_by(61) {
+            assert_eq!(self.subject.json(entity), twin.json(entity), "the twin's {entity:x}");
+        }
     }
 }
 

@@ -10,7 +10,7 @@ use crate::sim::dice::Dice;
 use crate::support::Descriptor;
 
 /// The most bytes in a component that is accepted, and the most entities in a call that is.
-const LARGEST: usize = 8192;
+pub const LARGEST: usize = 8192;
 pub const MOST: usize = 200;
 
 /// Values to pass, for any component and any number of entities.
@@ -25,6 +25,7 @@ const NAMES: [&CStr; 9] = [c"a", c"b", c"c", c"d", c"e", c"?f", c"", c"ingot.x",
 pub struct Known {
     pub entities: Vec<ingot_entity>,
     pub components: Vec<ingot_component>,
+    pub types: Vec<ingot_type>,
     pub queries: Vec<*mut ingot_query>,
     pub buffers: Vec<*mut ingot_commands>,
     pub snapshots: Vec<*mut ingot_snapshot>,
@@ -88,6 +89,10 @@ impl Arguments<'_, '_> {
         flags.iter().filter(|_| self.dice.one_in(4)).fold(stray, |all, flag| all | flag)
     }
 
+    pub fn rarely(&mut self, flag: u32) -> u32 {
+        if self.dice.one_in(10) { flag } else { 0 }
+    }
+
     /// A small number, or one that no memory could match.
     pub fn count(&mut self, most: usize) -> usize {
         let absurd = [usize::MAX, usize::MAX / 2 + 1, usize::MAX / 4 + 1, usize::MAX - 63];
@@ -124,10 +129,19 @@ impl Arguments<'_, '_> {
         ingot_term { component: self.component(), flags }
     }
 
+    /// A kind of field: an untyped one, any that is built in or just past those, or a registered one.
+    pub fn kind(&mut self) -> ingot_type {
+        match self.dice.below(3) {
+            0 => self.dice.below(3) as u32,
+            1 => self.dice.below(17) as u32,
+            _ => self.among(&Vec::from_iter(self.known.types.iter().map(|&id| id.into()))) as u32,
+        }
+    }
+
     pub fn field(&mut self) -> ingot_field {
         let sizes = [0, 8, 0, 8, 16, 4, 1, u32::MAX, u32::MAX - 7];
         let (offset, size) = (self.dice.pick(&sizes), self.dice.pick(&sizes[1..]));
-        ingot_field { name: self.name(), kind: self.dice.below(4) as u32, offset, size }
+        ingot_field { name: self.name(), kind: self.kind(), offset, size }
     }
 
     /// A size and an alignment.

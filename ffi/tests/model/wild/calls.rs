@@ -5,7 +5,7 @@ use std::ptr::{null, null_mut};
 use ingot_ffi::*;
 
 use super::arguments::{Arguments, MOST};
-use super::{Wild, on_async_view, on_event, on_run, on_view};
+use super::{Wild, on_async_view, on_condition, on_event, on_run, on_view};
 use crate::sim::calls::Outcome;
 use crate::sim::dice::Dice;
 use crate::support::{desc, user};
@@ -14,7 +14,7 @@ use crate::support::{desc, user};
 const DONE: Outcome = ("a call without a status", INGOT_OK);
 
 /// Keeps what a call returned, in place of something older once there is plenty.
-fn learn<T: PartialEq + Copy>(known: &mut Vec<T>, new: T, nothing: T) {
+pub(super) fn learn<T: PartialEq + Copy>(known: &mut Vec<T>, new: T, nothing: T) {
     if new != nothing {
         known.truncate(11);
         known.insert(0, new);
@@ -94,7 +94,7 @@ impl Wild {
         // Entities that differ in a byte make a change that is lost or misplaced show.
         let value = c!(ingot_get_mut(world, entity, id));
         let byte = dice.byte();
-        match dice.below(6) {
+        match dice.below(9) {
             0 => named!(ingot_get_many(world, [entity; 4].as_ptr(), room, id, values)),
             1 => named!(ingot_shared_values(world, id, values, room, total)),
             2 => named!(ingot_world_checksum(world, sum)),
@@ -103,6 +103,8 @@ impl Wild {
                 named!(ingot_component_info(world, id, self.pick(dice, |a| a.pointer(&mut info))))
             }
             4 => named!(ingot_world_validate(world)),
+            5 => named!(ingot_world_fingerprint(world, sum)),
+            6 => self.describe(dice),
             _ if !value.is_null() && self.depth.get() == 0 => {
                 // SAFETY: the world handed out a value, which has a byte at least.
                 unsafe { value.cast::<u8>().write(byte) };
@@ -118,6 +120,7 @@ impl Wild {
         let (mut entities, mut total) = (vec![0; dice.below(70)], 0);
         let (room, total) = (entities.len(), self.pick(dice, |a| a.or_null(&raw mut total)));
         let out = self.pick(dice, |a| a.or_null(entities.as_mut_ptr()));
+        c!(ingot_query_matches(query, self.pick(dice, |a| a.entity())));
         match dice.below(11) {
             0 => named!(ingot_query_filter(query, id, data)),
             1 => named!(ingot_query_count(query, total)),
@@ -138,7 +141,7 @@ impl Wild {
         let callback = self.pick(dice, |a| a.maybe(if way == 3 { on_async_view } else { on_view }));
         let mut job = self.pick(dice, |a| {
             let job = ingot_job_desc {
-                flags: a.flags(&[INGOT_SERIAL, INGOT_DISJOINT]),
+                flags: a.flags(&[INGOT_SERIAL, INGOT_DISJOINT]) | a.rarely(INGOT_ONCE),
                 name: a.name(),
                 query,
                 r#fn: callback,
@@ -199,7 +202,7 @@ impl Wild {
         let (entity, id, data) = self.pick(dice, |a| (a.entity(), a.component(), a.data()));
         let (_values, values, n) = self.pick(dice, |a| a.array(3, Arguments::value));
         let mut out = 0;
-        let outcome = match dice.below(10) {
+        let outcome = match dice.below(11) {
             0 => named!(ingot_cmd_spawn(to, values, n, &mut out)),
             1 => named!(ingot_cmd_instantiate(to, entity, values, n, &mut out)),
             2 => named!(ingot_cmd_destroy(to, entity)),
@@ -217,6 +220,7 @@ impl Wild {
                 named!(ingot_cmd_patch(to, entity, id, offset, size, bytes.cast()))
             }
             8 => named!(ingot_cmd_enable(to, entity, id, dice.one_in(2))),
+            9 if !to.is_null() => self.register(dice, to),
             _ => named!(ingot_cmd_send(to, id, data)),
         };
         learn(&mut self.known.borrow_mut().entities, out, 0);
@@ -224,43 +228,23 @@ impl Wild {
     }
 
     pub(super) fn make_object(&self, dice: &mut Dice) -> Outcome {
+        if dice.below(5) < 3 {
+            return self.register(dice, null_mut());
+        }
         let world = self.world(dice);
-        let (mut id, mut query, mut buffer, mut snapshot) = (0, null_mut(), null_mut(), null_mut());
-        let outcome = self.pick(dice, |a| match a.dice.below(8) {
-            0..=3 => {
-                let (_fields, fields, field_count) = a.array(2, Arguments::field);
-                let (mut hooks, (size, align)) = (a.sized(desc::<ingot_hooks>()), a.layout());
-                let rare = a.dice.pick(&[0, 0, INGOT_TRIVIALLY_RELOCATABLE, INGOT_REPLACE_HOOKS]);
-                let component = ingot_component_desc {
-                    flags: a.flags(&[INGOT_ENABLEABLE, INGOT_SHARED, rare]),
-                    name: a.name(),
-                    size,
-                    align,
-                    default_value: a.data(),
-                    hooks: if a.dice.one_in(4) { a.pointer(&mut hooks) } else { null() },
-                    fields,
-                    field_count: if a.dice.one_in(3) { field_count } else { 0 },
-                    ..desc()
-                };
-                let mut component = a.sized(component);
-                named!(ingot_component_register(
-                    world,
-                    a.pointer(&mut component),
-                    a.or_null(&mut id)
-                ))
-            }
-            4 | 5 => {
+        let (mut query, mut buffer, mut snapshot) = (null_mut(), null_mut(), null_mut());
+        let outcome = self.pick(dice, |a| match a.dice.below(4) {
+            0 | 1 => {
                 let most = a.dice.pick(&[1, 2, 3, 66]);
                 let (_terms, terms, term_count) = a.array(most, Arguments::term);
                 let flags = a.flags(&[INGOT_MASKED, INGOT_INDEXED]);
                 let mut new = a.sized(ingot_query_desc { flags, terms, term_count, ..desc() });
                 named!(ingot_query_new(world, a.pointer(&mut new), a.or_null(&mut query)))
             }
-            6 => named!(ingot_commands_new(world, a.or_null(&mut buffer))),
+            2 => named!(ingot_commands_new(world, a.or_null(&mut buffer))),
             _ => named!(ingot_snapshot_new(world, a.or_null(&mut snapshot))),
         });
         let known = &mut *self.known.borrow_mut();
-        learn(&mut known.components, id, 0);
         learn(&mut known.queries, query, null_mut());
         learn(&mut known.buffers, buffer, null_mut());
         learn(&mut known.snapshots, snapshot, null_mut());
@@ -277,7 +261,8 @@ impl Wild {
                 let mut order = || if a.dice.one_in(6) { names.as_ptr() } else { null() };
                 let (after, before) = (order(), order());
                 let new = ingot_system_desc {
-                    flags: a.flags(&[INGOT_SERIAL, INGOT_DISJOINT, INGOT_FUSE]),
+                    flags: a.flags(&[INGOT_SERIAL, INGOT_DISJOINT, INGOT_FUSE])
+                        | a.rarely(INGOT_ONCE),
                     name: a.name(),
                     group: if a.dice.one_in(3) { number as u32 } else { 0 },
                     query: if role < 2 { a.object(&a.known.queries) } else { null_mut() },
@@ -286,6 +271,7 @@ impl Wild {
                     user: user(self),
                     after,
                     before,
+                    condition: a.dice.one_in(4).then_some(on_condition as _),
                     grain: a.count(100),
                     ..desc()
                 };
@@ -297,7 +283,7 @@ impl Wild {
             4 => named!(ingot_system_run(world, number as u32, dt)),
             5 | 6 => named!(ingot_update(world, dt)),
             7 | 8 => self.pick(dice, |a| {
-                let (kind, component) = (a.dice.below(5) as u32, a.component());
+                let (kind, component) = (a.dice.below(7) as u32, a.component());
                 let r#fn = a.maybe(on_event as _);
                 let mut new = a.sized(ingot_listener_desc {
                     kind,

@@ -5,6 +5,7 @@
 mod arguments;
 mod calls;
 mod inspect;
+mod types;
 
 use std::cell::{Cell, RefCell};
 use std::ffi::c_void;
@@ -44,7 +45,7 @@ impl Wild {
         let (known, depth, budget, seed, jobs_in_flight, now, open_spans) = Default::default();
         let wild =
             Box::new(Self { host, known, depth, budget, seed, jobs_in_flight, now, open_spans });
-        for _ in 0..12 {
+        for _ in 0..16 {
             wild.make_object(dice);
         }
         wild
@@ -52,7 +53,7 @@ impl Wild {
 
     pub fn step(&self, bytes: &[u8]) {
         let dice = &mut Dice::new(bytes);
-        let before = (!self.jobs_in_flight.get()).then(|| self.host.checksum());
+        let before = (!self.jobs_in_flight.get()).then(|| self.checksum());
         self.host.errors.take();
         self.seed.set(dice.seed());
         self.budget.set(8);
@@ -62,7 +63,7 @@ impl Wild {
         let (name, status) = self.call(dice, std::ptr::null_mut());
         self.host.allocator.fail(Failure::Never);
         self.budget.set(0);
-        let expected = (INGOT_OK..INGOT_CORRUPT).contains(&status) || status == INGOT_WRITE_FAILED;
+        let expected = (INGOT_OK..=INGOT_OPAQUE).contains(&status) && status != INGOT_CORRUPT;
         assert!(expected, "{name} returned {status}");
         assert_eq!(self.open_spans.get(), 0, "{name} left a span open");
         if self.jobs_in_flight.get() && dice.one_in(3) {
@@ -75,12 +76,20 @@ impl Wild {
         let sequence =
             ["ingot_commands_playback", "ingot_update", "ingot_system_run"].contains(&name);
         if status != INGOT_OK && !sequence {
-            assert!(before.is_none_or(|sum| sum == self.host.checksum()), "{name} failed halfway");
             // A call that is given no world, query or buffer has nobody to tell.
             let told = self.host.errors.heard(status) || status == INGOT_INVALID_ARGUMENT;
             assert!(told, "{name} returned {status} and told nobody");
+            assert!(before.is_none_or(|sum| sum == self.checksum()), "{name} failed halfway");
         }
         self.host.validate();
+    }
+
+    /// `None` while an entity has an opaque component.
+    fn checksum(&self) -> Option<u64> {
+        let mut sum = 0;
+        let status = c!(ingot_world_checksum(self.host.world, &mut sum));
+        assert!(matches!(status, INGOT_OK | INGOT_OPAQUE), "the checksum gave {status}");
+        (status == INGOT_OK).then_some(sum)
     }
 
     /// Picks arguments. No call is made meanwhile, so callbacks are free to learn of new objects.
@@ -129,4 +138,11 @@ unsafe extern "C" fn on_event(user: *mut c_void, event: *const ingot_event) {
 unsafe extern "C" fn on_run(user: *mut c_void, _: *mut ingot_world, _: f32) {
     // SAFETY: `user` is the `Wild` that owns the world.
     unsafe { &*user.cast::<Wild>() }.reenter(std::ptr::null_mut(), std::ptr::null());
+}
+
+unsafe extern "C" fn on_condition(user: *mut c_void, _: *const ingot_world) -> bool {
+    // SAFETY: `user` is the `Wild` that owns the world.
+    let wild = unsafe { &*user.cast::<Wild>() };
+    wild.reenter(std::ptr::null_mut(), std::ptr::null());
+    !wild.seed.get().is_multiple_of(3)
 }
