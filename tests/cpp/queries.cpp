@@ -216,7 +216,22 @@ static void a_count_that_is_kept_can_be_tested_for_success() {
     CHECK(plain && *plain == 0);
 }
 
+static void a_namesake_does_not_get_the_query_of_another_type() {
+    auto world = small_world();
+    int calls = 0;
+    {
+        struct State { int value; };
+        CHECK_DONE(world.spawn(State{1}));
+        CHECK_DONE(world.each([&](const State&) { ++calls; }));
+    }
+    struct State { int value; };
+    CHECK_FAILS(INGOT_MISMATCH, world.each([&](const State&) { ++calls; }));
+    CHECK_FAILS(INGOT_MISMATCH, world.spawn(State{2}));
+    CHECK(calls == 1);
+}
+
 int main() {
+    a_namesake_does_not_get_the_query_of_another_type();
     a_query_tells_whether_it_matches_an_entity();
     a_count_that_is_kept_can_be_tested_for_success();
     parameters_may_come_in_any_order();

@@ -33,8 +33,16 @@ public:
 
     /// Reports a failure that the C++ layer found itself, as the library reports its own.
     INGOT_DETAIL_COLD status fail(ingot_status code, const char* reason) noexcept {
-        tell_host(code, compose(reason, nullptr).text);
+        const message composed = compose(reason, nullptr);
+        tell_host(code, composed.text);
+        keep(code, composed.text);
         return status{code, reason};
+    }
+
+    /// The same before there is a state.
+    static status fail_early(const ingot_world_desc& desc, ingot_status code, const char* reason) noexcept {
+        reporter errors(desc);
+        return errors.explain(errors.fail(code, reason));
     }
 
     /// The same for a call that has no status to return.
@@ -52,13 +60,13 @@ public:
 
     static bool is_explained(status failure) noexcept { return failure.about_ != nullptr; }
 
-    /// Gives the failure of a C call its full message.
+    /// Claims a failure's message, and gives it to the status unless that has a reason of its own.
     INGOT_DETAIL_COLD status explain(status failure) noexcept {
-        if (is_explained(failure)) return failure;
+        if (failure.ticket_) return failure;
         // The failure has a status even if other threads have pushed its message out of the log.
         --unclaimed_;
         const message_log::ticket ticket = log_->claim(this, failure.code());
-        return ticket ? status{failure.code(), log_, ticket} : failure;
+        return ticket && !is_explained(failure) ? status{failure.code(), log_, ticket} : failure;
     }
 
     /// Ends a call that has run callbacks or commands: deals with the failures that were met meanwhile.

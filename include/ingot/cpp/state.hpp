@@ -50,12 +50,13 @@ public:
         };
         if (desc.allocator) {
             if (desc.allocator->struct_size < sizeof allocator || !desc.allocator->alloc || !desc.allocator->free) {
-                return reporter(desc).fail(INGOT_INVALID_ARGUMENT, "an allocator needs struct_size, alloc and free");
+                return reporter::fail_early(desc, INGOT_INVALID_ARGUMENT,
+                                            "an allocator needs struct_size, alloc and free");
             }
             allocator = *desc.allocator;
         }
         void* block = allocator.alloc(allocator.user, sizeof(state), alignof(state));
-        if (!block) return reporter(desc).fail(INGOT_OUT_OF_MEMORY, "out of memory");
+        if (!block) return reporter::fail_early(desc, INGOT_OUT_OF_MEMORY, "out of memory");
         return {status{}, ::new (block) state(allocator, desc)};
     }
 

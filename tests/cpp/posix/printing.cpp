@@ -62,6 +62,13 @@ static void failures_that_a_status_or_on_error_tells_of_are_not_printed() {
         auto world = small_world(), heard = small_world(errors.desc());
         CHECK_DONE(world.add_system("fail", [](ingot::world& lent) { CHECK(!lent.destroy(entity::none)); }));
         for (int i = 0; i < 50; ++i) CHECK(!world.set(entity::globals, Number{}) && world.update(0));
+        CHECK(!world.batch(1).with_each(std::vector<Number>()).spawn());
+        {
+            struct State { int value; };
+            CHECK_DONE(world.spawn(State{}));
+        }
+        struct State { int value; };
+        CHECK(!world.spawn(State{}));
         spawn_numbered(heard, 1);
         CHECK_DONE(heard.each_parallel([&](entity e, const Number&) { CHECK(!heard.get<Number>(e)); }));
     }).empty());
