@@ -127,24 +127,24 @@ public:
 
     template <class QueryForm, class... Terms>
     status_in<Form> bulk_destroy(const basic_query<QueryForm, Terms...>& matching) const noexcept {
-        return deliver(status{ingot_cmd_bulk_destroy(lane(), matching.handle())});
+        return deliver(status{ingot_cmd_bulk_destroy(lane(), access::bulk_handle(matching))});
     }
     template <class T, class QueryForm, class... Terms>
     status_in<Form> bulk_add(const basic_query<QueryForm, Terms...>& matching, const T& value) const noexcept {
         return deliver(with_copy(ids(), value, [&](ingot_component id, const void* data) {
-            return ingot_cmd_bulk_add(lane(), matching.handle(), id, data);
+            return ingot_cmd_bulk_add(lane(), access::bulk_handle(matching), id, data);
         }));
     }
     template <class T, class QueryForm, class... Terms>
     status_in<Form> bulk_add(const basic_query<QueryForm, Terms...>& matching) const noexcept {
         return deliver(with_id<defaulted<T>>(ids(), [&](ingot_component id) {
-            return ingot_cmd_bulk_add(lane(), matching.handle(), id, nullptr);
+            return ingot_cmd_bulk_add(lane(), access::bulk_handle(matching), id, nullptr);
         }));
     }
     template <class T, class QueryForm, class... Terms>
     status_in<Form> bulk_remove(const basic_query<QueryForm, Terms...>& matching) const noexcept {
         return deliver(with_id<T>(ids(), [&](ingot_component id) {
-            return ingot_cmd_bulk_remove(lane(), matching.handle(), id);
+            return ingot_cmd_bulk_remove(lane(), access::bulk_handle(matching), id);
         }));
     }
 

@@ -88,6 +88,10 @@ struct access {
     static state* home(const T& object) noexcept {
         return object.home();
     }
+    template <class Query>
+    static ingot_query* bulk_handle(const Query& query) noexcept {
+        return query.bulk_handle();
+    }
 
     /// A public owning type, round the handle that `create` writes.
     template <class T, class Handle, class Create>

@@ -32,6 +32,7 @@ public:
         return deliver(run::each_async(query_.home(), handle(), std::forward<F>(fn), options));
     }
 
+    /// This and `entities` ignore `changed`, as match_index does.
     [[nodiscard]] typename Form::template returns<count_result<std::size_t>> count() const noexcept {
         return deliver(
             detail::with_output<std::size_t>([&](std::size_t* out) { return ingot_query_count(handle(), out); }));
@@ -48,36 +49,36 @@ public:
     /// Keeps to the entities with this value of a shared component that the query requires.
     template <class T>
     status_in<Form> filter(const T& value) noexcept {
-        return apply<detail::shared<T>>(ingot_query_filter, detail::copy_source(value));
+        return apply<detail::shared<T>>(handle(), ingot_query_filter, detail::copy_source(value));
     }
     template <class T>
     status_in<Form> clear_filter() noexcept {
-        return apply<detail::shared<T>>(ingot_query_filter, nullptr);
+        return apply<detail::shared<T>>(handle(), ingot_query_filter, nullptr);
     }
 
     // Each changes exactly the entities that match, a whole chunk at a time where it can.
 
-    status_in<Form> bulk_destroy() const noexcept { return deliver(status{ingot_bulk_destroy(handle())}); }
+    status_in<Form> bulk_destroy() const noexcept { return deliver(status{ingot_bulk_destroy(bulk_handle())}); }
     template <class T>
     status_in<Form> bulk_add(const T& value) const noexcept {
-        return apply<T>(ingot_bulk_add, detail::copy_source(value));
+        return apply<T>(bulk_handle(), ingot_bulk_add, detail::copy_source(value));
     }
     /// Adds the default where the component is missing.
     template <class T>
     status_in<Form> bulk_add() const noexcept {
-        return apply<detail::defaulted<T>>(ingot_bulk_add, nullptr);
+        return apply<detail::defaulted<T>>(bulk_handle(), ingot_bulk_add, nullptr);
     }
     template <class T>
     status_in<Form> bulk_remove() const noexcept {
-        return apply<T>(ingot_bulk_remove);
+        return apply<T>(bulk_handle(), ingot_bulk_remove);
     }
     template <class T>
     status_in<Form> bulk_set(const T& value) const noexcept {
-        return apply<T>(ingot_bulk_set, detail::copy_source(value));
+        return apply<T>(bulk_handle(), ingot_bulk_set, detail::copy_source(value));
     }
     template <class T>
     status_in<Form> bulk_enable(bool enabled = true) const noexcept {
-        return apply<detail::enableable<T>>(ingot_bulk_enable, enabled);
+        return apply<detail::enableable<T>>(bulk_handle(), ingot_bulk_enable, enabled);
     }
 
     ingot_query* handle() const noexcept { return query_.get(); }
@@ -86,15 +87,22 @@ private:
     friend struct detail::access;
     explicit basic_query(detail::owned<ingot_query> handle) noexcept : query_(std::move(handle)) {}
 
+    ingot_query* bulk_handle() const noexcept {
+        static_assert(!detail::shape<Terms...>::planned.has_access(INGOT_CHANGED),
+                      "a bulk call would ignore changed<T>, and take every match: record a command for each entity "
+                      "that the query visits, or use a query without that filter");
+        return handle();
+    }
+
     template <class Outcome>
     INGOT_DETAIL_GLUE auto deliver(const Outcome& outcome) const noexcept {
         return detail::deliver<Form>(query_.home(), outcome);
     }
 
     template <class T, class Function, class... Args>
-    status_in<Form> apply(Function function, Args... args) const noexcept {
+    status_in<Form> apply(ingot_query* target, Function function, Args... args) const noexcept {
         return deliver(detail::with_id<T>(detail::by_owner{query_.home()},
-                                          [&](ingot_component id) { return function(handle(), id, args...); }));
+                                          [&](ingot_component id) { return function(target, id, args...); }));
     }
 
     detail::owned<ingot_query> query_;

@@ -72,6 +72,8 @@ void queries(world& w, query<const Plain<9>>& reader) {
     (void)reader.each([](const Plain<10>&) {}); // error: does not list
     (void)reader.each([](match_index) {}); // error: list it in the query
     if (reader.count()) return; // error: not the count
+    (void)query<changed<Plain<18>>>().bulk_destroy(); // error: would ignore changed
+    (void)command_buffer().bulk_remove<Plain<19>>(query<changed<Plain<19>>>()); // error: would ignore changed
     (void)reader.filter(Plain<9>{}); // error: is not shared
     (void)w.each<without<Plain<11>>>([](Plain<11>&) {}); // error: take a pointer
     (void)w.each<any_of<Plain<12>, Tag<2>>>([](Plain<12>&) {}); // error: take a pointer
