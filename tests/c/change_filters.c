@@ -277,7 +277,8 @@ static void a_write_is_reported_once_its_row_comes_to_match(void) {
     for (size_t i = 0; i < COUNT_OF(ways); i++) {
         reopen_world(world_desc(CHUNK));
         ingot_component picked = COMPONENT(.name = "Picked", .flags = INGOT_ENABLEABLE);
-        CROWD(COUNT, {E, ways[i].hide == ENABLE ? INGOT_START_DISABLED : 0, NULL}, {picked, INGOT_START_DISABLED, NULL});
+        CROWD(COUNT, {E, ways[i].hide == ENABLE ? INGOT_START_DISABLED : 0, NULL},
+              {picked, INGOT_START_DISABLED, NULL});
         CHECK_OK(ingot_enable(world, crowd[100], picked, true));
         ingot_query *changes = QUERY({A, INGOT_READ | INGOT_CHANGED}, {E, ways[i].match}), *one = QUERY({picked, 0});
         CHECK(visit(changes) == COUNT);

@@ -139,7 +139,8 @@ static ingot_component register_from_module(size_t *calls, uint32_t flags) {
     ingot_container functions = vector_container;
     functions.user = calls;
     ingot_type list = TYPE(link_type(), "Links", sizeof(vector), .container = &functions);
-    return register_vector("Own", flags, TYPE(.name = "Outer", .size = sizeof(vector), FIELDS({"list", list, 0, sizeof(vector)})));
+    return register_vector("Own", flags,
+                           TYPE(.name = "Outer", .size = sizeof(vector), FIELDS({"list", list, 0, sizeof(vector)})));
 }
 
 static void use_every_function(ingot_component list, ingot_entity entity) {
@@ -176,7 +177,8 @@ static void steady_rollback_assigns_and_so_allocates_nothing(void) {
     size_t allocated = vectors.allocated, calls = heap.calls;
     for (int32_t frame = 1; frame <= 6; frame++) {
         uint64_t before = checksum();
-        for (size_t i = 0; i < 200; i++) ((int32_t *)((vector *)ingot_get_mut(world, crowd[i], list))->items)[2] = frame;
+        for (size_t i = 0; i < 200; i++) ((int32_t *)((vector *)ingot_get_mut(world, crowd[i],
+                                                                              list))->items)[2] = frame;
         CHECK(checksum() != before);
         CHECK_OK(frame % 2 ? ingot_snapshot_capture(snapshot) : ingot_snapshot_restore(snapshot));
         CHECK((checksum() == before) == (frame % 2 == 0));

@@ -58,7 +58,8 @@ static void validation_finds_a_placeholder_that_was_written_through_a_pointer(vo
 
 static void set_beta(void *user, const ingot_view *view) {
     (void)user;
-    for (uint32_t row = 0; row < view->count; row++) CHECK_OK(ingot_cmd_set(view->commands, view->entities[row], B, I32(1)));
+    for (uint32_t row = 0; row < view->count; row++) CHECK_OK(ingot_cmd_set(view->commands, view->entities[row], B,
+                                                                            I32(1)));
 }
 
 static void destroy_rows(void *user, const ingot_view *view) {

@@ -3,7 +3,8 @@
 
 #define CHECK_JSON(entity, wanted) check_json(__LINE__, entity, wanted)
 /* A component with these fields and this value shows as `wanted`. */
-#define SHOWS(wanted, type, value, ...) check_value(__LINE__, wanted, sizeof(type), &(type)value, LIST(ingot_field, __VA_ARGS__))
+#define SHOWS(wanted, type, value, ...) \
+    check_value(__LINE__, wanted, sizeof(type), &(type)value, LIST(ingot_field, __VA_ARGS__))
 #define WHOLE(wanted, type, kind, ...) \
     check_value(__LINE__, wanted, sizeof((type[]){__VA_ARGS__}), (type[]){__VA_ARGS__}, \
                 &(ingot_field){NULL, kind, 0, sizeof((type[]){__VA_ARGS__})}, 1)
@@ -16,7 +17,8 @@ static void check_json(int line, ingot_entity entity, const char *wanted) {
     check_fail(__FILE__, line, wanted);
 }
 
-static void check_value(int line, const char *wanted, size_t size, const void *value, const ingot_field *fields, size_t count) {
+static void check_value(int line, const char *wanted, size_t size, const void *value, const ingot_field *fields,
+                        size_t count) {
     static unsigned serial;
     char name[32], whole[512];
     snprintf(name, sizeof name, "Value%u", serial++);
@@ -78,7 +80,8 @@ static void structs_are_objects_in_the_order_of_their_fields_without_padding(voi
     const ingot_field a = INGOT_FIELD(pair, a, INGOT_FIELD_U8), b = INGOT_FIELD(pair, b, INGOT_FIELD_U8);
     gappy part;
     gappy_fill(&part, 7, 0xEE);
-    WHOLE("{\"small\":7,\"large\":7,\"last\":7}", gappy, TYPE(.name = "Gappy", .size = sizeof(gappy), GAPPY_FIELDS), part);
+    WHOLE("{\"small\":7,\"large\":7,\"last\":7}", gappy, TYPE(.name = "Gappy", .size = sizeof(gappy), GAPPY_FIELDS),
+          part);
     WHOLE("[{\"a\":1,\"b\":2},{\"a\":3,\"b\":4}]", pair, TYPE(.name = "Pair", .size = 2, FIELDS(a, b)), {1, 2}, {3, 4});
     SHOWS("{\"b\":2,\"a\":0}", pair, {.b = 2}, b, a);
     SHOWS("[0,2]", pair, {.b = 2}, {NULL, INGOT_FIELD_U8, 0, 1}, {NULL, INGOT_FIELD_U8, 1, 1});

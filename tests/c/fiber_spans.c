@@ -33,7 +33,8 @@ static void start_profiler(void) {
     CROWD(MAX_CROWD, {B, 0, NULL});
 }
 
-static bool is_innermost(const char *name) { return spans.depth > 0 && strcmp(spans.names[spans.depth - 1], name) == 0; }
+static bool is_innermost(const char *name) { return spans.depth > 0 && strcmp(spans.names[spans.depth - 1],
+                                                                              name) == 0; }
 
 /* Waits in every way inside a span of its own, which is open again after each. */
 static void wait_in_every_way(void *query, ingot_world *own, float dt) {

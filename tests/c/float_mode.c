@@ -65,7 +65,8 @@ static void jobs_and_systems_follow_the_owners_mode(void) {
     for (size_t i = 0; i < 3 * COUNT_OF(modes); i++) {
         uint64_t mode = plain_mode | modes[i % COUNT_OF(modes)];
         set_mode(mode);
-        CHECK_OK(i % 3 == 0 ? ingot_each_parallel(job) : i % 3 == 1 ? ingot_update(world, 0) : ingot_each_async(job, NULL));
+        CHECK_OK(i % 3 == 0 ? ingot_each_parallel(job) : i % 3 == 1 ? ingot_update(world, 0) : ingot_each_async(job,
+                                                                                                                NULL));
         CHECK(get_mode() == mode);
         /* The owner helps with an async job, in the mode that it had at the start. */
         set_mode(plain_mode);

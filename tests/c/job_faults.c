@@ -17,7 +17,8 @@ static void open_without_on_error(void) {
     writer = QUERY({E, INGOT_WRITE});
 }
 
-typedef enum read_kind { GET, GET_MUT, IS_ENABLED, MATCHES, LOOKUP, LOOKUP_MUT, LOOKUP_BIT, VIEW_BIT, READ_KINDS } read_kind;
+typedef enum read_kind { GET, GET_MUT, IS_ENABLED, MATCHES, LOOKUP, LOOKUP_MUT, LOOKUP_BIT, VIEW_BIT,
+                        READ_KINDS } read_kind;
 
 static const char *const read_names[READ_KINDS] = {
     "ingot_get",    "ingot_get_mut",    "ingot_is_enabled",        "ingot_query_matches",

@@ -16,16 +16,19 @@ static void register_and_add(void *user, const ingot_view *view) {
         ingot_type_desc type_info = {.struct_size = sizeof type_info};
         ingot_component_desc info = {.struct_size = sizeof info};
         snprintf(name, sizeof name, "Late%d", (int)(place * 7 % KINDS));
-        CHECK_OK(ingot_cmd_type_register(view->commands, TYPE_DESC(.name = name, sizeof(linked), &linked_target, 1), &type));
+        CHECK_OK(ingot_cmd_type_register(view->commands, TYPE_DESC(.name = name, sizeof(linked), &linked_target, 1),
+                                         &type));
         CHECK_OK(ingot_cmd_component_register(
-            view->commands, COMPONENT_DESC(0, name, sizeof(linked), FIELDS({"link", type, 0, sizeof(linked)})), &component));
+            view->commands, COMPONENT_DESC(0, name, sizeof(linked),
+                                           FIELDS({"link", type, 0, sizeof(linked)})), &component));
         CHECK(ingot_component_find(world, name) == component);
         CHECK_OK(ingot_component_info(world, component, &info));
         CHECK_OK(ingot_type_info(world, info.fields[0].kind, &type_info));
         CHECK(strcmp(info.name, name) == 0 && strcmp(type_info.name, name) == 0 && info.fields[0].kind == type);
         CHECK(!ingot_has(world, view->entities[row], component));
         CHECK_OK(ingot_cmd_spawn(view->commands, NULL, 0, &placeholder));
-        CHECK_OK(ingot_cmd_add(view->commands, view->entities[row], component, &(linked){(uint64_t)place, placeholder}));
+        CHECK_OK(ingot_cmd_add(view->commands, view->entities[row], component,
+                               &(linked){(uint64_t)place, placeholder}));
     }
 }
 

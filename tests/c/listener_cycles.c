@@ -2,29 +2,33 @@
 #include "support/fixture.h"
 
 #define MOST_COMMANDS ((size_t)1 << 23)
+#define ANSWER 128
 
 static size_t answers;
 
-static void undo(void *user, const ingot_event *event) {
-    (void)user;
+/* Most of an answer is commands that cost next to nothing, so that the limit is reached soon under an emulator too. */
+static void undo(void *dead, const ingot_event *event) {
     answers++;
+    for (int i = 1; i < ANSWER; i++) CHECK_OK(ingot_cmd_destroy(event->commands, *(const ingot_entity *)dead));
     CHECK_OK(event->kind == INGOT_ON_ADD ? ingot_cmd_remove(event->commands, event->entities[0], event->component)
                                          : ingot_cmd_add(event->commands, event->entities[0], event->component, NULL));
 }
 
 static void a_cycle_is_dropped_and_named(void) {
-    CROWD(10, {B, 0, NULL});
-    ingot_listener on_add = listen_to(INGOT_ON_ADD, TAG, undo, NULL);
-    ingot_listener on_remove = listen_to(INGOT_ON_REMOVE, TAG, undo, NULL);
+    CROWD(100, {B, 0, NULL});
+    ingot_entity dead = dead_entity();
+    const size_t allowed = (MOST_COMMANDS + 16 * 100) / ANSWER;
+    ingot_listener on_add = listen_to(INGOT_ON_ADD, TAG, undo, &dead);
+    ingot_listener on_remove = listen_to(INGOT_ON_REMOVE, TAG, undo, &dead);
     heap.cap = heap.bytes + 2 * MIB;
     CHECK_OK(ingot_add(world, crowd[0], TAG, NULL));
     CHECK_HEARD(INGOT_LIMIT, "Marked");
-    CHECK(answers == MOST_COMMANDS + 16 * 10 + 1);
+    CHECK(answers == allowed + 1);
 
     /* Nothing of it is left to play, and the next call has its own allowance. */
     CHECK_OK(ingot_unlisten(world, on_remove));
     CHECK_OK(ingot_add(world, crowd[1], TAG, NULL));
-    CHECK(answers == MOST_COMMANDS + 16 * 10 + 2 && !ingot_has(world, crowd[1], TAG));
+    CHECK(answers == allowed + 2 && !ingot_has(world, crowd[1], TAG));
     CHECK_OK(ingot_unlisten(world, on_add));
 }
 

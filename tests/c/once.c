@@ -15,7 +15,8 @@ static void a_system_runs_once_a_frame(void) {
         reopen_world(world_desc(CHUNK));
         CROWD(populations[i], {E, 0, NULL});
         ingot_system bare = ADD_SYSTEM(INGOT_ONCE, "bare", .fn = spawn_one, .user = &calls);
-        ADD_SYSTEM(INGOT_ONCE | INGOT_FUSE, "no terms", .query = new_query(0, NULL, 0), .fn = spawn_one, .user = &calls);
+        ADD_SYSTEM(INGOT_ONCE | INGOT_FUSE, "no terms", .query = new_query(0, NULL, 0), .fn = spawn_one,
+                   .user = &calls);
         ADD_SYSTEM(INGOT_ONCE | INGOT_FUSE, "lookup", .query = QUERY({E, INGOT_LOOKUP | INGOT_READ}), .fn = spawn_one,
                    .user = &calls, .grain = 1);
         for (int frame = 0; frame < 10; frame++) CHECK_OK(ingot_update(world, 0.5f));
@@ -57,7 +58,8 @@ static void it_keeps_its_place_among_fused_systems_and_needs_no_sync_point(void)
     CHECK_OK(ingot_add(world, INGOT_GLOBALS, B, I32(1)));
     ingot_query *rows = QUERY({E, INGOT_WRITE}, {B, INGOT_LOOKUP | INGOT_READ});
     ADD_SYSTEM(INGOT_FUSE, "before", .query = rows, .fn = add_singleton_to_rows, .grain = CHUNK);
-    ADD_SYSTEM(INGOT_FUSE | INGOT_ONCE, "tick", .query = QUERY({B, INGOT_LOOKUP | INGOT_WRITE}), .fn = advance_singleton);
+    ADD_SYSTEM(INGOT_FUSE | INGOT_ONCE, "tick", .query = QUERY({B, INGOT_LOOKUP | INGOT_WRITE}),
+               .fn = advance_singleton);
     ADD_SYSTEM(INGOT_FUSE, "after", .query = rows, .fn = add_singleton_to_rows, .grain = CHUNK);
     CHECK_OK(ingot_update(world, 0));
     CHECK_OK(ingot_stats_world(world, &stats));
@@ -73,7 +75,8 @@ static void a_query_with_any_term_but_a_lookup_is_refused(void) {
         const ingot_job_desc *job = JOB(INGOT_ONCE, .query = query, ignore_view, &frees, count_call);
         REFUSED(ingot_each_parallel(job), INGOT_INVALID_ARGUMENT, "INGOT_ONCE");
         REFUSED(ingot_each_async(job, NULL), INGOT_INVALID_ARGUMENT, "INGOT_ONCE");
-        REFUSED(ingot_system_add(world, SYSTEM(INGOT_ONCE, "once", 0, query, ignore_view, NULL, &frees, count_call), NULL),
+        REFUSED(ingot_system_add(world, SYSTEM(INGOT_ONCE, "once", 0, query, ignore_view, NULL, &frees, count_call),
+                                 NULL),
                 INGOT_INVALID_ARGUMENT, "INGOT_ONCE");
     }
     CHECK(frees == 0);

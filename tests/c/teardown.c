@@ -82,7 +82,8 @@ static void a_destructor_may_free_the_query_that_destroys_it(void) {
 
 static size_t services_alive, users_destroyed;
 
-static void destroy_service(void *user, void *values, size_t count) { (void)user, (void)values, services_alive -= count; }
+static void destroy_service(void *user, void *values, size_t count) { (void)user, (void)values,
+                                                                     services_alive -= count; }
 
 static void destroy_user(void *user, void *values, size_t count) {
     CHECK(services_alive == 2);

@@ -118,15 +118,18 @@ static void missing_arguments_and_reserved_names_are_refused(void) {
     INVALID(ingot_type_register(world, TYPE_DESC(.name = "ingot.x", 4, desc.fields, 1), &type), "ingot.x");
     INVALID(ingot_type_register(world, TYPE_DESC(.name = "Good", 4, NULL, 1), &type), "NULL");
     INVALID(ingot_type_register(world, TYPE_DESC(INGOT_FIELD_U32, "Good", 4, .constant_count = 1), &type), "NULL");
-    INVALID(ingot_type_register(world, TYPE_DESC(INGOT_FIELD_U32, "Good", 4, .container = &(ingot_container){0}), &type),
+    INVALID(ingot_type_register(world, TYPE_DESC(INGOT_FIELD_U32, "Good", 4, .container = &(ingot_container){0}),
+                                &type),
             "struct_size");
-    REFUSED(ingot_type_register(world, TYPE_DESC(.name = "Good", SIZE_MAX, desc.fields, 1), &type), INGOT_LIMIT, "Good");
+    REFUSED(ingot_type_register(world, TYPE_DESC(.name = "Good", SIZE_MAX, desc.fields, 1), &type), INGOT_LIMIT,
+            "Good");
     CHECK_STATUS(ingot_type_register(NULL, &desc, &type), INGOT_INVALID_ARGUMENT);
     CHECK_STATUS(ingot_cmd_type_register(NULL, &desc, &type), INGOT_INVALID_ARGUMENT);
     INVALID(ingot_type_info(world, UINT32_MAX, &info), "type");
     INVALID(ingot_type_info(world, INGOT_FIELD_OPAQUE + 1, &info), "type");
     INVALID(ingot_type_info(world, INGOT_FIELD_U8, NULL), "NULL");
-    INVALID(ingot_component_register(world, COMPONENT_DESC(.name = "Stored", .size = 4, .storage = 1), &type), "storage");
+    INVALID(ingot_component_register(world, COMPONENT_DESC(.name = "Stored", .size = 4, .storage = 1), &type),
+            "storage");
     CHECK(type == 0 && info.size == 4);
     check_type_name_is_free("Good");
 }

@@ -12,7 +12,8 @@ typedef struct nested {
 static ingot_component register_nested(const char *name, uint32_t flags) {
     ingot_type part = TYPE(.name = "Gappy", .size = sizeof(gappy), GAPPY_FIELDS);
     return COMPONENT(flags, name, sizeof(nested),
-                     FIELDS(INGOT_FIELD(nested, friends, INGOT_FIELD_ENTITY), INGOT_PADDING_AFTER(nested, friends, nested),
+                     FIELDS(INGOT_FIELD(nested, friends, INGOT_FIELD_ENTITY),
+                            INGOT_PADDING_AFTER(nested, friends, nested),
                             INGOT_FIELD(nested, rank, INGOT_FIELD_U8), INGOT_PADDING_AFTER(nested, rank, ingot_entity),
                             INGOT_FIELD(nested, parts, part), INGOT_PADDING_AFTER(nested, parts, uint8_t),
                             INGOT_FIELD(nested, alive, INGOT_FIELD_BOOL), INGOT_PADDING_AFTER(nested, alive, gappy)));
@@ -29,7 +30,8 @@ static void nested_fill(nested *value, int rubbish) {
 
 static void the_macros_give_a_members_name_and_place_and_the_gap_behind_it(void) {
     const ingot_field parts = INGOT_FIELD(nested, parts, 77), inner = INGOT_PADDING_AFTER(gappy, small, uint32_t);
-    const ingot_field last = INGOT_PADDING_AFTER(gappy, last, gappy), none = INGOT_PADDING_AFTER(gappy, large, uint16_t);
+    const ingot_field last = INGOT_PADDING_AFTER(gappy, last, gappy);
+    const ingot_field none = INGOT_PADDING_AFTER(gappy, large, uint16_t);
     CHECK(strcmp(parts.name, "parts") == 0 && parts.kind == 77 && parts.offset == 4 && parts.size == 24);
     CHECK(!inner.name && inner.kind == INGOT_FIELD_PADDING && inner.offset == 1 && inner.size == 3);
     CHECK(last.offset == 10 && last.size == 2 && none.offset == 8 && none.size == 0);
@@ -78,8 +80,10 @@ static void the_checksum_follows_the_order_of_fields_and_not_their_layout_or_nam
     for (int i = 0; i < 2; i++) {
         reopen_world(world_desc(CHUNK));
         ingot_component component =
-            i ? COMPONENT(0, "Thing", 7, FIELDS({"a", INGOT_FIELD_U8, 0, 1}, {"b", INGOT_FIELD_U32, 1, 4}, {"c", INGOT_FIELD_U16, 5, 2}))
-              : COMPONENT(0, "Thing", 12, FIELDS({NULL, INGOT_FIELD_U8, 8, 1}, {NULL, INGOT_FIELD_U32, 4, 4}, {NULL, INGOT_FIELD_U16, 0, 2},
+            i ? COMPONENT(0, "Thing", 7, FIELDS({"a", INGOT_FIELD_U8, 0, 1}, {"b", INGOT_FIELD_U32, 1, 4},
+                                                {"c", INGOT_FIELD_U16, 5, 2}))
+              : COMPONENT(0, "Thing", 12, FIELDS({NULL, INGOT_FIELD_U8, 8, 1}, {NULL, INGOT_FIELD_U32, 4, 4},
+                                                 {NULL, INGOT_FIELD_U16, 0, 2},
                                                  {NULL, INGOT_FIELD_PADDING, 2, 2}, {NULL, INGOT_FIELD_PADDING, 9, 3}));
         SPAWN({component, 0, i ? packed : reversed});
         sums[i] = checksum();
@@ -125,7 +129,8 @@ static void an_opaque_component_is_refused_by_name_while_an_entity_has_it(void) 
     check_opaque(COMPONENT(0, "Nested", 16, FIELDS({"pointers", pointer, 0, 16})), "Nested");
     check_opaque(register_vector("Listed", 0, vector_of("Pointers", pointer)), "Listed");
     check_opaque(register_owned("Owning", 0, hooks), "Owning");
-    check_opaque(COMPONENT(0, "Untyped", sizeof(owned), .hooks = &hooks, FIELDS({"all", INGOT_FIELD_BYTES, 0, sizeof(owned)})),
+    check_opaque(COMPONENT(0, "Untyped", sizeof(owned), .hooks = &hooks,
+                           FIELDS({"all", INGOT_FIELD_BYTES, 0, sizeof(owned)})),
                  "Untyped");
 }
 
@@ -169,7 +174,8 @@ static void only_having_an_unhashed_component_counts(void) {
 }
 
 static void shared_values_are_told_apart_although_they_are_unhashed_or_opaque(void) {
-    ingot_component shared = COMPONENT(INGOT_SHARED | INGOT_UNHASHED, "Mesh", 4, FIELDS({NULL, INGOT_FIELD_OPAQUE, 0, 4}));
+    ingot_component shared = COMPONENT(INGOT_SHARED | INGOT_UNHASHED, "Mesh", 4,
+                                       FIELDS({NULL, INGOT_FIELD_OPAQUE, 0, 4}));
     ingot_component refused = 0;
     for (int i = 0; i < 30; i++) CHECK(value_of(SPAWN({shared, 0, I32(i % 3)}), shared) == i % 3);
     CHECK(distinct_values(shared) == 3);
