@@ -189,11 +189,14 @@ struct Ratio {
     int divisor;
 };
 
+struct Secret { std::string key = "unset"; };
+template <> struct ingot::component_traits<Secret> { static constexpr uint32_t flags = INGOT_NO_DEFAULT; };
+
 static void c_cannot_make_a_value_that_no_constructor_would() {
     error_log errors;
     auto world = small_world(errors.desc());
-    const entity bare = world.spawn().or_abort(), full = world.spawn(Label("door"), Ratio(2)).or_abort();
-    for (const ingot_component id : {world.id<Label>(), world.id<Ratio>()}) {
+    const entity bare = world.spawn().or_abort(), full = world.spawn(Label("door"), Ratio(2), Secret{}).or_abort();
+    for (const ingot_component id : {world.id<Label>(), world.id<Ratio>(), world.id<Secret>()}) {
         CHECK_STATUS(ingot_add(world.handle(), static_cast<ingot_entity>(bare), id, nullptr), INGOT_INVALID_ARGUMENT);
         CHECK_STATUS(ingot_set(world.handle(), static_cast<ingot_entity>(full), id, nullptr), INGOT_INVALID_ARGUMENT);
     }

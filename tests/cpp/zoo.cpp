@@ -36,4 +36,5 @@ int main() {
     classes_are_described();
     containers_are_described();
     glm_types_are_described();
+    names_tell_types_apart();
 }

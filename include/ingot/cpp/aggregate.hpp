@@ -10,6 +10,13 @@
 #include "traits.hpp"
 #include "type_name.hpp"
 
+// Marks what takes the addresses of members in bytes that are no object, and may be packed.
+#if defined(__GNUC__) || defined(__clang__)
+#define INGOT_DETAIL_ADDRESSES_ONLY __attribute__((no_sanitize("alignment", "vptr")))
+#else
+#define INGOT_DETAIL_ADDRESSES_ONLY
+#endif
+
 #if defined(__clang__)
 #pragma clang diagnostic push
 #pragma clang diagnostic ignored "-Wmissing-braces"
@@ -50,7 +57,8 @@ struct no_type {
 /// For each number N of members: `T{{}, ... N times, More{}...}`, and a structured binding.
 template <std::size_t N>
 struct arity;
-constexpr std::size_t most_members = 128;
+/// The time to compile this header grows with its square.
+constexpr std::size_t most_members = 100;
 
 template <>
 struct arity<0> {
@@ -58,31 +66,25 @@ struct arity<0> {
     static auto initialise(More... more) -> decltype(T{static_cast<More&&>(more)...});
 };
 
-#define INGOT_DETAIL_BRACES(n) {}
-#define INGOT_DETAIL_BINDING(n) member##n
-#define INGOT_DETAIL_BINDING_TYPE(n) decltype(member##n)
 #define INGOT_DETAIL_ARITY(tens, units) \
     template <> \
     struct arity<10 * tens + units> { \
         template <class T, class... More> \
         static auto initialise(More... more) \
-            -> decltype(T{INGOT_DETAIL_COUNT(INGOT_DETAIL_BRACES, tens, units), static_cast<More&&>(more)...}); \
+            -> decltype(T{INGOT_DETAIL_COUNT(BRACES, tens, units), static_cast<More&&>(more)...}); \
         template <class T, class Visit> \
-        static constexpr auto bind(const T& value, Visit visit) noexcept { \
-            const auto& [INGOT_DETAIL_COUNT(INGOT_DETAIL_BINDING, tens, units)] = value; \
-            return visit(list<INGOT_DETAIL_COUNT(INGOT_DETAIL_BINDING_TYPE, tens, units)>{}, \
-                         INGOT_DETAIL_COUNT(INGOT_DETAIL_BINDING, tens, units)); \
+        INGOT_DETAIL_ADDRESSES_ONLY static constexpr auto bind(const T& value, Visit visit) noexcept { \
+            const auto& [INGOT_DETAIL_COUNT(NAMES, tens, units)] = value; \
+            return visit(INGOT_DETAIL_COUNT(NAMES, tens, units)); \
         } \
     };
-#define INGOT_DETAIL_ARITIES_8(tens) \
+#define INGOT_DETAIL_ARITIES(tens) \
     INGOT_DETAIL_ARITY(tens, 1) INGOT_DETAIL_ARITY(tens, 2) INGOT_DETAIL_ARITY(tens, 3) INGOT_DETAIL_ARITY(tens, 4) \
-    INGOT_DETAIL_ARITY(tens, 5) INGOT_DETAIL_ARITY(tens, 6) INGOT_DETAIL_ARITY(tens, 7) INGOT_DETAIL_ARITY(tens, 8)
-#define INGOT_DETAIL_ARITIES(tens) INGOT_DETAIL_ARITIES_8(tens) INGOT_DETAIL_ARITY(tens, 9) INGOT_DETAIL_ARITY(tens, 10)
+    INGOT_DETAIL_ARITY(tens, 5) INGOT_DETAIL_ARITY(tens, 6) INGOT_DETAIL_ARITY(tens, 7) INGOT_DETAIL_ARITY(tens, 8) \
+    INGOT_DETAIL_ARITY(tens, 9) INGOT_DETAIL_ARITY(tens, 10)
 
-INGOT_DETAIL_ARITIES(0) INGOT_DETAIL_ARITIES(1) INGOT_DETAIL_ARITIES(2) INGOT_DETAIL_ARITIES(3)
-INGOT_DETAIL_ARITIES(4) INGOT_DETAIL_ARITIES(5) INGOT_DETAIL_ARITIES(6) INGOT_DETAIL_ARITIES(7)
-INGOT_DETAIL_ARITIES(8) INGOT_DETAIL_ARITIES(9) INGOT_DETAIL_ARITIES(10) INGOT_DETAIL_ARITIES(11)
-INGOT_DETAIL_ARITIES_8(12)
+INGOT_DETAIL_ARITIES(0) INGOT_DETAIL_ARITIES(1) INGOT_DETAIL_ARITIES(2) INGOT_DETAIL_ARITIES(3) INGOT_DETAIL_ARITIES(4)
+INGOT_DETAIL_ARITIES(5) INGOT_DETAIL_ARITIES(6) INGOT_DETAIL_ARITIES(7) INGOT_DETAIL_ARITIES(8) INGOT_DETAIL_ARITIES(9)
 
 // The first way to count gives each element `{}`. An array of any length is then one element, but every
 // element needs a default.
@@ -136,9 +138,14 @@ constexpr std::size_t most_positions = 400;
 
 template <class T, std::size_t N = 0>
 constexpr std::size_t count_positions() noexcept {
-    if constexpr (N > most_positions) return uncounted;
-    else if constexpr (takes_flat<T>(indices<N>{}, indices<0>{}) && !takes_flat<T>(indices<N + 1>{}, indices<0>{})) return N;
-    else return count_positions<T, N + 1>();
+    if constexpr (N > most_positions) {
+        return uncounted;
+    } else if constexpr (takes_flat<T>(indices<N>{}, indices<0>{}) && !takes_flat<T>(indices<N + 1>{}, indices<0>{})) {
+        // A class whose constructor takes anything by value makes `anything` ambiguous, and may still follow.
+        return takes_group<T>(indices<N>{}, indices<0>{}, indices<0>{}) ? uncounted : N;
+    } else {
+        return count_positions<T, N + 1>();
+    }
 }
 
 /// How many of the `Left` positions from `At` on belong to the element there. Braces round just that
@@ -255,8 +262,9 @@ struct aggregate<T, list<Bases...>> {
     static constexpr std::size_t own_members = elements<T>::positions::size() - sizeof...(Bases);
     static constexpr bool has_unnamed = elements_passing<T, unnamed_type> > 0;
     static constexpr bool only_bases = counted && own_members == 0;
-    static constexpr bool bindable = own_members > 0 && own_members <= most_members &&
-                                     (... && std::is_empty_v<Bases>) && !has_unnamed && !is_valid<tuple_size_of, T>;
+    static constexpr bool takes_binding = own_members > 0 && own_members <= most_members &&
+                                          (... && std::is_empty_v<Bases>) && !has_unnamed &&
+                                          !is_valid<tuple_size_of, T>;
 };
 
 } // namespace ingot::detail::types

@@ -58,6 +58,7 @@ struct info {
     /// Plain bytes, which need no hook to be copied, moved or destroyed.
     static constexpr bool plain = std::is_trivially_copyable_v<T> && copyable;
     static constexpr bool tag = plain && std::is_empty_v<T>;
+    static constexpr bool has_default = std::is_default_constructible_v<T> && (flags & INGOT_NO_DEFAULT) == 0;
     static constexpr bool hashed = has_trait<T, hash_member>;
     static constexpr std::size_t size = tag ? 0 : sizeof(T);
     static constexpr ingot_component built_in =
@@ -79,6 +80,7 @@ struct info {
     static_assert((flags & ~(INGOT_ENABLEABLE | INGOT_SHARED | INGOT_TRIVIALLY_RELOCATABLE | INGOT_UNHASHED |
                              INGOT_NO_DEFAULT)) == 0,
                   "component_traits::flags holds a flag that is not a component's");
+    static_assert(!tag || (flags & INGOT_NO_DEFAULT) == 0, "a tag has no value, so INGOT_NO_DEFAULT means nothing");
     static_assert(!(shared && enableable), "a shared component cannot be enableable");
     static_assert(!shared || hashed || !holds<T>(plain ? types::holds_garbage : types::holds_opaque),
                   "Ingot cannot compare all of this shared component: write INGOT_FIELDS(Type, members...) for each "
@@ -89,14 +91,15 @@ struct info {
     static_assert(!holds<T>(types::friend_left_out), "inside a class, write `friend INGOT_FIELDS(Type, members...);`");
     static_assert(!holds<T>(types::handle_in_unknown_members),
                   "an entity lies among members that Ingot cannot find: write INGOT_FIELDS(Type, members...) for "
-                  "the struct or class that has it");
+                  "the struct that has it");
     static_assert(!holds<T>(types::handle_in_unknown_container),
                   "entities lie in a container that Ingot does not know: specialise ingot::container_traits for it, "
-                  "or set component_traits::allow_hidden_entities");
+                  "list its members with INGOT_FIELDS, or set component_traits::allow_hidden_entities");
     static_assert(!holds<T>(types::handle_in_recursion),
                   "entities lie in a type that contains itself: keep its nodes in one vector, or set "
                   "component_traits::allow_hidden_entities");
-    static_assert(!holds<T>(types::handle_without_update), "the items hold entities, so container_traits needs `update`");
+    static_assert(!holds<T>(types::handle_without_update),
+                  "the items hold entities, so container_traits needs `update`");
 };
 
 /// T's key in the table of ids.
@@ -123,7 +126,7 @@ struct check_enableable {
 };
 template <class T>
 struct check_defaulted {
-    static_assert(std::is_default_constructible_v<T>, "the component has no default: pass a value");
+    static_assert(info<T>::has_default, "the component has no default: pass a value");
     using type = T;
 };
 template <class T>
@@ -179,7 +182,7 @@ struct hooks_of {
     static ingot_hooks table() noexcept {
         auto hooks = descriptor<ingot_hooks>();
         if constexpr (!info<T>::plain) {
-            if constexpr (std::is_default_constructible_v<T>) hooks.construct = construct;
+            if constexpr (info<T>::has_default) hooks.construct = construct;
             if constexpr (info<T>::copyable) hooks.copy = copy;
             if constexpr (info<T>::copyable && !holds<T>(types::cannot_assign)) hooks.assign = assign;
             if constexpr ((info<T>::flags & INGOT_TRIVIALLY_RELOCATABLE) == 0) hooks.relocate = relocate;
@@ -205,38 +208,20 @@ union storage {
     unsigned char bytes[sizeof(T)];
 };
 
+/// A component's fields. Where none is typed, the library takes a value with a destructor to be opaque, and
+/// does not look for placeholders among bytes. One field of a registered type then stands for them.
 template <class T>
-void claim_name(types::registry& registry) noexcept {
-    if constexpr (!info<T>::named) {
-        constexpr auto name = name_of<T>();
-        types::claim(registry, name.text, types::identity_of<T>());
-    }
-}
-
-/// Fails with INGOT_MISMATCH if the world knows T's name as another C++ type's. `target` is an
-/// ingot_world* on the owner, or an ingot_commands* on any thread.
-template <class T, class Target>
-status claim_name(Target* target) noexcept {
-    types::registry registry(target);
-    claim_name<T>(registry);
-    return registry.outcome;
-}
-
-/// The fields of a component that owns something. The library takes it to be opaque if none is typed.
-template <class T>
-span<ingot_field> owning_fields(types::field_list& list) noexcept {
-    span<ingot_field> all = list.fields();
-    std::size_t count = 0;
-    if constexpr (std::is_same_v<types::form_of<T, detail::list<>>, types::unknown_form>) {
-        // With handles alone it is opaque too, and agrees with a module that knows the members.
-        for (const ingot_field& field : all) {
-            if (field.kind == INGOT_FIELD_ENTITY) all[count++] = field;
-        }
-        return {all.data(), count};
+span<ingot_field> component_fields(types::field_list& described) noexcept {
+    const span<ingot_field> all = described.fields();
+    if constexpr (info<T>::tag) {
+        return {};
+    } else if constexpr (info<T>::plain && !(types::has_room_for_handle<T> && holds<T>(types::holds_unknown))) {
+        return all;
     } else {
-        for (const ingot_field& field : all) count += field.kind >= INGOT_FIELD_BOOL;
-        if (count > 0) return all;
-        all[0] = {nullptr, types::struct_kind<T, detail::list<>>(list.types()), 0, sizeof(T)};
+        for (const ingot_field& field : all) {
+            if (field.kind >= INGOT_FIELD_BOOL) return all;
+        }
+        all[0] = {nullptr, types::struct_kind<T, list<>>(described.types()), 0, sizeof(T)};
         return {all.data(), 1};
     }
 }
@@ -252,15 +237,14 @@ INGOT_DETAIL_PER_MODULE const T* large_default() noexcept {
 /// Registers T and the types inside it. `target` is an ingot_world* on the owner, or an ingot_commands*
 /// on any thread.
 template <class T, class Target>
-result<ingot_component> register_type(Target* target, std::uint32_t extra_flags) noexcept {
+INGOT_DETAIL_COLD result<ingot_component> register_type(Target* target, std::uint32_t extra_flags) noexcept {
     constexpr auto name = name_of<T>();
-    constexpr bool has_default = std::is_default_constructible_v<T> || info<T>::tag;
+    constexpr bool has_default = info<T>::has_default || info<T>::tag;
     const ingot_hooks hooks = hooks_of<T>::table();
     types::registry registry(target);
-    claim_name<T>(registry);
+    if constexpr (!info<T>::named) types::claim(registry, name.text, types::identity_of<T>());
     types::description<T, list<>> described(registry);
-    span<ingot_field> all_fields = info<T>::tag ? span<ingot_field>() : described.list.fields();
-    if constexpr (!info<T>::plain) all_fields = owning_fields<T>(described.list);
+    const span<ingot_field> all_fields = component_fields<T>(described.list);
 
     auto desc = descriptor<ingot_component_desc>();
     desc.flags = info<T>::flags | extra_flags | (has_default ? 0 : INGOT_NO_DEFAULT);

@@ -14,6 +14,7 @@ namespace ingot::detail::types {
 
 template <class T> using size_of = decltype(sizeof(T));
 template <class T> using data_of = std::enable_if_t<std::is_pointer_v<decltype(std::declval<T&>().data())>>;
+template <class T> using new_of = decltype(new T());
 template <class T> using mapped_of = typename T::mapped_type;
 
 // An adapter's `can_make` says whether its `rebuild` compiles.
@@ -58,7 +59,8 @@ struct sequence_adapter {
 template <class T, class Item>
 struct single_adapter {
     using item = std::remove_cv_t<Item>;
-    static constexpr bool can_make = std::is_default_constructible_v<item>;
+    static constexpr bool is_optional = comes_from<T>("std::optional");
+    static constexpr bool can_make = std::is_default_constructible_v<item> && (is_optional || is_valid<new_of, item>);
 
     static void read(const T& value, item_visitor<const item> visit) noexcept {
         if (value) visit(address(*value), 1);
@@ -70,7 +72,7 @@ struct single_adapter {
         if (count > 1) return false;
         value.reset();
         if (count == 0) return true;
-        if constexpr (comes_from<T>("std::optional")) value.emplace();
+        if constexpr (is_optional) value.emplace();
         else value.reset(new item());
         update(value, visit);
         return true;
@@ -211,7 +213,9 @@ struct alternative_adapter {
     using view = alternative<Variant, Index, Item>;
 
     static item* held(const view& value) noexcept { return const_cast<item*>(get_if<Index>(value.variant)); }
-    static void read(const view& value, item_visitor<const item> visit) noexcept { visit(held(value), held(value) != nullptr); }
+    static void read(const view& value, item_visitor<const item> visit) noexcept {
+        visit(held(value), held(value) != nullptr);
+    }
     static void update(view& value, item_visitor<item> visit) noexcept { visit(held(value), held(value) != nullptr); }
     static bool rebuild(view& value, std::size_t count, item_visitor<item> visit) noexcept {
         if (count != 1) return count == 0;
@@ -259,8 +263,10 @@ constexpr bool can_update<Adapter, T, std::void_t<decltype(Adapter::update(
 template <class Adapter, class T, class = void>
 constexpr bool can_rebuild = false;
 template <class Adapter, class T>
-constexpr bool can_rebuild<Adapter, T, std::void_t<decltype(Adapter::rebuild(
-    std::declval<T&>(), std::size_t{}, std::declval<item_visitor<item_of<Adapter>>>()))>> = !is_valid<cannot_make, Adapter>;
+constexpr bool can_rebuild<Adapter, T,
+                           std::void_t<decltype(Adapter::rebuild(std::declval<T&>(), std::size_t{},
+                                                                 std::declval<item_visitor<item_of<Adapter>>>()))>> =
+    !is_valid<cannot_make, Adapter>;
 
 } // namespace ingot::detail::types
 

@@ -75,7 +75,8 @@ constexpr ingot_type scalar_kind() noexcept {
     } else if constexpr (is_one_of<T, char, bare<decltype(u8'a')>>) {
         return INGOT_FIELD_CHAR;
     } else {
-        const ingot_type narrowest = std::is_signed_v<T> && !std::is_same_v<T, wchar_t> ? INGOT_FIELD_I8 : INGOT_FIELD_U8;
+        const ingot_type narrowest =
+            std::is_signed_v<T> && !std::is_same_v<T, wchar_t> ? INGOT_FIELD_I8 : INGOT_FIELD_U8;
         return narrowest + (sizeof(T) == 8 ? 3 : sizeof(T) / 2);
     }
 }
@@ -108,40 +109,19 @@ constexpr bool seems_to_contain_handles() noexcept {
     else return is_over_entity<T>;
 }
 
-enum class other_handle : ingot_entity {};
-
-template <class T, class Handle, std::size_t... Before, std::size_t... After>
-constexpr bool is_made_from(std::index_sequence<Before...>, std::index_sequence<After...>) noexcept {
-    return std::is_constructible_v<T, anything_at<Before>..., Handle, anything_at<After>...>;
-}
-
-/// Whether a constructor has an entity among up to four parameters. Each of `Place` stands for the numbers
-/// of those before and after it.
-template <class T, std::size_t... Place>
-constexpr bool takes_handle(std::index_sequence<Place...>) noexcept {
-    return (... || (is_made_from<T, entity>(indices<Place / 10>{}, indices<Place % 10>{}) &&
-                    !is_made_from<T, other_handle>(indices<Place / 10>{}, indices<Place % 10>{})));
-}
+template <class T>
+constexpr bool has_room_for_handle = sizeof(T) >= sizeof(entity) && alignof(T) >= alignof(holder<entity>);
 
 template <auto... Members>
 constexpr std::size_t count_of(fields<Members...>) noexcept {
     return sizeof...(Members);
 }
 
-/// Whether there is a sign of a handle among unknown members, beyond those in entity_fields.
+/// Whether an aggregate that cannot be bound has a handle, beyond those in entity_fields.
 template <class T, class Path>
-constexpr bool seems_to_have_handles() noexcept {
-    constexpr bool declared = has_trait<T, entity_fields_member>;
-    if constexpr (is_struct_aggregate<T>) {
-        if constexpr (!aggregate<T>::counted) return !declared && alignof(T) >= alignof(entity);
-        else return elements_passing<T, with_handles<Path>> > count_of(fields_trait<T, entity_fields_member>());
-    } else if constexpr (declared || sizeof(T) < sizeof(entity)) {
-        return false;
-    } else if constexpr (std::is_aggregate_v<T>) {
-        return takes_braces<T, 0, only<with_handles<Path>>>(0);
-    } else {
-        return takes_handle<T>(std::index_sequence<0, 1, 10, 2, 11, 20, 3, 12, 21, 30>{});
-    }
+constexpr bool has_unlisted_handles() noexcept {
+    if constexpr (!is_struct_aggregate<T>) return false;
+    else return elements_passing<T, with_handles<Path>> > count_of(fields_trait<T, entity_fields_member>());
 }
 
 /// Whether an aggregate that cannot be bound has only elements that could be described.
@@ -165,7 +145,7 @@ template <class T, class... Members>
 constexpr bool may_have_bit_fields(list<Members...>) noexcept {
     if constexpr (!(... || (std::is_integral_v<Members> || std::is_enum_v<Members>)) || has_no_padding<T>) return false;
     else if constexpr (!is_struct_aggregate<T>) return true;
-    else if constexpr (!aggregate<T>::bindable) return true;
+    else if constexpr (!is_bindable<T>()) return true;
     else return !is_valid<all_have_addresses, T>;
 }
 
@@ -224,10 +204,11 @@ struct contents_by_form {
                                  comes_from<T>("std::shared_ptr", "std::weak_ptr", "std::function", "std::any");
         contents found = contents{INGOT_FIELD_BYTES}.with(plain ? holds_unknown : holds_opaque);
         if constexpr (plain) {
-            found = found.with(holds_garbage, may_hold_garbage<T>()).with(holds_code, !has_no_padding<T> && has_partial_bytes);
+            found = found.with(holds_garbage, may_hold_garbage<T>())
+                        .with(holds_code, !has_no_padding<T> && has_partial_bytes);
         }
         return found.with(handle_in_unknown_container, contains)
-            .with(handle_in_unknown_members, !contains && seems_to_have_handles<T, inner>())
+            .with(handle_in_unknown_members, !contains && has_unlisted_handles<T, inner>())
             .with(cannot_assign, !assigns);
     }
 
@@ -262,9 +243,10 @@ constexpr contents with_declarations(contents found) noexcept {
 template <class T, class Path>
 constexpr contents find_contents() noexcept {
     using form = form_of<T, Path>;
+    constexpr bool is_record = std::is_class_v<T> || std::is_union_v<T>;
     const contents found = contents_by_form<T, Path>::of(form{});
     if constexpr (!is_valid<size_of, T>) return found;
-    else if constexpr ((!std::is_class_v<T> && !std::is_union_v<T>) || is_repeated<form>) return found + contents{sizeof(T)};
+    else if constexpr (!is_record || is_repeated<form>) return found + contents{sizeof(T)};
     else return with_declarations<T, Path>(found + contents{sizeof(T)});
 }
 

@@ -40,7 +40,8 @@ struct fields_of {
 
     /// Adds the fields, but for padding, of a T that lies at `base`.
     static void add(field_list& list, std::uint32_t base) noexcept {
-        if constexpr (!std::is_same_v<Form, empty_form>) list.add(nullptr, kind_of<T, Path>(list.types()), base, sizeof(T));
+        if constexpr (!std::is_same_v<Form, empty_form>)
+            list.add(nullptr, kind_of<T, Path>(list.types()), base, sizeof(T));
     }
 };
 
@@ -70,7 +71,8 @@ void add_entity_fields([[maybe_unused]] field_list& list, [[maybe_unused]] std::
 
 /// Adds the bytes of a T's value that no field has yet, by what the compiler knows of its padding.
 template <class T>
-void add_value_bytes(field_list& list, std::uint32_t base, ingot_type kind) noexcept {
+void add_value_bytes(field_list& list, std::uint32_t base, bool only_numbers) noexcept {
+    const ingot_type kind = only_numbers ? INGOT_FIELD_BYTES : INGOT_FIELD_OPAQUE;
     bytes_of<T> bits;
     find_value_bits(bits);
     list.each_gap(range_of<T>(base), [&](field_list::range gap) {
@@ -81,18 +83,14 @@ void add_value_bytes(field_list& list, std::uint32_t base, ingot_type kind) noex
 template <class T, class Path>
 struct fields_of<T, Path, unknown_form> {
     static constexpr bool by_bytes = std::is_trivially_copyable_v<T> && !has_no_padding<T> && knows_padding<T>();
-    static constexpr std::size_t most = by_bytes ? sizeof(T) : 2 * count_of(fields_trait<T, entity_fields_member>()) + 1;
+    static constexpr std::size_t most =
+        by_bytes ? sizeof(T) : 2 * count_of(fields_trait<T, entity_fields_member>()) + 1;
 
     static void add(field_list& list, std::uint32_t base) noexcept {
         add_entity_fields<T>(list, base, fields_trait<T, entity_fields_member>());
-        if constexpr (by_bytes) add_value_bytes<T>(list, base, kind());
-        else list.fill(range_of<T>(base), has_no_padding<T> ? kind() : INGOT_FIELD_OPAQUE);
-    }
-
-private:
-    static ingot_type kind() noexcept {
-        constexpr bool known = has_known_elements<T, inside<Path, T>>();
-        return known || holds_only_numbers<T>() ? INGOT_FIELD_BYTES : INGOT_FIELD_OPAQUE;
+        const bool only_numbers = has_known_elements<T, inside<Path, T>>() || holds_only_numbers<T>();
+        if constexpr (by_bytes) add_value_bytes<T>(list, base, only_numbers);
+        else list.fill(range_of<T>(base), has_no_padding<T> && only_numbers ? INGOT_FIELD_BYTES : INGOT_FIELD_OPAQUE);
     }
 };
 
@@ -101,20 +99,12 @@ struct fields_of<T, Path, bases_form<list<Bases...>>> {
     static constexpr std::size_t most = (1 + ... + fields_of<Bases, inside<Path, T>>::most);
 
     static void add(field_list& list, std::uint32_t base) noexcept {
-        const auto bases = locate_in_zeros<T>([](const T& object) { return locate<T, Bases...>(nullptr, object, static_cast<const Bases&>(object)...); });
+        const auto bases = locate_in_zeros<T>(
+            [](const T& object) { return locate<T, Bases...>(nullptr, object, static_cast<const Bases&>(object)...); });
         const std::uint32_t* offset = bases.offsets;
         (fields_of<Bases, inside<Path, T>>::add(list, base + *offset++), ...);
         if constexpr (sizeof...(Bases) > 1) list.reconcile_bases();
     }
-};
-
-/// What adding a member needs of its type.
-struct member_type {
-    ingot_type (*kind)(registry&);
-    /// 0 for a member that holds nothing.
-    std::size_t size;
-    std::size_t align;
-    bool may_be_bit_field;
 };
 
 template <class Member, class Path>
@@ -122,7 +112,8 @@ constexpr member_type member_type_of() noexcept {
     if constexpr (std::is_reference_v<Member>) {
         return {nullptr, 0, alignof(void*), false};
     } else {
-        constexpr bool integer = std::is_integral_v<Member> || (std::is_enum_v<Member> && !std::is_same_v<Member, entity>);
+        constexpr bool integer =
+            std::is_integral_v<Member> || (std::is_enum_v<Member> && !std::is_same_v<Member, entity>);
         constexpr bool empty = std::is_same_v<form_of<Member, Path>, empty_form>;
         return {kind_of<Member, Path>, empty ? 0 : sizeof(Member), alignof(Member), integer};
     }
@@ -142,87 +133,66 @@ struct fields_of<T, Path, members_form<Source>> {
     // A bit-field may give a part of a byte, whole bytes, another part, and padding.
     static constexpr std::size_t most = by_bytes ? sizeof(T) : 4 * members::count + 1;
 
-    static void add(field_list& list, std::uint32_t base) noexcept { add_members(list, base, typename members::types{}); }
+    static void add(field_list& list, std::uint32_t base) noexcept { add(list, base, typename members::types{}); }
 
 private:
     template <class... Members>
-    static void add_members(field_list& list, std::uint32_t base, detail::list<Members...>) noexcept {
-        const member_type type[] = {member_type_of<Members, inside<Path, T>>()..., {}};
+    static void add(field_list& list, std::uint32_t base, detail::list<Members...>) noexcept {
+        const member_type member_types[] = {member_type_of<Members, inside<Path, T>>()..., {}};
         const members found = locate_in_zeros<T>(Source::of);
-        const char* name[members::count + 1] = {found.names};
-        [[maybe_unused]] bool detached = false;
-        for (std::size_t i = 0; i < members::count; ++i) {
-            if (found.names && i > 0) name[i] = name[i - 1] + std::string_view(name[i - 1]).size() + 1;
-            if (type[i].size == 0) continue;
-            if (found.offsets[i] >= detached_clear) detached = true;
-            else list.add(name[i], type[i].kind(list.types()), base + found.offsets[i], type[i].size);
-        }
+        const placed_members placed{base, {member_types, members::count}, found.offsets, found.names};
+        [[maybe_unused]] const bool detached = list.add(placed);
         add_entity_fields<T>(list, base, fields_trait<T, entity_fields_member>());
         if constexpr (members::has_reference) {
             list.fill(range_of<T>(base), INGOT_FIELD_OPAQUE);
         } else {
             if constexpr (may_detach<T, Source>()) {
-                if (detached) add_detached(list, base, type, name);
+                if (detached) add_detached(list, placed);
             }
-            if constexpr (!Source::complete) add_unlisted(list, base, found, type);
+            // A list that may have left a member out must not turn that member into padding.
+            if constexpr (by_bytes) add_value_bytes<T>(list, base, holds_only_numbers<T>());
+            else if constexpr (!Source::complete)
+                list.add_unexplained(placed, range_of<T>(base), alignof(T), std::is_polymorphic_v<T>);
         }
     }
 
     /// Finds bit-fields and packed members, by setting each free bit and seeing whose value it changes.
-    static void add_detached(field_list& list, std::uint32_t base, const member_type* type, const char* const* name) noexcept {
+    static void add_detached(field_list& list, const placed_members& placed) noexcept {
+        const auto probe = [&](bytes_of<T>& zeros) {
+            list.each_gap(range_of<T>(placed.base), [&](field_list::range gap) {
+                for (std::uint32_t at = gap.begin; at < gap.end;) at += add_detached_at(list, placed, zeros, at);
+            });
+        };
         if constexpr (sizeof(T) <= largest_on_stack) {
             bytes_of<T> zeros{};
-            probe_bits(list, base, type, name, zeros);
+            probe(zeros);
         } else if (auto* zeros = new (std::nothrow) bytes_of<T>()) {
-            probe_bits(list, base, type, name, *zeros);
+            probe(*zeros);
             delete zeros;
         } else {
             list.types().outcome = status{INGOT_OUT_OF_MEMORY};
         }
     }
 
-    static void probe_bits(field_list& list, std::uint32_t base, const member_type* type, const char* const* name,
-                           bytes_of<T>& zeros) noexcept {
-        list.each_gap(range_of<T>(base), [&](field_list::range gap) {
-            for (std::uint32_t at = gap.begin; at < gap.end;) {
-                unsigned char bits = 0;
-                std::size_t owner = members::count;
-                for (int bit = 0; bit < 8 && (owner == members::count || type[owner].may_be_bit_field); ++bit) {
-                    zeros.at[at - base] = static_cast<unsigned char>(1 << bit);
-                    const members seen = Source::of(reinterpret_cast<const T&>(zeros));
-                    for (owner = 0; owner < members::count && seen.offsets[owner] != detached_set;) ++owner;
-                    if (owner < members::count) bits |= zeros.at[at - base];
-                }
-                zeros.at[at - base] = 0;
-                if (owner == members::count || type[owner].may_be_bit_field) {
-                    list.add_byte(INGOT_FIELD_BYTES, at++, bits);
-                } else {
-                    list.add(name[owner], type[owner].kind(list.types()), at, type[owner].size);
-                    at += static_cast<std::uint32_t>(type[owner].size);
-                }
+    /// Adds the packed member that begins at a byte, or else that byte's bits. Returns how many bytes it has passed.
+    static std::uint32_t add_detached_at(field_list& list, const placed_members& placed, bytes_of<T>& zeros,
+                                         std::uint32_t at) noexcept {
+        unsigned char bits = 0;
+        for (int bit = 0; bit < 8; ++bit) {
+            zeros.at[at - placed.base] = static_cast<unsigned char>(1 << bit);
+            const members seen = Source::of(reinterpret_cast<const T&>(zeros));
+            zeros.at[at - placed.base] = 0;
+            for (std::size_t i = 0; i < members::count; ++i) {
+                if (seen.offsets[i] != detached_set) continue;
+                bits = static_cast<unsigned char>(bits | 1 << bit);
+                const member_type& type = placed.types[i];
+                if (type.may_be_bit_field) continue;
+                list.add(placed.name(i), type.kind(list.types()), at, type.size);
+                return static_cast<std::uint32_t>(type.size);
             }
-        });
-    }
-
-    /// Keeps what a list may have left out. Without the compiler's word on padding, a gap is padding only
-    /// where alignment or a table of virtual functions explains it.
-    static void add_unlisted(field_list& list, std::uint32_t base, const members& found, const member_type* type) noexcept {
-        if constexpr (by_bytes) {
-            add_value_bytes<T>(list, base, holds_only_numbers<T>() ? INGOT_FIELD_BYTES : INGOT_FIELD_OPAQUE);
-        } else {
-            std::size_t strictest = std::is_polymorphic_v<T> ? alignof(void*) : 1;
-            for (std::size_t i = 0; i < members::count; ++i) strictest = type[i].align > strictest ? type[i].align : strictest;
-            const bool has_alignas = alignof(T) > strictest && alignof(T) > sizeof(std::uint64_t);
-            list.each_gap(range_of<T>(base), [&](field_list::range gap) {
-                const std::size_t end = gap.end - base;
-                std::size_t align = alignof(T);
-                for (std::size_t i = 0; i < members::count; ++i) {
-                    if (found.offsets[i] == end && (!has_alignas || end % align != 0)) align = type[i].align;
-                }
-                const std::size_t table = std::is_polymorphic_v<T> && gap.begin == base ? sizeof(void*) : 0;
-                if (gap.end - gap.begin >= align + table) list.add(nullptr, INGOT_FIELD_OPAQUE, gap.begin, gap.end - gap.begin);
-            });
         }
+        list.add_byte(INGOT_FIELD_BYTES, at, bits);
+        return 1;
     }
 };
 
@@ -290,7 +260,8 @@ struct kind_by_form {
             desc.constant_count = constants.size();
             return add_type<T>(types, desc);
         } else if constexpr (std::is_same_v<T, long double> && LDBL_MANT_DIG == 64) {
-            const ingot_field extended[] = {{nullptr, INGOT_FIELD_U8, 0, 10}, {nullptr, INGOT_FIELD_PADDING, 10, sizeof(T) - 10}};
+            const ingot_field extended[] = {{nullptr, INGOT_FIELD_U8, 0, 10},
+                                            {nullptr, INGOT_FIELD_PADDING, 10, sizeof(T) - 10}};
             desc.fields = extended;
             desc.field_count = 2;
             return add_type<T>(types, desc);

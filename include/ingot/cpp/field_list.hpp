@@ -2,8 +2,8 @@
 #ifndef INGOT_CPP_FIELD_LIST_HPP
 #define INGOT_CPP_FIELD_LIST_HPP
 
+#include "members.hpp"
 #include "status.hpp"
-#include "type_name.hpp"
 
 namespace ingot::detail::types {
 
@@ -17,7 +17,7 @@ public:
 
     /// Registers a type under a name that ends in a hash of its shape, so that no two shapes have one
     /// name. `identity` tells apart C++ types that have one name and shape, but other functions.
-    ingot_type add_type(const char* name, std::uint64_t identity, ingot_type_desc desc) noexcept {
+    INGOT_DETAIL_COLD ingot_type add_type(const char* name, std::uint64_t identity, ingot_type_desc desc) noexcept {
         std::uint64_t hash = mix(identity, desc.size, desc.element, desc.container && desc.container->rebuild);
         for (const ingot_field& field : span(desc.fields, desc.field_count)) {
             hash = mix(hash, hash_text(field.name ? field.name : ""), field.kind, field.offset, field.size);
@@ -31,17 +31,19 @@ public:
         return add_named_type(desc);
     }
 
-    ingot_type add_named_type(const ingot_type_desc& desc) noexcept {
+    INGOT_DETAIL_COLD ingot_type add_named_type(const ingot_type_desc& desc) noexcept {
         ingot_type type = INGOT_FIELD_OPAQUE;
         if (!outcome) return type;
-        outcome = status{world_ ? ingot_type_register(world_, &desc, &type) : ingot_cmd_type_register(commands_, &desc, &type)};
+        outcome = status{world_ ? ingot_type_register(world_, &desc, &type)
+                                : ingot_cmd_type_register(commands_, &desc, &type)};
         return type;
     }
 
-    result<ingot_component> add_component(const ingot_component_desc& desc) noexcept {
+    INGOT_DETAIL_COLD result<ingot_component> add_component(const ingot_component_desc& desc) noexcept {
         ingot_component id = 0;
         if (!outcome) return outcome;
-        outcome = status{world_ ? ingot_component_register(world_, &desc, &id) : ingot_cmd_component_register(commands_, &desc, &id)};
+        outcome = status{world_ ? ingot_component_register(world_, &desc, &id)
+                                : ingot_cmd_component_register(commands_, &desc, &id)};
         return {outcome, id};
     }
 
@@ -80,6 +82,30 @@ struct partial_byte {
     }
 };
 
+/// What adding a member needs of its type.
+struct member_type {
+    ingot_type (*kind)(registry&);
+    /// 0 for a member that holds nothing.
+    std::size_t size;
+    std::size_t align;
+    bool may_be_bit_field;
+};
+
+/// The members of a struct that lies at `base`.
+struct placed_members {
+    std::uint32_t base;
+    span<const member_type> types;
+    const std::uint32_t* offsets;
+    /// Each has a final zero. NULL if there are none.
+    const char* names;
+
+    const char* name(std::size_t index) const noexcept {
+        const char* found = names;
+        while (found && index > 0) index -= *found++ == 0;
+        return found;
+    }
+};
+
 /// The fields of one struct, in an array of its maker's.
 class field_list {
 public:
@@ -93,9 +119,37 @@ public:
     registry& types() const noexcept { return types_; }
     span<ingot_field> fields() const noexcept { return {room_.data(), count_}; }
 
-    void add(const char* name, ingot_type kind, std::uint32_t offset, std::size_t size) noexcept {
+    INGOT_DETAIL_COLD void add(const char* name, ingot_type kind, std::uint32_t offset, std::size_t size) noexcept {
         if (count_ < room_.size()) room_[count_++] = {name, kind, offset, static_cast<std::uint32_t>(size)};
         else types_.outcome = status{INGOT_LIMIT, "a struct has more fields than its members account for"};
+    }
+
+    /// Adds the members that have an offset. Returns whether any is detached.
+    INGOT_DETAIL_COLD bool add(const placed_members& members) noexcept {
+        bool detached = false;
+        for (std::size_t i = 0; i < members.types.size(); ++i) {
+            const member_type& type = members.types[i];
+            if (type.size == 0) continue;
+            if (members.offsets[i] >= detached_clear) detached = true;
+            else add(members.name(i), type.kind(types_), members.base + members.offsets[i], type.size);
+        }
+        return detached;
+    }
+
+    /// Makes opaque each gap between the members that neither alignment nor a table of virtual functions explains.
+    INGOT_DETAIL_COLD void add_unexplained(const placed_members& members, range whole, std::size_t whole_align,
+                                           bool polymorphic) noexcept {
+        bool has_alignas = whole_align > sizeof(std::uint64_t);
+        for (const member_type& type : members.types) has_alignas &= type.align < whole_align;
+        each_gap(whole, [&](range gap) {
+            const std::size_t end = gap.end - whole.begin;
+            std::size_t align = whole_align;
+            for (std::size_t i = 0; i < members.types.size(); ++i) {
+                if (members.offsets[i] == end && (!has_alignas || end % align != 0)) align = members.types[i].align;
+            }
+            const std::size_t table = polymorphic && gap.begin == whole.begin ? sizeof(void*) : 0;
+            if (gap.end - gap.begin >= align + table) add(nullptr, INGOT_FIELD_OPAQUE, gap.begin, gap.end - gap.begin);
+        });
     }
 
     /// Makes a member a handle, or an array of them, whether or not the list has it yet.
@@ -109,7 +163,7 @@ public:
     }
 
     /// Adds a byte of which `bits` hold a value. It lengthens a run of the same kind that ends there.
-    void add_byte(ingot_type kind, std::uint32_t offset, unsigned char bits) noexcept {
+    INGOT_DETAIL_COLD void add_byte(ingot_type kind, std::uint32_t offset, unsigned char bits) noexcept {
         if (bits == 0) return;
         if (bits != 0xff) return add(nullptr, partial_byte::kind(types_, bits), offset, 1);
         ingot_field* last = count_ > 0 ? &room_[count_ - 1] : nullptr;
@@ -118,7 +172,7 @@ public:
     }
 
     /// The first bytes of a range that no field covers.
-    range gap_in(range rest) const noexcept {
+    INGOT_DETAIL_COLD range gap_in(range rest) const noexcept {
         for (bool moved = true; moved;) {
             moved = false;
             for (const ingot_field& field : fields()) {
@@ -139,12 +193,12 @@ public:
         for (range gap = gap_in(whole); gap; gap = gap_in({gap.end, whole.end})) visit(gap);
     }
 
-    void fill(range whole, ingot_type kind) noexcept {
+    INGOT_DETAIL_COLD void fill(range whole, ingot_type kind) noexcept {
         each_gap(whole, [&](range gap) { add(nullptr, kind, gap.begin, gap.end - gap.begin); });
     }
 
     /// Puts the fields in the order of their offsets, however their members were listed.
-    void sort() noexcept {
+    INGOT_DETAIL_COLD void sort() noexcept {
         for (std::size_t i = 1; i < count_; ++i) {
             for (std::size_t at = i; at > 0 && room_[at - 1].offset > room_[at].offset; --at) {
                 std::swap(room_[at - 1], room_[at]);

@@ -59,14 +59,16 @@ template <class T, class First, class... Rest>
 constexpr auto standard_form() noexcept {
     if constexpr (comes_from<T>("std::pair", "std::tuple")) {
         return members_form<from_tuple<T, First, Rest...>>{};
-    } else if constexpr (comes_from<T>("std::vector", "std::basic_string", "std::deque", "std::list", "std::forward_list")) {
+    } else if constexpr (comes_from<T>("std::vector", "std::basic_string", "std::deque", "std::list",
+                                       "std::forward_list")) {
         if constexpr (is_valid<size_of, First>) return container_form<sequence_adapter<T>>{};
         else return opaque_form{};
     } else if constexpr (comes_from<T>("std::optional")) {
         return container_form<single_adapter<T, First>>{};
     } else if constexpr (comes_from<T>("std::unique_ptr")) {
         if constexpr (std::is_array_v<First> || !is_valid<size_of, First>) return opaque_form{};
-        else if constexpr (std::is_polymorphic_v<First> || !comes_from<typename T::deleter_type>("std::default_delete")) return opaque_form{};
+        else if constexpr (!comes_from<typename T::deleter_type>("std::default_delete")) return opaque_form{};
+        else if constexpr (std::is_polymorphic_v<First>) return opaque_form{};
         else return container_form<single_adapter<T, First>>{};
     } else if constexpr (comes_from<T>("std::variant")) {
         return container_form<variant_adapter<T, indices<1 + sizeof...(Rest)>, First, Rest...>>{};
@@ -97,6 +99,9 @@ struct library_form<alternative<Variant, Index, Item>> {
 };
 
 template <class T>
+using form_in_library = typename library_form<T>::type;
+
+template <class T>
 using glm_column = std::enable_if_t<comes_from<T>("glm::mat"), typename T::col_type>;
 
 template <class T>
@@ -108,7 +113,7 @@ constexpr auto form_of_struct() noexcept {
     else if constexpr (fills<T, upper_case_axes>()) return members_form<axes_of<T, upper_case_axes>>{};
     else if constexpr (is_valid<glm_column, T>) return array_form<glm_column<T>>{};
     else if constexpr (!is_struct_aggregate<T>) return by_traits{};
-    else if constexpr (aggregate<T>::bindable) return members_form<from_binding<T>>{};
+    else if constexpr (is_bindable<T>()) return members_form<from_binding<T>>{};
     else if constexpr (aggregate<T>::only_bases && !has_fields) return bases_form<typename aggregate<T>::bases>{};
     else return by_traits{};
 }
@@ -122,10 +127,10 @@ constexpr auto find_form() noexcept {
     else if constexpr (place::earlier() < place::depth) return repeated_form<place::earlier()>{};
     else if constexpr (place::depth >= longest_path) return repeated_form<0>{};
     else if constexpr (is_valid<item_of, container_traits<T>>) return container_form<container_traits<T>>{};
-    else if constexpr (std::is_pointer_v<T> || std::is_member_pointer_v<T> || std::is_null_pointer_v<T>) return opaque_form{};
+    else if constexpr (std::is_scalar_v<T> && !std::is_enum_v<T>) return opaque_form{};
     else if constexpr (!std::is_class_v<T> && !std::is_union_v<T>) return scalar_form{};
     else if constexpr (is_valid<listed_members, T>) return members_form<from_macro<T>>{};
-    else if constexpr (!std::is_same_v<typename library_form<T>::type, unknown_form>) return typename library_form<T>::type{};
+    else if constexpr (!std::is_same_v<form_in_library<T>, unknown_form>) return form_in_library<T>{};
     else return form_of_struct<T>();
 }
 

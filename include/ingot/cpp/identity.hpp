@@ -71,21 +71,25 @@ std::uint64_t identity_of() noexcept {
 
 /// The world keeps an identity as the one constant of an enum. That enum's name is all that the message
 /// of a mismatch can show, so it gives the cure.
-inline void claim(registry& types, const char* name, std::uint64_t identity) noexcept {
-    char title[256];
-    std::snprintf(title, sizeof title, "%.120s, a name that two C++ types must not share: give one a component_traits::name #%016llx",
-                  name, static_cast<unsigned long long>(hash_text(name)));
+struct claim_title {
+    explicit claim_title(const char* name) noexcept {
+        std::snprintf(text, sizeof text, "%.100s#%016llx (two types have one name: give one a component_traits::name)",
+                      name, static_cast<unsigned long long>(hash_text(name)));
+    }
+    char text[192];
+};
+
+/// Fails with INGOT_MISMATCH if another identity has claimed the name.
+INGOT_DETAIL_COLD inline void claim(registry& types, const char* name, std::uint64_t identity) noexcept {
+    const claim_title title(name);
     const ingot_constant owner{"identity", static_cast<std::int64_t>(identity)};
     auto desc = descriptor<ingot_type_desc>();
-    desc.name = title;
+    desc.name = title.text;
     desc.size = sizeof owner.value;
     desc.element = INGOT_FIELD_I64;
     desc.constants = &owner;
     desc.constant_count = 1;
     types.add_named_type(desc);
-    if (types.outcome.code() == INGOT_MISMATCH) {
-        types.outcome = status{INGOT_MISMATCH, "two types have one name: give one a component_traits::name"};
-    }
 }
 
 } // namespace ingot::detail::types

@@ -36,9 +36,8 @@ template <class Before>
 struct point_at;
 template <std::size_t... Before>
 struct point_at<std::index_sequence<Before...>> {
-    template <class Types, class Member, class... After>
-    constexpr pointer<Member> operator()(Types, passed_over<Before>..., const Member& member,
-                                         const After&...) const noexcept {
+    template <class Member, class... After>
+    constexpr pointer<Member> operator()(passed_over<Before>..., const Member& member, const After&...) const noexcept {
         return {__builtin_addressof(member)};
     }
 };
@@ -51,6 +50,14 @@ constexpr auto pointer_to_member() noexcept {
 /// Well-formed unless a member is a bit-field or a reference, since passing those reads the object.
 template <class T>
 using all_have_addresses = std::enable_if_t<((void)pointer_to_member<T, 0>(), true)>;
+
+/// Whether a structured binding gives an aggregate's members, each where it lies. It does not for a
+/// reference, which shows as a member without an address in a struct that cannot be assigned.
+template <class T>
+constexpr bool is_bindable() noexcept {
+    if constexpr (!aggregate<T>::takes_binding) return false;
+    else return std::is_move_assignable_v<T> || is_valid<all_have_addresses, T>;
+}
 
 #if (defined(_MSVC_LANG) ? _MSVC_LANG : __cplusplus) >= 202002L
 

@@ -13,14 +13,16 @@
 ///     INGOT_FIELDS(Health, points, limit);
 ///     template <class T> INGOT_FIELDS(Range<T>, low, high);
 #define INGOT_FIELDS(Type, ...) \
-    inline auto ingot_fields [[maybe_unused]] (::ingot::detail::types::about<Type>, const Type& ingot_object) noexcept { \
+    inline INGOT_DETAIL_ADDRESSES_ONLY auto ingot_fields [[maybe_unused]] (::ingot::detail::types::about<Type>, \
+                                                                           const Type& ingot_object) noexcept { \
         auto ingot_members = ::ingot::detail::types::locate<Type INGOT_DETAIL_EACH( \
             INGOT_DETAIL_MEMBER_TYPE, ingot_object, __VA_ARGS__)>( \
             INGOT_DETAIL_EACH(INGOT_DETAIL_MEMBER_NAME, ~, __VA_ARGS__), \
             ingot_object INGOT_DETAIL_EACH(INGOT_DETAIL_MEMBER, ingot_object, __VA_ARGS__)); \
-        static_assert(::ingot::detail::types::count_names(INGOT_DETAIL_TEXT(__VA_ARGS__)) == decltype(ingot_members)::count, \
+        constexpr std::size_t ingot_count = decltype(ingot_members)::count; \
+        static_assert(::ingot::detail::types::count_names(INGOT_DETAIL_TEXT(__VA_ARGS__)) == ingot_count, \
                       "INGOT_FIELDS takes up to 256 members, and each only once"); \
-        static_assert(decltype(ingot_members)::count >= ::ingot::detail::types::least_members<Type>(), \
+        static_assert(ingot_count >= ::ingot::detail::types::least_members<Type>(), \
                       "INGOT_FIELDS leaves out a member of " #Type ": list them all, inherited ones too"); \
         return ingot_members; \
     } \
@@ -71,14 +73,12 @@ constexpr std::size_t count_names(std::string_view text) noexcept {
 
 // A bit-field has no address, nor has a packed member under GCC, so a reference to one is to a copy.
 // Such a member is detached, and in place of its offset stands whether any bit of it is set.
-constexpr std::uint32_t detached_clear = 0xfffffffd, detached_set = 0xfffffffe;
-/// In place of the offset of a member that is a reference.
-constexpr std::uint32_t no_offset = 0xffffffff;
+constexpr std::uint32_t detached_clear = 0xfffffffe, detached_set = 0xffffffff;
 
 inline std::uint32_t offset_in(const volatile void* object, std::size_t object_size, const volatile void* member,
                                std::size_t size) noexcept {
     const std::uintptr_t offset = reinterpret_cast<std::uintptr_t>(member) - reinterpret_cast<std::uintptr_t>(object);
-    if (offset <= object_size) return static_cast<std::uint32_t>(offset);
+    if (offset < object_size) return static_cast<std::uint32_t>(offset);
     for (std::size_t i = 0; i < size; ++i) {
         if (static_cast<const volatile unsigned char*>(member)[i] != 0) return detached_set;
     }
@@ -96,22 +96,26 @@ struct member_list {
     std::uint32_t offsets[count + 1];
 };
 
+/// 0 for a reference, whose target may be incomplete.
 template <class Member>
-std::uint32_t offset_of_member([[maybe_unused]] const volatile void* object, [[maybe_unused]] std::size_t size,
-                               [[maybe_unused]] const std::remove_reference_t<Member>& member) noexcept {
-    if constexpr (std::is_reference_v<Member>) return no_offset;
-    else return offset_in(object, size, address(member), sizeof(Member));
-}
+constexpr std::size_t size_in_place = sizeof(Member);
+template <class Target>
+constexpr std::size_t size_in_place<Target&> = 0;
+template <class Target>
+constexpr std::size_t size_in_place<Target&&> = 0;
 
 template <class T, class... Members>
-member_list<std::remove_cv_t<Members>...> locate(const char* names, [[maybe_unused]] const T& object,
-                                                 const std::remove_reference_t<Members>&... members) noexcept {
-    return {names, {offset_of_member<Members>(address(object), sizeof(T), members)...}};
+INGOT_DETAIL_ADDRESSES_ONLY member_list<std::remove_cv_t<Members>...>
+locate(const char* names, [[maybe_unused]] const T& object,
+       const std::remove_reference_t<Members>&... members) noexcept {
+    [[maybe_unused]] const void* const whole = __builtin_addressof(object);
+    return {names, {offset_in(whole, sizeof(T), __builtin_addressof(members), size_in_place<Members>)...}};
 }
 
 template <class T> using listed_members = decltype(ingot_fields(about<T>{}, std::declval<const T&>()));
 template <class T> using listed_constants = decltype(ingot_constants(about<T>{}));
-template <class T> using listed_without_friend = decltype(std::declval<T&>().ingot_fields(about<T>{}, std::declval<T&>()));
+template <class T>
+using listed_without_friend = decltype(std::declval<T&>().ingot_fields(about<T>{}, std::declval<T&>()));
 
 /// How many members a complete list has at least. An anonymous union counts as one, and a class as none.
 template <class T>
@@ -167,7 +171,7 @@ struct pointee<Member Owner::*> {
 };
 
 template <class T, auto... Members>
-auto locate_pointers(const T& object, fields<Members...>) noexcept {
+INGOT_DETAIL_ADDRESSES_ONLY auto locate_pointers(const T& object, fields<Members...>) noexcept {
     return locate<T, typename pointee<decltype(Members)>::type...>(nullptr, object, object.*Members...);
 }
 
@@ -180,7 +184,8 @@ template <class T>
 struct from_traits {
     static constexpr bool complete = is_countable<T>();
     static auto of(const T& object) noexcept {
-        return locate_pointers(object, join(fields_trait<T, entity_fields_member>(), fields_trait<T, data_fields_member>()));
+        return locate_pointers(object,
+                               join(fields_trait<T, entity_fields_member>(), fields_trait<T, data_fields_member>()));
     }
 };
 
@@ -242,7 +247,7 @@ struct from_binding {
     struct locator {
         const T& object;
         template <class... Members>
-        auto operator()(list<Members...>, const std::remove_reference_t<Members>&... members) const noexcept {
+        INGOT_DETAIL_ADDRESSES_ONLY auto operator()(const Members&... members) const noexcept {
             return locate<T, Members...>(nullptr, object, members...);
         }
     };

@@ -37,7 +37,7 @@ constexpr bool has_no_padding = std::has_unique_object_representations_v<T>;
 template <class T>
 constexpr bool can_cast() noexcept {
 #ifdef INGOT_DETAIL_HAS_BIT_CAST
-    return sizeof(T) <= largest_on_stack && std::is_trivially_copyable_v<T> && !std::is_abstract_v<T>;
+    return sizeof(T) <= largest_on_stack && std::is_trivially_copyable_v<T> && std::is_move_constructible_v<T>;
 #else
     return false;
 #endif

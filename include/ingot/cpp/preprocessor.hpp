@@ -2,31 +2,40 @@
 #ifndef INGOT_CPP_PREPROCESSOR_HPP
 #define INGOT_CPP_PREPROCESSOR_HPP
 
-// INGOT_DETAIL_COUNT(F, 1, 2) gives F(00), F(01), ... F(11): twelve items, with commas between them.
-#define INGOT_DETAIL_COUNT(F, tens, units) INGOT_DETAIL_TENS_##tens(F) INGOT_DETAIL_UNITS_##units(F, tens)
-#define INGOT_DETAIL_UNITS_1(F, tens) F(tens##0)
-#define INGOT_DETAIL_UNITS_2(F, tens) INGOT_DETAIL_UNITS_1(F, tens), F(tens##1)
-#define INGOT_DETAIL_UNITS_3(F, tens) INGOT_DETAIL_UNITS_2(F, tens), F(tens##2)
-#define INGOT_DETAIL_UNITS_4(F, tens) INGOT_DETAIL_UNITS_3(F, tens), F(tens##3)
-#define INGOT_DETAIL_UNITS_5(F, tens) INGOT_DETAIL_UNITS_4(F, tens), F(tens##4)
-#define INGOT_DETAIL_UNITS_6(F, tens) INGOT_DETAIL_UNITS_5(F, tens), F(tens##5)
-#define INGOT_DETAIL_UNITS_7(F, tens) INGOT_DETAIL_UNITS_6(F, tens), F(tens##6)
-#define INGOT_DETAIL_UNITS_8(F, tens) INGOT_DETAIL_UNITS_7(F, tens), F(tens##7)
-#define INGOT_DETAIL_UNITS_9(F, tens) INGOT_DETAIL_UNITS_8(F, tens), F(tens##8)
-#define INGOT_DETAIL_UNITS_10(F, tens) INGOT_DETAIL_UNITS_9(F, tens), F(tens##9)
-#define INGOT_DETAIL_TENS_0(F)
-#define INGOT_DETAIL_TENS_1(F) INGOT_DETAIL_TENS_0(F) INGOT_DETAIL_UNITS_10(F, 0),
-#define INGOT_DETAIL_TENS_2(F) INGOT_DETAIL_TENS_1(F) INGOT_DETAIL_UNITS_10(F, 1),
-#define INGOT_DETAIL_TENS_3(F) INGOT_DETAIL_TENS_2(F) INGOT_DETAIL_UNITS_10(F, 2),
-#define INGOT_DETAIL_TENS_4(F) INGOT_DETAIL_TENS_3(F) INGOT_DETAIL_UNITS_10(F, 3),
-#define INGOT_DETAIL_TENS_5(F) INGOT_DETAIL_TENS_4(F) INGOT_DETAIL_UNITS_10(F, 4),
-#define INGOT_DETAIL_TENS_6(F) INGOT_DETAIL_TENS_5(F) INGOT_DETAIL_UNITS_10(F, 5),
-#define INGOT_DETAIL_TENS_7(F) INGOT_DETAIL_TENS_6(F) INGOT_DETAIL_UNITS_10(F, 6),
-#define INGOT_DETAIL_TENS_8(F) INGOT_DETAIL_TENS_7(F) INGOT_DETAIL_UNITS_10(F, 7),
-#define INGOT_DETAIL_TENS_9(F) INGOT_DETAIL_TENS_8(F) INGOT_DETAIL_UNITS_10(F, 8),
-#define INGOT_DETAIL_TENS_10(F) INGOT_DETAIL_TENS_9(F) INGOT_DETAIL_UNITS_10(F, 9),
-#define INGOT_DETAIL_TENS_11(F) INGOT_DETAIL_TENS_10(F) INGOT_DETAIL_UNITS_10(F, 10),
-#define INGOT_DETAIL_TENS_12(F) INGOT_DETAIL_TENS_11(F) INGOT_DETAIL_UNITS_10(F, 11),
+// INGOT_DETAIL_COUNT(NAMES, 1, 2) gives twelve names, and INGOT_DETAIL_COUNT(BRACES, 1, 2) twelve `{}`,
+// with commas between them. Every program expands these thousands of times, so they nest little.
+#define INGOT_DETAIL_COUNT(KIND, tens, units) \
+    INGOT_DETAIL_TENS_##tens(INGOT_DETAIL_##KIND##_10) INGOT_DETAIL_##KIND##_##units(z)
+#define INGOT_DETAIL_TENS_0(TEN)
+#define INGOT_DETAIL_TENS_1(TEN) TEN(a),
+#define INGOT_DETAIL_TENS_2(TEN) TEN(a), TEN(b),
+#define INGOT_DETAIL_TENS_3(TEN) TEN(a), TEN(b), TEN(c),
+#define INGOT_DETAIL_TENS_4(TEN) TEN(a), TEN(b), TEN(c), TEN(d),
+#define INGOT_DETAIL_TENS_5(TEN) TEN(a), TEN(b), TEN(c), TEN(d), TEN(e),
+#define INGOT_DETAIL_TENS_6(TEN) TEN(a), TEN(b), TEN(c), TEN(d), TEN(e), TEN(f),
+#define INGOT_DETAIL_TENS_7(TEN) TEN(a), TEN(b), TEN(c), TEN(d), TEN(e), TEN(f), TEN(g),
+#define INGOT_DETAIL_TENS_8(TEN) TEN(a), TEN(b), TEN(c), TEN(d), TEN(e), TEN(f), TEN(g), TEN(h),
+#define INGOT_DETAIL_TENS_9(TEN) TEN(a), TEN(b), TEN(c), TEN(d), TEN(e), TEN(f), TEN(g), TEN(h), TEN(i),
+#define INGOT_DETAIL_NAMES_1(p) p##_0
+#define INGOT_DETAIL_NAMES_2(p) p##_0, p##_1
+#define INGOT_DETAIL_NAMES_3(p) p##_0, p##_1, p##_2
+#define INGOT_DETAIL_NAMES_4(p) p##_0, p##_1, p##_2, p##_3
+#define INGOT_DETAIL_NAMES_5(p) p##_0, p##_1, p##_2, p##_3, p##_4
+#define INGOT_DETAIL_NAMES_6(p) p##_0, p##_1, p##_2, p##_3, p##_4, p##_5
+#define INGOT_DETAIL_NAMES_7(p) p##_0, p##_1, p##_2, p##_3, p##_4, p##_5, p##_6
+#define INGOT_DETAIL_NAMES_8(p) p##_0, p##_1, p##_2, p##_3, p##_4, p##_5, p##_6, p##_7
+#define INGOT_DETAIL_NAMES_9(p) p##_0, p##_1, p##_2, p##_3, p##_4, p##_5, p##_6, p##_7, p##_8
+#define INGOT_DETAIL_NAMES_10(p) p##_0, p##_1, p##_2, p##_3, p##_4, p##_5, p##_6, p##_7, p##_8, p##_9
+#define INGOT_DETAIL_BRACES_1(p) {}
+#define INGOT_DETAIL_BRACES_2(p) {}, {}
+#define INGOT_DETAIL_BRACES_3(p) {}, {}, {}
+#define INGOT_DETAIL_BRACES_4(p) {}, {}, {}, {}
+#define INGOT_DETAIL_BRACES_5(p) {}, {}, {}, {}, {}
+#define INGOT_DETAIL_BRACES_6(p) {}, {}, {}, {}, {}, {}
+#define INGOT_DETAIL_BRACES_7(p) {}, {}, {}, {}, {}, {}, {}
+#define INGOT_DETAIL_BRACES_8(p) {}, {}, {}, {}, {}, {}, {}, {}
+#define INGOT_DETAIL_BRACES_9(p) {}, {}, {}, {}, {}, {}, {}, {}, {}
+#define INGOT_DETAIL_BRACES_10(p) {}, {}, {}, {}, {}, {}, {}, {}, {}, {}
 
 // MSVC's traditional preprocessor passes __VA_ARGS__ on as one argument, unless it is scanned again.
 #define INGOT_DETAIL_SCAN(...) __VA_ARGS__

@@ -9,7 +9,7 @@ namespace ingot {
 /// Specialise this to say more about a component. Every member is optional:
 ///
 ///     static constexpr const char* name = "Target";        // otherwise the type's qualified name
-///     static constexpr uint32_t flags = INGOT_ENABLEABLE;  // INGOT_SHARED, _UNHASHED, _TRIVIALLY_RELOCATABLE
+///     static constexpr uint32_t flags = INGOT_ENABLEABLE;  // any of the component flags
 ///     static constexpr bool copyable = false;              // where std::is_copy_constructible is wrong
 ///     static constexpr bool allow_hidden_entities = true;  // Ingot need not reach all of its handles
 ///     using entity_fields = ingot::fields<&Target::who>;   // handles, where their type does not say so

@@ -30,6 +30,11 @@ constexpr const char* value_signature() noexcept {
     return INGOT_DETAIL_SIGNATURE;
 }
 
+template <template <class...> class Template>
+constexpr const char* template_signature() noexcept {
+    return INGOT_DETAIL_SIGNATURE;
+}
+
 } // namespace compiler
 
 /// Cuts from a signature what stands where `known` does in `probe`.
@@ -94,6 +99,24 @@ constexpr std::string_view without_arguments(std::string_view text) noexcept {
     }
     return text;
 }
+
+/// The spelling of the template that T comes from.
+template <class T>
+struct template_of {
+    static constexpr std::string_view spelled() noexcept { return without_arguments(spelling<T>()); }
+};
+
+#ifdef __clang__
+// Clang prints a type by its preferred name, where libc++ gives one: `std::string`.
+template <template <class...> class C, class... Ts>
+struct template_of<C<Ts...>> {
+    static constexpr std::string_view spelled() noexcept {
+        if (spelling<C<Ts...>>().back() == '>') return without_arguments(spelling<C<Ts...>>());
+        return argument_in(compiler::template_signature<C>(), compiler::template_signature<list>(),
+                           "ingot::detail::list");
+    }
+};
+#endif
 
 /// Writes a name, as far as it fits, and notes what else the compiler's spelling told.
 struct name_writer {
@@ -191,7 +214,7 @@ constexpr void put_list(name_writer& name, std::string_view open, std::string_vi
 template <class T, class... Arguments>
 struct template_speller {
     static constexpr void write(name_writer& name) noexcept {
-        name.put_qualified(without_arguments(spelling<T>()));
+        name.put_qualified(template_of<T>::spelled());
         put_list<Arguments...>(name, "<", ">");
     }
 };
@@ -317,7 +340,7 @@ template <class T>
 constexpr fixed_name<31> template_name() noexcept {
     fixed_name<31> name;
     name_writer writer{name.text, 31};
-    writer.put_qualified(without_arguments(spelling<T>()));
+    writer.put_qualified(template_of<T>::spelled());
     return name;
 }
 

@@ -41,7 +41,8 @@ void members_have_their_types() {
     CHECK_SHAPE("{i8}", Stance);
     CHECK_SHAPE("{f32*3}", std::array<float, 3>);
     CHECK(ignores_garbage<Squad>([](Squad& squad) {
-        for (Unit* unit : {&squad.leader, squad.others, squad.others + 1, squad.others + 2, &squad.spare[0], &squad.spare[1]}) {
+        for (Unit* unit :
+             {&squad.leader, squad.others, squad.others + 1, squad.others + 2, &squad.spare[0], &squad.spare[1]}) {
             unit->alive = true;
             unit->health = 5;
         }
@@ -85,11 +86,14 @@ void bit_fields_count_and_the_bits_between_them_do_not() {
     };
     CHECK(ignores_garbage<Flags>(fill));
     const auto changes = [&](auto change) {
-        return *checksum_after<Flags>(fill) != *checksum_after<Flags>([&](Flags& flags) { fill(flags), change(flags); });
+        return *checksum_after<Flags>(fill) !=
+               *checksum_after<Flags>([&](Flags& flags) { fill(flags), change(flags); });
     };
     CHECK(changes([](Flags& flags) { flags.low = 1; }) && changes([](Flags& flags) { flags.on = false; }));
-    CHECK(changes([](Flags& flags) { flags.wide ^= 1 << 18; }) && changes([](Flags& flags) { flags.mode = Mode::hold; }));
-    CHECK(resolves([](entity e) { return Flags{1, true, 0, 0, Mode::hold, e}; }, [](const Flags& flags) { return flags.owner; }));
+    CHECK(changes([](Flags& flags) { flags.wide ^= 1 << 18; }) &&
+          changes([](Flags& flags) { flags.mode = Mode::hold; }));
+    CHECK(resolves([](entity e) { return Flags{1, true, 0, 0, Mode::hold, e}; },
+                   [](const Flags& flags) { return flags.owner; }));
     CHECK_SHAPE("{bytes}", Whole);
     CHECK_SHAPE("{[u8] u16*8192}", Terrain);
     static_assert(ingot::detail::info<Flags>::has_code && !ingot::detail::info<Scalars>::has_code);
@@ -115,7 +119,7 @@ void bases_are_part_of_the_struct() {
     CHECK_SHAPE("{f32 bool entity}", Homing);
     CHECK_SHAPE("{f32 bool {f32 bool}}", Segment);
     CHECK(resolves([](entity e) { return Both{{}, {}, {e, 1}}; }, [](const Both& both) { return both.owner; }));
-    CHECK_SHAPE("{bytes*5 bytes*8}", Regenerating);
+    CHECK_SHAPE("{{bytes*5 bytes*8}}", Regenerating);
     CHECK(ignores_garbage<Regenerating>([](Regenerating& r) { r.value = 1, r.full = true, r.rate = 2; }));
 }
 
@@ -150,9 +154,10 @@ void alignment_and_packing_are_followed() {
 }
 
 #define EIGHT(p) p##0, p##1, p##2, p##3, p##4, p##5, p##6, p##7
-#define SIXTY_FOUR(p) EIGHT(p##0), EIGHT(p##1), EIGHT(p##2), EIGHT(p##3), EIGHT(p##4), EIGHT(p##5), EIGHT(p##6), EIGHT(p##7)
+#define SIXTY_FOUR(p) \
+    EIGHT(p##0), EIGHT(p##1), EIGHT(p##2), EIGHT(p##3), EIGHT(p##4), EIGHT(p##5), EIGHT(p##6), EIGHT(p##7)
 struct Wide { int16_t SIXTY_FOUR(a); entity last; };
-struct Widest { int16_t SIXTY_FOUR(a), SIXTY_FOUR(b); };
+struct Widest { int16_t SIXTY_FOUR(a), EIGHT(b), EIGHT(c), EIGHT(d), EIGHT(e), f, g, h; bool hundredth; };
 struct TooWide { uint8_t first; int16_t SIXTY_FOUR(a), SIXTY_FOUR(b); };
 struct WideListed { int16_t SIXTY_FOUR(a), SIXTY_FOUR(b); entity last; };
 INGOT_FIELDS(WideListed, SIXTY_FOUR(a), SIXTY_FOUR(b), last);
@@ -161,7 +166,7 @@ void many_members_are_found() {
     std::string many;
     for (int i = 0; i < 64; ++i) many += "i16 ";
     CHECK_SHAPE("{" + many + "entity}", Wide);
-    CHECK_SHAPE("{" + many + many.substr(0, many.size() - 1) + "}", Widest);
+    CHECK_SHAPE("{" + many + many.substr(0, 35 * 4) + "bool}", Widest);
     CHECK_SHAPE("{bytes bytes*256}", TooWide);
     CHECK_SHAPE("{" + many + many + "entity}", WideListed);
 }
@@ -170,10 +175,25 @@ struct Id {
     explicit Id(int given) : x(given) {}
     int x;
 };
-struct NoDefaults { int16_t before[3]; Id id; std::optional<entity> who; Id pair[2]; std::string text; Unit unit; char name[64]; };
+struct NoDefaults {
+    int16_t before[3];
+    Id id;
+    std::optional<entity> who;
+    Id pair[2];
+    std::string text;
+    Unit unit;
+    char name[64];
+};
 struct Fixed { const int value; const entity who = entity::none; };
+struct Greedy {
+    Greedy() {}
+    template <class T> Greedy(T) {}
+    int value = 0;
+};
+struct Uncountable { Id id; Greedy last; };
 
 void members_need_no_default() {
+    CHECK_SHAPE("{bytes*8}", Uncountable);
     CHECK_SHAPE("{i16*3 {i32} [entity] {i32}*2 [char] {bool f32} char*64}", NoDefaults);
     CHECK_SHAPE("{i32 entity}", Fixed);
 }
@@ -181,13 +201,14 @@ void members_need_no_default() {
 int counter = 0;
 struct Pointing { const char* text; int Unit::*member; void (*function)(); int value; };
 struct Referring { int& count; entity who; const Unit& unit; };
-struct ReferringByDefault { entity who; int& count = counter; };
+INGOT_FIELDS(Referring, count, who, unit);
+struct ReferringByDefault { int value; int& count = counter; };
 struct Erased { std::any any; std::function<void(entity)> call; entity who; };
 
 void addresses_are_opaque_and_the_handles_beside_them_are_not() {
     CHECK_SHAPE("{opaque opaque opaque i32}", Pointing);
     CHECK_SHAPE("{opaque entity opaque}", Referring);
-    CHECK_SHAPE("{entity opaque}", ReferringByDefault);
+    CHECK_FAILS(INGOT_OPAQUE, checksum_of(ReferringByDefault{1}));
     CHECK_SHAPE("{{opaque} {opaque} entity}", Erased);
     CHECK_FAILS(INGOT_OPAQUE, checksum_of(Pointing{}));
     CHECK(resolves([](entity e) { return Erased{{}, {}, e}; }, [](const Erased& erased) { return erased.who; }));

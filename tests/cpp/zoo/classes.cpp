@@ -21,13 +21,14 @@ struct Knight { uint8_t rank; Armour armour[2]; };
 struct Timed { std::chrono::duration<float> left; std::bitset<64> bits; };
 
 void a_plain_class_is_the_bytes_of_its_value() {
-    CHECK_SHAPE("{bytes bytes*8}", Armour);
+    CHECK_SHAPE("{{bytes bytes*8}}", Armour);
     CHECK_SHAPE("{{bytes*4} {bytes*8}}", Timed);
     CHECK(ignores_garbage<Knight>([](Knight& knight) {
         knight.rank = 1;
         for (Armour& armour : knight.armour) armour.raise(2);
     }));
-    CHECK(*checksum_after<Armour>([](Armour& a) { a.raise(1); }) != *checksum_after<Armour>([](Armour& a) { a.raise(2); }));
+    CHECK(*checksum_after<Armour>([](Armour& a) { a.raise(1); }) !=
+          *checksum_after<Armour>([](Armour& a) { a.raise(2); }));
 }
 
 class Body {
@@ -120,7 +121,8 @@ struct Guard {
 
 void the_macro_opens_a_class() {
     CHECK_TEXT(json_of(Inventory(entity::none)), R"({"open_":true,"owner_":null,"items_":[1,2],"sort_":"by_weight"})");
-    CHECK(resolves([](entity e) { return Inventory(e); }, [](const Inventory& inventory) { return inventory.owner(); }));
+    CHECK(
+        resolves([](entity e) { return Inventory(e); }, [](const Inventory& inventory) { return inventory.owner(); }));
     CHECK_SHAPE("{[char] u8}", Cell<std::string>);
     CHECK_SHAPE("{f32}", Shape);
     CHECK(*checksum_of(Guard{entity::none}) != *checksum_of(Guard{entity::globals}));

@@ -19,6 +19,11 @@ template <class T> struct Holds { T value; };
 struct Item { uint8_t kind; entity owner; };
 struct Nothing {};
 struct Virtual { virtual ~Virtual() = default; };
+struct Pinned {
+    Pinned() {}
+    Pinned(const Pinned&) = delete;
+    void* address;
+};
 struct Closer { void operator()(int* number) const { delete number; } };
 
 void containers_show_their_items() {
@@ -40,6 +45,7 @@ void containers_show_their_items() {
 void what_cannot_be_shown_alike_everywhere_is_opaque() {
     CHECK_FAILS(INGOT_OPAQUE, checksum_of(Holds<std::unique_ptr<Virtual>>{}));
     CHECK_FAILS(INGOT_OPAQUE, checksum_of(Holds<std::unique_ptr<int[]>>{}));
+    CHECK_FAILS(INGOT_OPAQUE, checksum_of(Holds<std::unique_ptr<Pinned>>{}));
     CHECK_FAILS(INGOT_OPAQUE, checksum_of(Holds<std::unique_ptr<int, Closer>>{}));
     CHECK_FAILS(INGOT_OPAQUE, checksum_of(Holds<std::unordered_set<float>>{}));
     CHECK_FAILS(INGOT_OPAQUE, checksum_of(Holds<std::unordered_multiset<int>>{}));
@@ -72,7 +78,8 @@ void checksums_follow_the_items() {
 template <class Make, class Find>
 bool resolves_in(Make make, Find find) {
     using T = decltype(make(entity::none));
-    return resolves([&](entity e) { return Holds<T>{make(e)}; }, [&](const Holds<T>& holder) { return find(holder.value); });
+    return resolves([&](entity e) { return Holds<T>{make(e)}; },
+                    [&](const Holds<T>& holder) { return find(holder.value); });
 }
 
 void placeholders_are_resolved_inside_containers() {
@@ -125,7 +132,8 @@ struct Fussy {
 void containers_can_be_rebuilt() {
     using Pair = std::pair<int, int>;
     CHECK(rebuilds(std::vector{9}, {1, 2}, {1, 2}) && rebuilds(std::list{9, 9, 9}, {1}, {1}));
-    CHECK(rebuilds(std::string("old"), {'a', 'b'}, {"ab"}) && rebuilds(std::vector<bool>{}, {true, false}, {true, false}));
+    CHECK(rebuilds(std::string("old"), {'a', 'b'}, {"ab"}) &&
+          rebuilds(std::vector<bool>{}, {true, false}, {true, false}));
     CHECK(rebuilds(std::optional<int>(), {1}, {1}) && rebuilds(std::set{9}, {2, 1}, {1, 2}));
     CHECK(rebuilds(std::unordered_map<int, int>{{9, 9}}, {Pair{1, 2}}, {{1, 2}}));
 
@@ -158,7 +166,9 @@ template <> struct ingot::component_traits<Link> { static constexpr bool allow_h
 template <class T>
 struct ingot::container_traits<Array<T>> {
     using item = T;
-    static void read(const Array<T>& array, item_visitor<const T> visit) { visit(array.items.data(), array.items.size()); }
+    static void read(const Array<T>& array, item_visitor<const T> visit) {
+        visit(array.items.data(), array.items.size());
+    }
     static void update(Array<T>& array, item_visitor<T> visit) { visit(array.items.data(), array.items.size()); }
     static bool rebuild(Array<T>& array, size_t count, item_visitor<T> visit) {
         array.items.assign(count, T());
@@ -182,7 +192,8 @@ static void a_type_inside_itself_is_opaque_there() {
 }
 
 static void containers_of_one_shape_keep_their_own_functions() {
-    const std::string json = json_of(Holds<std::tuple<std::set<int>, std::set<int, std::greater<int>>>>{{{1, 2}, {1, 2}}});
+    const std::string json =
+        json_of(Holds<std::tuple<std::set<int>, std::set<int, std::greater<int>>>>{{{1, 2}, {1, 2}}});
     CHECK(json.find("[[1,2],[2,1]]") != std::string::npos);
     CHECK(resolves([](entity e) { return std::pair(std::set{entity::none}, std::multiset{e, e}); },
                    [](const auto& sets) { return sets.second.size() == 2 ? *sets.second.begin() : entity::none; }));

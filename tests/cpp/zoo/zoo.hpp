@@ -10,6 +10,7 @@ void aggregates_are_described();
 void classes_are_described();
 void containers_are_described();
 void glm_types_are_described();
+void names_tell_types_apart();
 
 #define CHECK_TEXT(got, want) check_text(__FILE__, __LINE__, got, want)
 #define CHECK_SHAPE(want, ...) CHECK_TEXT((shape_of<__VA_ARGS__>()), want)
