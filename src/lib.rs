@@ -54,9 +54,11 @@ mod component;
 
 mod storage;
 
+mod query;
+
 mod record;
 
-mod query;
+mod view;
 
 mod change;
 
@@ -83,7 +85,7 @@ struct Manual;
 #[doc(hidden)]
 pub mod raw {
     pub use crate::__fault as fault;
-    pub use crate::change::Bulk;
+
     pub use crate::component::{
         Component, ComponentDesc, ComponentFlags, ComponentId, Hooks, Moment, Value, ValueFlags,
     };
@@ -93,13 +95,15 @@ pub mod raw {
     pub use crate::inspect::stats::{ColumnStats, Reason, SystemKind, ValueStats};
     pub use crate::jobs::{Cleanup, JobFlags};
     pub use crate::memory::{HostAllocator, Ref, RelaxFn};
-    pub use crate::query::{Cursor, Iteration, Query, QueryFlags, Term, TermFlags, View, ViewFn};
-    pub use crate::record::Lane;
+    pub use crate::query::{Query, QueryFlags, Term, TermFlags};
+    pub use crate::record::{Bulk, Lane};
     pub use crate::schedule::{Body, ConditionFn, RunFn, SystemDesc, SystemId};
     pub use crate::snapshot::Snapshot;
     pub use crate::storage::Entity;
     pub use crate::types::{Constant, Container, Field, ItemsFn, TypeDesc, TypeId};
+    pub use crate::view::{Cursor, Iteration, View, ViewFn};
     pub use crate::world::{
-        Event, JobDesc, ListenerDesc, ListenerFn, MessageFn, Reporter, TraceDesc, World, WorldDesc,
+        Event, Heard, JobDesc, ListenerDesc, ListenerFn, MessageFn, Reporter, TraceDesc, World,
+        WorldDesc,
     };
 }

@@ -21,8 +21,9 @@ use crate::{
 /// bulk command while the owner changes the filter of its query.
 ///
 /// A recorded spawn gives a placeholder. It is good in the later commands of the same buffer, or of
-/// the same call of a job's callback, as a target or inside an `INGOT_FIELD_ENTITY`. Never write
-/// one into the world.
+/// the same call of a job's callback, as a target or inside an `INGOT_FIELD_ENTITY`. Among typed
+/// fields, and in a registered type, it is also found at an aligned place in `INGOT_FIELD_BYTES` or
+/// `INGOT_FIELD_OPAQUE`. Never write one into the world.
 pub struct ingot_commands {
     _opaque: (),
 }
@@ -66,6 +67,16 @@ pub unsafe extern "C" fn ingot_commands_free(commands: *mut ingot_commands) -> i
 pub unsafe extern "C" fn ingot_commands_reset(commands: *mut ingot_commands) -> ingot_status {
     // SAFETY: as the crate says.
     unsafe { status("ingot_commands_reset", commands, |world, lane| world.reset_buffer(&lane)) }
+}
+
+/// Gives back to the allocator the memory that a buffer keeps and holds no command in. After a reset
+/// that is all of it. `ingot_world_compact` does this for every buffer. It refuses a lane.
+///
+/// Owner. Fails with `INGOT_BUSY` while a job or a playback uses the buffer.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_commands_trim(commands: *mut ingot_commands) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe { status("ingot_commands_trim", commands, |world, lane| world.trim_buffer(&lane)) }
 }
 
 /// Whether a handle is a placeholder from a recorded spawn. One whose spawn is skipped at playback
@@ -308,8 +319,8 @@ pub unsafe extern "C" fn ingot_cmd_bulk_destroy(
 ) -> ingot_status {
     // SAFETY: as the crate says.
     unsafe {
-        status("ingot_cmd_bulk_destroy", commands, |world, lane| {
-            world.record_bulk(&lane, query_at(query)?, Bulk::Destroy)
+        status("ingot_cmd_bulk_destroy", commands, |_, lane| {
+            lane.bulk(query_at(query)?, Bulk::Destroy)
         })
     }
 }
@@ -325,8 +336,8 @@ pub unsafe extern "C" fn ingot_cmd_bulk_add(
 ) -> ingot_status {
     // SAFETY: as the crate says.
     unsafe {
-        status("ingot_cmd_bulk_add", commands, |world, lane| {
-            world.record_bulk(&lane, query_at(query)?, Bulk::Add(convert::value(component, value)))
+        status("ingot_cmd_bulk_add", commands, |_, lane| {
+            lane.bulk(query_at(query)?, Bulk::Add(convert::value(component, value)))
         })
     }
 }
@@ -341,8 +352,8 @@ pub unsafe extern "C" fn ingot_cmd_bulk_remove(
 ) -> ingot_status {
     // SAFETY: as the crate says.
     unsafe {
-        status("ingot_cmd_bulk_remove", commands, |world, lane| {
-            world.record_bulk(&lane, query_at(query)?, Bulk::Remove(ComponentId(component)))
+        status("ingot_cmd_bulk_remove", commands, |_, lane| {
+            lane.bulk(query_at(query)?, Bulk::Remove(ComponentId(component)))
         })
     }
 }

@@ -13,8 +13,9 @@ pub type ingot_component = u32;
 
 /// How to handle the values of a type that is not plain bytes.
 ///
-/// Hooks cannot fail, and may run on several threads at once. Their calls of the world give
-/// `INGOT_BUSY`, but they may record into a buffer, and free a query, buffer or snapshot. `dst` is
+/// Hooks cannot fail, and may run on several threads at once. While one runs in the middle of a
+/// change, its calls of the world give `INGOT_BUSY`; but it may record into a buffer, and free a query,
+/// buffer or snapshot. One entity's hooks run in the order of its components' names. `dst` is
 /// raw memory, except in `assign`. A component with `destroy` also needs:
 ///
 /// - `relocate`, or the flag `INGOT_TRIVIALLY_RELOCATABLE`;

@@ -5,7 +5,7 @@ use core::mem::{MaybeUninit, offset_of};
 use core::ptr::NonNull;
 
 use ingot_ecs::raw::{
-    self, Cursor, Entity, Error, Lane, Query, Ref, Result, Snapshot, World, fault,
+    self, Cursor, Entity, Error, Heard, Lane, Query, Ref, Result, Snapshot, World, fault,
 };
 
 use crate::*;
@@ -35,6 +35,9 @@ pub(crate) trait Handle {
 
     /// The world, the object, and the job that a call with it comes from.
     unsafe fn open<'a>(this: NonNull<Self>) -> Option<(&'a World, Self::Object, *const c_char)>;
+
+    /// Takes note of a refused read of which no `on_error` heard.
+    unsafe fn note_unheard(_: *const Self) {}
 }
 
 macro_rules! handle {
@@ -49,17 +52,26 @@ macro_rules! handle {
                 // SAFETY: Ingot gave the pointer out for this type, and it and its world are alive.
                 unsafe {
                     let $object = Ref::<$core>::new(this.cast());
-                    Some((World::owning($owner), $object, $job))
+                    Some((World::of($owner), $object, $job))
                 }
             }
         }
     };
 }
 
-handle!(ingot_world => World, |world| world.as_ptr().cast(), core::ptr::null());
-handle!(ingot_query => Query, |query| query.owner, core::ptr::null());
-handle!(ingot_snapshot => Snapshot, |snapshot| snapshot.owner, core::ptr::null());
-handle!(ingot_commands => Lane, |lane| lane.buffer.owner, lane.job());
+impl Handle for ingot_world {
+    type Object = Ref<World>;
+
+    #[inline(always)]
+    unsafe fn open<'a>(this: NonNull<Self>) -> Option<(&'a World, Self::Object, *const c_char)> {
+        // SAFETY: Ingot gave the pointer out for a world, which is alive.
+        unsafe { Some((this.cast().as_ref(), Ref::new(this.cast()), core::ptr::null())) }
+    }
+}
+
+handle!(ingot_query => Query, |query| query.world, core::ptr::null());
+handle!(ingot_snapshot => Snapshot, |snapshot| snapshot.world, core::ptr::null());
+handle!(ingot_commands => Lane, |lane| lane.buffer.world, lane.job());
 
 impl Handle for ingot_view {
     type Object = Ref<Cursor>;
@@ -69,8 +81,13 @@ impl Handle for ingot_view {
         // SAFETY: the view is still good, or a copy of one, which has no cursor.
         unsafe {
             let cursor = Cursor::of(this.as_ptr().cast())?;
-            Some((World::owning(cursor.query.owner), Ref::to(cursor), cursor.job))
+            Some((World::of(cursor.query.world), Ref::to(cursor), cursor.job))
         }
+    }
+
+    unsafe fn note_unheard(this: *const Self) {
+        // SAFETY: the view is still good.
+        unsafe { Cursor::of(this.cast()) }.into_iter().for_each(|cursor| cursor.refused.set(true));
     }
 }
 
@@ -96,8 +113,30 @@ fn refuse(world: &World, call: &str, error: &Error, job: *const c_char) -> ingot
 
 #[cold]
 #[inline(never)]
-fn refuse_read(world: &World, call: &str, error: &Error, job: *const c_char) {
-    world.report_read(call, &error.or_job(job));
+unsafe fn refuse_read<H: Handle>(handle: *const H, world: &World, call: &str, error: &Error) {
+    if world.report_read(call, error) == Heard::No {
+        // SAFETY: as the crate says.
+        unsafe { H::note_unheard(handle) };
+    }
+}
+
+/// Turns the result of one of the core's calls on a single entity into a status.
+#[inline(always)]
+pub(crate) fn answer(world: &World, call: &str, result: Result) -> ingot_status {
+    result.map_or_else(|error| refuse(world, call, &error, core::ptr::null()), |()| INGOT_OK)
+}
+
+/// [`answer`], for a call that returns a value in its place.
+#[inline(always)]
+pub(crate) fn answer_read<T: Default>(world: &World, call: &str, result: Result<T>) -> T {
+    result.inspect_err(|error| _ = world.report_read(call, error)).unwrap_or_default()
+}
+
+/// The world behind a handle, unless that is NULL.
+#[inline(always)]
+pub(crate) unsafe fn world_at<'a>(world: *const ingot_world) -> Option<&'a World> {
+    // SAFETY: as the crate says.
+    unsafe { world.cast::<World>().as_ref() }
 }
 
 /// Runs the body of a call that returns a status, and reports its error. With a NULL handle there
@@ -124,9 +163,9 @@ pub(crate) unsafe fn read<H: Handle, T: Default>(
     // SAFETY: as the crate says.
     let opened = NonNull::new(handle.cast_mut()).and_then(|handle| unsafe { H::open(handle) });
     let Some((world, object, job)) = opened else { return T::default() };
-    body(world, object)
-        .inspect_err(|error| refuse_read(world, call, error, job))
-        .unwrap_or_default()
+    // SAFETY: it was just opened.
+    let refuse = |error: &Error| unsafe { refuse_read(handle, world, call, &error.or_job(job)) };
+    body(world, object).inspect_err(refuse).unwrap_or_default()
 }
 
 #[inline(always)]

@@ -1,11 +1,14 @@
 //! Making, changing, reading and destroying entities at once.
 
 use core::ffi::{c_char, c_void};
+use core::ptr::{null, null_mut};
 
 use ingot_ecs::raw::{ComponentId, Entity};
 
-use crate::convert::{self, array, handles, object, offer, output, read, room, status};
-use crate::{INGOT_OK, ingot_component, ingot_status, ingot_world};
+use crate::convert::{
+    self, answer, answer_read, array, handles, object, output, room, status, world_at,
+};
+use crate::{INGOT_INVALID_ARGUMENT, ingot_component, ingot_status, ingot_world};
 
 /// A handle of an entity. 0 is none. Nothing but `ingot_snapshot_restore` makes the handle of a
 /// destroyed entity good again.
@@ -48,28 +51,14 @@ pub unsafe extern "C" fn ingot_spawn(
     value_count: usize,
     out: *mut ingot_entity,
 ) -> ingot_status {
-    #[cold]
-    #[inline(never)]
-    unsafe extern "C" fn full(
-        world: *mut ingot_world,
-        values: *const ingot_value,
-        value_count: usize,
-        out: *mut ingot_entity,
-    ) -> ingot_status {
-        // SAFETY: as the crate says.
-        unsafe {
-            status("ingot_spawn", world, |world, _| {
-                world.spawn(None, array(values, value_count)?, 1, handles(out))
-            })
-        }
-    }
     // SAFETY: as the crate says.
     unsafe {
-        let quick = object(world).and_then(|world| {
-            offer(out, world.try_spawn(array(values, value_count).ok()?)?.0);
-            Some(INGOT_OK)
-        });
-        quick.unwrap_or_else(|| full(world, values, value_count, out))
+        let Some(world) = world_at(world) else { return INGOT_INVALID_ARGUMENT };
+        match array(values, value_count) {
+            Ok(values) => world
+                .spawn(values, handles(out), move |result| answer(world, "ingot_spawn", result)),
+            Err(error) => answer(world, "ingot_spawn", Err(error)),
+        }
     }
 }
 
@@ -88,7 +77,7 @@ pub unsafe extern "C" fn ingot_spawn_many(
     // SAFETY: as the crate says.
     unsafe {
         status("ingot_spawn_many", world, |world, _| {
-            world.spawn(None, array(values, value_count)?, count, handles(out))
+            world.spawn_many(None, array(values, value_count)?, count, handles(out))
         })
     }
 }
@@ -111,7 +100,7 @@ pub unsafe extern "C" fn ingot_instantiate(
     // SAFETY: as the crate says.
     unsafe {
         status("ingot_instantiate", world, |world, _| {
-            world.spawn(Some(Entity(source)), array(values, value_count)?, count, handles(out))
+            world.spawn_many(Some(Entity(source)), array(values, value_count)?, count, handles(out))
         })
     }
 }
@@ -141,21 +130,15 @@ pub unsafe extern "C" fn ingot_destroy(
     world: *mut ingot_world,
     entity: ingot_entity,
 ) -> ingot_status {
-    #[cold]
-    #[inline(never)]
-    unsafe extern "C" fn full(world: *mut ingot_world, entity: ingot_entity) -> ingot_status {
-        // SAFETY: as the crate says.
-        unsafe { status("ingot_destroy", world, |world, _| world.destroy(Entity(entity))) }
-    }
     // SAFETY: as the crate says.
     unsafe {
-        let quick =
-            object(world).and_then(|world| world.try_destroy(Entity(entity)).map(|()| INGOT_OK));
-        quick.unwrap_or_else(|| full(world, entity))
+        let Some(world) = world_at(world) else { return INGOT_INVALID_ARGUMENT };
+        world.destroy(Entity(entity), move |result| answer(world, "ingot_destroy", result))
     }
 }
 
-/// Destroys several entities, and passes over the handles that are dead or repeated.
+/// Destroys several entities, and passes over the handles that are dead or repeated. The array may
+/// lie in a component, or be owned by one.
 ///
 /// Structural. Fails with `INGOT_NO_ENTITY` for a placeholder, or with `INGOT_BUSY`.
 #[unsafe(no_mangle)]
@@ -166,7 +149,9 @@ pub unsafe extern "C" fn ingot_destroy_many(
 ) -> ingot_status {
     // SAFETY: as the crate says.
     unsafe {
-        status("ingot_destroy_many", world, |world, _| world.destroy_many(array(entities, count)?))
+        status("ingot_destroy_many", world, |world, _| {
+            world.destroy_many(array::<_, Entity>(entities, count)?)
+        })
     }
 }
 
@@ -185,27 +170,12 @@ pub unsafe extern "C" fn ingot_add(
     component: ingot_component,
     value: *const c_void,
 ) -> ingot_status {
-    #[cold]
-    #[inline(never)]
-    unsafe extern "C" fn full(
-        world: *mut ingot_world,
-        entity: ingot_entity,
-        component: ingot_component,
-        value: *const c_void,
-    ) -> ingot_status {
-        // SAFETY: as the crate says.
-        unsafe {
-            status("ingot_add", world, |world, _| {
-                world.edit(Entity(entity), &[convert::value(component, value)], &[])
-            })
-        }
-    }
     // SAFETY: as the crate says.
     unsafe {
-        let quick = object(world).and_then(|world| {
-            world.try_add(Entity(entity), ComponentId(component), value.cast()).map(|()| INGOT_OK)
-        });
-        quick.unwrap_or_else(|| full(world, entity, component, value))
+        let Some(world) = world_at(world) else { return INGOT_INVALID_ARGUMENT };
+        world.add(Entity(entity), convert::value(component, value), move |result| {
+            answer(world, "ingot_add", result)
+        })
     }
 }
 
@@ -219,26 +189,12 @@ pub unsafe extern "C" fn ingot_remove(
     entity: ingot_entity,
     component: ingot_component,
 ) -> ingot_status {
-    #[cold]
-    #[inline(never)]
-    unsafe extern "C" fn full(
-        world: *mut ingot_world,
-        entity: ingot_entity,
-        component: ingot_component,
-    ) -> ingot_status {
-        // SAFETY: as the crate says.
-        unsafe {
-            status("ingot_remove", world, |world, _| {
-                world.edit(Entity(entity), &[], &[ComponentId(component)])
-            })
-        }
-    }
     // SAFETY: as the crate says.
     unsafe {
-        let quick = object(world).and_then(|world| {
-            world.try_remove(Entity(entity), ComponentId(component)).map(|()| INGOT_OK)
-        });
-        quick.unwrap_or_else(|| full(world, entity, component))
+        let Some(world) = world_at(world) else { return INGOT_INVALID_ARGUMENT };
+        world.remove(Entity(entity), ComponentId(component), move |result| {
+            answer(world, "ingot_remove", result)
+        })
     }
 }
 
@@ -299,10 +255,12 @@ pub unsafe extern "C" fn ingot_components_of(
     unsafe {
         let Some(world) = object(world) else { return 0 };
         let out = room(out, capacity).unwrap_or_default();
-        out.iter_mut()
-            .zip(world.components_of(Entity(entity)))
-            .for_each(|(out, id)| _ = out.write(id));
-        world.components_of(Entity(entity)).count()
+        let mut count = 0;
+        world.each_component_of(Entity(entity), |id| {
+            out.get_mut(count).map(|place| place.write(id));
+            count += 1;
+        });
+        count
     }
 }
 
@@ -343,25 +301,12 @@ pub unsafe extern "C" fn ingot_is_enabled(
     entity: ingot_entity,
     component: ingot_component,
 ) -> bool {
-    #[cold]
-    #[inline(never)]
-    unsafe extern "C" fn full(
-        world: *const ingot_world,
-        entity: ingot_entity,
-        component: ingot_component,
-    ) -> bool {
-        // SAFETY: as the crate says.
-        unsafe {
-            read("ingot_is_enabled", world, |world, _| {
-                world.is_enabled(Entity(entity), ComponentId(component))
-            })
-        }
-    }
     // SAFETY: as the crate says.
     unsafe {
-        let quick = object(world)
-            .and_then(|world| world.try_is_enabled(Entity(entity), ComponentId(component)));
-        quick.unwrap_or_else(|| full(world, entity, component))
+        let Some(world) = world_at(world) else { return false };
+        world.is_enabled(Entity(entity), ComponentId(component), move |result| {
+            answer_read(world, "ingot_is_enabled", result)
+        })
     }
 }
 
@@ -378,25 +323,14 @@ pub unsafe extern "C" fn ingot_get(
     entity: ingot_entity,
     component: ingot_component,
 ) -> *const c_void {
-    #[cold]
-    #[inline(never)]
-    unsafe extern "C" fn full(
-        world: *const ingot_world,
-        entity: ingot_entity,
-        component: ingot_component,
-    ) -> *const c_void {
-        // SAFETY: as the crate says.
-        unsafe {
-            read("ingot_get", world, |world, _| world.get(Entity(entity), ComponentId(component)))
-                .cast()
-        }
-    }
     // SAFETY: as the crate says.
     unsafe {
-        let quick = object(world).and_then(|world| {
-            world.try_get(Entity(entity), ComponentId(component)).map(|value| value.cast())
-        });
-        quick.unwrap_or_else(|| full(world, entity, component))
+        let Some(world) = world_at(world) else { return null() };
+        world
+            .get(Entity(entity), ComponentId(component), move |result| {
+                answer_read(world, "ingot_get", result)
+            })
+            .cast()
     }
 }
 
@@ -410,27 +344,14 @@ pub unsafe extern "C" fn ingot_get_mut(
     entity: ingot_entity,
     component: ingot_component,
 ) -> *mut c_void {
-    #[cold]
-    #[inline(never)]
-    unsafe extern "C" fn full(
-        world: *mut ingot_world,
-        entity: ingot_entity,
-        component: ingot_component,
-    ) -> *mut c_void {
-        // SAFETY: as the crate says.
-        unsafe {
-            read("ingot_get_mut", world, |world, _| {
-                world.get_mut(Entity(entity), ComponentId(component))
-            })
-            .cast()
-        }
-    }
     // SAFETY: as the crate says.
     unsafe {
-        let quick = object(world).and_then(|world| {
-            world.try_get_mut(Entity(entity), ComponentId(component)).map(|value| value.cast())
-        });
-        quick.unwrap_or_else(|| full(world, entity, component))
+        let Some(world) = world_at(world) else { return null_mut() };
+        world
+            .get_mut(Entity(entity), ComponentId(component), move |result| {
+                answer_read(world, "ingot_get_mut", result)
+            })
+            .cast()
     }
 }
 
@@ -466,27 +387,12 @@ pub unsafe extern "C" fn ingot_set(
     component: ingot_component,
     value: *const c_void,
 ) -> ingot_status {
-    #[cold]
-    #[inline(never)]
-    unsafe extern "C" fn full(
-        world: *mut ingot_world,
-        entity: ingot_entity,
-        component: ingot_component,
-        value: *const c_void,
-    ) -> ingot_status {
-        // SAFETY: as the crate says.
-        unsafe {
-            status("ingot_set", world, |world, _| {
-                world.set(Entity(entity), convert::value(component, value))
-            })
-        }
-    }
     // SAFETY: as the crate says.
     unsafe {
-        let quick = object(world).and_then(|world| {
-            world.try_set(Entity(entity), ComponentId(component), value.cast()).map(|()| INGOT_OK)
-        });
-        quick.unwrap_or_else(|| full(world, entity, component, value))
+        let Some(world) = world_at(world) else { return INGOT_INVALID_ARGUMENT };
+        world.set(Entity(entity), convert::value(component, value), move |result| {
+            answer(world, "ingot_set", result)
+        })
     }
 }
 
@@ -501,27 +407,12 @@ pub unsafe extern "C" fn ingot_enable(
     component: ingot_component,
     enabled: bool,
 ) -> ingot_status {
-    #[cold]
-    #[inline(never)]
-    unsafe extern "C" fn full(
-        world: *mut ingot_world,
-        entity: ingot_entity,
-        component: ingot_component,
-        enabled: bool,
-    ) -> ingot_status {
-        // SAFETY: as the crate says.
-        unsafe {
-            status("ingot_enable", world, |world, _| {
-                world.enable(Entity(entity), ComponentId(component), enabled)
-            })
-        }
-    }
     // SAFETY: as the crate says.
     unsafe {
-        let quick = object(world).and_then(|world| {
-            world.try_enable(Entity(entity), ComponentId(component), enabled).map(|()| INGOT_OK)
-        });
-        quick.unwrap_or_else(|| full(world, entity, component, enabled))
+        let Some(world) = world_at(world) else { return INGOT_INVALID_ARGUMENT };
+        world.enable(Entity(entity), ComponentId(component), enabled, move |result| {
+            answer(world, "ingot_enable", result)
+        })
     }
 }
 

@@ -37,7 +37,8 @@ pub const INGOT_WRITE_FAILED: ingot_status = 13;
 pub const INGOT_OPAQUE: ingot_status = 14;
 /// The work was all done, but a read that has no status, such as `ingot_get`, was refused in a job
 /// or because of one, and the world has no `on_error` to hear of it. It comes from the call that
-/// finishes the job, which has done all else that it does when it succeeds.
+/// finishes the job, which has done all else that it does when it succeeds. `ingot_each` gives it for
+/// a read through its view, and a frame for a command that failed other than for its entity.
 pub const INGOT_JOB_FAULT: ingot_status = 17;
 
 /// The name of a status, for logs. The string is static, and never NULL, even for an unknown

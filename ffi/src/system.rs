@@ -63,7 +63,7 @@ pub struct ingot_system_desc {
     /// As in `ingot_job_desc`.
     pub grain: usize,
     /// Optional, for a group too: false passes over it this time. It is called on the owner with
-    /// `user`, after the systems before it have finished, and may make read-only calls.
+    /// `user`, after the systems before it have finished, and may call the world as a listener may.
     pub condition:
         Option<unsafe extern "C" fn(user: *mut c_void, world: *const ingot_world) -> bool>,
 }

@@ -5,7 +5,7 @@ use core::ptr::null;
 
 use ingot_ecs::raw::{Result, TypeDesc, TypeId, fault};
 
-use crate::convert::{array, first_or_null, name, output, status};
+use crate::convert::{self, array, first_or_null, name, output, read, status};
 use crate::{descriptor, ingot_status, ingot_world};
 
 /// What a field holds: an `INGOT_FIELD_` constant, or a type that was registered in this world.
@@ -47,7 +47,7 @@ pub const INGOT_FIELD_OPAQUE: ingot_type = 15u32;
 /// A range of a value's bytes, and what they hold. `INGOT_FIELD` makes one from a struct's member.
 ///
 /// A list of fields is typed if one has a kind from `INGOT_FIELD_BOOL` up. It must then cover every
-/// byte, padding too, so that no member can be forgotten. No two fields overlap or have one name.
+/// byte, padding too, so that a member which was left out shows. No two fields overlap or have one name.
 /// Checksums and JSON take typed fields in the order in which they are listed.
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
@@ -187,6 +187,24 @@ pub unsafe extern "C" fn ingot_type_register(
     unsafe {
         status("ingot_type_register", world, |world, _| {
             register_type(desc, out, &|desc| world.register_type(desc))
+        })
+    }
+}
+
+/// The id of the registered type with this name, or 0.
+///
+/// Read-only, and never refused for who calls it, even in a job.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_type_find(
+    world: *const ingot_world,
+    name: *const c_char,
+) -> ingot_type {
+    // SAFETY: as the crate says.
+    unsafe {
+        read("ingot_type_find", world, |world, _| {
+            let name = convert::name(name)
+                .ok_or(fault!(InvalidArgument, "name is NULL; pass the name to look for"))?;
+            Ok(world.find_type_named(name).map_or(0, |id| id.0))
         })
     }
 }

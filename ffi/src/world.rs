@@ -82,7 +82,8 @@ pub struct ingot_executor {
 pub struct ingot_world_desc {
     /// `sizeof` this struct.
     pub struct_size: u32,
-    /// The rows in a full chunk: a power of two from 64 to 16384. The default is 2048.
+    /// The rows in a full chunk: a power of two from 64 to 16384. The default is 2048. Chunks
+    /// have fewer where one column would have 16 MiB or more.
     pub chunk_capacity: u32,
     /// Allocates the entity index for this many entities at once, and refuses more with
     /// `INGOT_LIMIT`. By default the index grows as needed.
@@ -134,7 +135,8 @@ pub unsafe extern "C" fn ingot_world_new(
 /// Finishes the jobs in flight, then frees the world and every query, buffer and snapshot that was
 /// made from it. Destroy hooks run, the singletons' last; listeners do not. Accepts NULL.
 ///
-/// Owner. It is refused from a callback and while an `ingot_iter` is open, and `on_error` hears of it.
+/// Owner. It is refused from a callback and while an `ingot_iter` or a span is open, and
+/// `on_error` hears of it.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn ingot_world_free(world: *mut ingot_world) {
     // SAFETY: as the crate says.
@@ -161,8 +163,9 @@ pub unsafe extern "C" fn ingot_world_set_executor(
     }
 }
 
-/// Gives back to the allocator all memory that no live entity needs, with that of empty archetypes
-/// and of `ingot_reserve`. The order of iteration and the handles to come do not change.
+/// Gives back to the allocator all memory that no live entity needs, with that of empty archetypes,
+/// of buffers and of `ingot_reserve`. The order of iteration and the handles to come do not change.
+/// A world keeps its spare memory within bounds by itself; this is for the end of a level.
 ///
 /// Structural. Fails with `INGOT_BUSY` or `INGOT_OUT_OF_MEMORY`.
 #[unsafe(no_mangle)]

@@ -3,7 +3,12 @@
 //! One word says whether anything at all is going on, so that the usual call pays one load. A job
 //! in flight is a bit in the readers or the writers of each component that it declares.
 
+mod world_id;
+
+pub use world_id::WorldId;
+
 use crate::diag::{Error, Result, fault};
+use crate::memory::{Alloc, Segmented};
 use core::ffi::c_char;
 use core::sync::atomic::{AtomicBool, AtomicPtr, AtomicU64, Ordering::Relaxed};
 
@@ -64,11 +69,14 @@ pub struct Access {
     fault_is_due: AtomicBool,
     running: AtomicPtr<c_char>,
     names: [AtomicPtr<c_char>; MAX_JOBS],
+    /// By component id. A component that no query names may have none.
+    pub locks: Segmented<JobLocks>,
 }
 
-impl Default for Access {
-    fn default() -> Self {
+impl Access {
+    pub fn new(alloc: Alloc) -> Self {
         Self {
+            locks: Segmented::new(alloc),
             word: AtomicU64::new(0),
             cuts: AtomicU64::new(0),
             in_flight: AtomicU64::new(0),
@@ -188,8 +196,15 @@ impl Access {
     }
 
     /// Allows reading, or writing, a component's values and bits.
-    pub fn touch(&self, locks: &JobLocks, writes: bool) -> Result {
-        self.owner().and_then(|()| self.clear_of(locks.conflicts(writes)))
+    pub fn touch(&self, component: impl Into<u32> + Copy, writes: bool) -> Result {
+        let allowed =
+            self.owner().and_then(|()| self.clear_of(self.conflicts(component.into(), writes)));
+        allowed.map_err(|error| error.component(component))
+    }
+
+    /// Returns the slots of the jobs that a read, or a write, of a component would race with.
+    pub fn conflicts(&self, component: u32, writes: bool) -> u64 {
+        self.locks.get(component as usize).map_or(0, |locks| locks.conflicts(writes))
     }
 
     fn clear_of(&self, slots: u64) -> Result {

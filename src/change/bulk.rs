@@ -5,32 +5,25 @@
 //! to go. No partition both gives and gets rows, since doing any of these twice changes nothing.
 
 use super::Change;
-use crate::component::{ComponentId, Moment, Value};
+use crate::component::{ComponentId, Moment};
 use crate::diag::Result;
 use crate::memory::{Grow, Ref};
 use crate::query::{Selection, runs_of};
-use crate::storage::{BATCH, Chunk, Home, Partition, Rows, Storage, bits_of};
+use crate::record::Bulk;
+use crate::storage::{BATCH, Chunk, Doomed, Home, Partition, Rows, bits_of};
 use core::ops::Range;
-
-#[derive(Clone, Copy)]
-pub enum Bulk {
-    Destroy,
-    Add(Value),
-    Remove(ComponentId),
-    /// Where the entity has the component.
-    Set(Value),
-}
 
 #[derive(Clone, Copy, PartialEq)]
 enum Fate {
     Stay,
     Overwrite,
     Destroy,
-    Move(Ref<Partition>),
+    /// To the target at this place in the plan.
+    Move(Ref<Partition>, usize),
 }
 
 /// The matching rows of one chunk.
-pub(super) struct Span {
+pub(super) struct ChunkMatch {
     chunk: Ref<Chunk>,
     count: u32,
     /// Its bits in the plan; none if it is the whole chunk.
@@ -42,20 +35,24 @@ pub(super) struct Span {
     has: bool,
 }
 
-impl Span {
+impl ChunkMatch {
     fn each_run(&self, words: &[u64], visit: &mut dyn FnMut(Rows)) {
         if self.words.is_empty() {
-            visit(self.chunk.all_rows())
+            // The chunk may have got more rows since.
+            visit(Rows { chunk: self.chunk, first: 0, count: self.count })
         } else {
             runs_of(self.chunk, 0, &words[self.words.clone()], visit)
         }
     }
 
-    pub fn discard(self, storage: &Storage, failed: bool) {
-        if let Some(heir) = self.heir.filter(|&heir| failed && heir != self.chunk) {
-            // SAFETY: the heir never got the rows, and only this span knew of it.
-            unsafe { storage.free_chunk(heir) };
-        }
+    /// Returns the chunk that was made for it, if the change failed and so never used that.
+    pub fn unused_heir(&self, failed: bool) -> Option<Ref<Chunk>> {
+        self.heir.filter(|&heir| failed && heir != self.chunk)
+    }
+
+    /// Whether it is all the rows of a chunk that would be a full one in that partition too.
+    fn is_full_for(&self, to: &Partition) -> bool {
+        self.count == to.archetype.capacity && self.count == self.chunk.archetype.capacity
     }
 }
 
@@ -70,8 +67,10 @@ impl Bulk {
 }
 
 impl Change<'_> {
+    /// # Safety
+    /// A value's data is null or a live value of its component.
     pub unsafe fn bulk(&mut self, selection: Selection, bulk: Bulk) -> Result {
-        // SAFETY: as the folder says; the commit follows a complete plan.
+        // SAFETY: the caller's promise; the commit follows a complete plan.
         let result = unsafe {
             self.plan_bulk(selection, bulk).map(|announces| self.commit_bulk(bulk, announces))
         };
@@ -79,10 +78,13 @@ impl Change<'_> {
     }
 
     /// Tells whether there is room to note the arrivals, for ON_ADD and ON_SET.
+    ///
+    /// # Safety
+    /// As [`Self::bulk`].
     unsafe fn plan_bulk(&mut self, selection: Selection, bulk: Bulk) -> Result<bool> {
         let mut announces = false;
         match bulk {
-            // SAFETY: as the folder says. The value is for many entities, however many match.
+            // SAFETY: the caller's promise. The value is for many entities, however many match.
             Bulk::Add(value) | Bulk::Set(value) => unsafe {
                 self.take_inputs(&[value], 2, 0)?;
                 let input = &mut self.plan.inputs[0];
@@ -102,27 +104,27 @@ impl Change<'_> {
         }
         self.fix_matches(selection)?;
         let mut last = None;
-        for at in 0..self.plan.spans.len() {
-            let from = self.plan.spans[at].chunk.partition();
-            let has = from.archetype().has(bulk.component());
+        for at in 0..self.plan.matches.len() {
+            let from = self.plan.matches[at].chunk.partition();
+            let has = from.archetype.has(bulk.component());
             let fate = match last {
                 Some((partition, fate)) if partition == from => fate,
                 _ => self.fate(from, has, bulk)?,
             };
             last = Some((from, fate));
-            let span = &mut self.plan.spans[at];
-            (span.fate, span.has) = (fate, has);
-            if let Fate::Move(to) = fate
-                && span.count < self.storage.capacity
+            let found = &mut self.plan.matches[at];
+            (found.fate, found.has) = (fate, has);
+            if let Fate::Move(to, target) = fate
+                && !found.is_full_for(&to)
             {
-                to.incoming.update(|incoming| incoming + span.count as usize);
+                self.plan.targets.list[target].incoming += found.count as usize;
             }
         }
         self.reserve_moves(announces).map(|()| announces)
     }
 
     fn fix_matches(&mut self, selection: Selection) -> Result {
-        let (spans, words) = (&mut self.plan.spans, &mut self.plan.words);
+        let (matches, words) = (&mut self.plan.matches, &mut self.plan.words);
         selection.each_chunk(self.storage, &mut |chunk, matched| {
             let (start, mut count) = (words.len(), chunk.rows());
             if matched.tests_bits() {
@@ -135,7 +137,7 @@ impl Change<'_> {
                     words.truncate(start);
                 }
             }
-            let span = Span {
+            let found = ChunkMatch {
                 chunk,
                 count,
                 words: start..words.len(),
@@ -143,7 +145,7 @@ impl Change<'_> {
                 heir: None,
                 has: false,
             };
-            if count == 0 { Ok(()) } else { spans.add(span) }
+            if count == 0 { Ok(()) } else { matches.add(found) }
         })
     }
 
@@ -152,70 +154,78 @@ impl Change<'_> {
             (Bulk::Destroy, _) => return Ok(Fate::Destroy),
             (Bulk::Remove(_) | Bulk::Set(_), false) => return Ok(Fate::Stay),
             (Bulk::Add(_), true) if self.plan.inputs[0].data.is_null() => return Ok(Fate::Stay),
-            (Bulk::Add(_) | Bulk::Set(_), true) => from.archetype(),
+            (Bulk::Add(_) | Bulk::Set(_), true) => from.archetype,
             (Bulk::Add(_), false) => {
                 self.plan.inputs[0].component.require_value(self.plan.inputs[0].data)?;
-                self.neighbour(from.archetype(), bulk.component())?
+                self.neighbour(from.archetype, bulk.component())?
             }
-            (Bulk::Remove(id), true) => self.neighbour(from.archetype(), id)?,
+            (Bulk::Remove(id), true) => self.neighbour(from.archetype, id)?,
         };
         if from.promised.get() > 0 {
             // It may lose the chunk that holds its promised room.
-            self.take_into_plan(from)?;
+            self.plan.targets.make_room()?;
+            self.plan.targets.hold(from);
         }
-        let to = self.target(archetype, Some(from))?;
-        Ok(if to == from { Fate::Overwrite } else { Fate::Move(to) })
+        let (to, target) = self.target(archetype, Some(from))?;
+        Ok(if to == from { Fate::Overwrite } else { Fate::Move(to, target) })
     }
 
     fn reserve_moves(&mut self, announces: bool) -> Result {
-        let (storage, mut arrivals) = (self.storage, 0);
-        for span in self.plan.spans.iter_mut() {
-            let Fate::Move(to) = span.fate else { continue };
-            let (chunk, count) = (span.chunk, span.count as usize);
-            // A batch may fall a word short, and may straddle several of the smallest chunks.
-            arrivals += count.div_ceil(BATCH - 64) * (BATCH / 64 + 1);
-            // A last chunk stays whole only if it can be the last of its new partition too.
-            let fits = || {
-                span.words.is_empty()
-                    && to.incoming.get() == count
-                    && storage.open_chunk(&to).is_none()
-            };
-            if span.count < storage.capacity {
-                if !fits() {
+        let (tables, mut arrivals) = (&self.storage.tables, 0);
+        for found in self.plan.matches.iter_mut() {
+            let Fate::Move(to, target) = found.fate else { continue };
+            let (chunk, count) = (found.chunk, found.count as usize);
+            let incoming = &mut self.plan.targets.list[target].incoming;
+            // A batch may fall a word short, and may straddle several chunks.
+            arrivals += count.div_ceil(BATCH - 64) * (BATCH / to.archetype.capacity as usize + 2);
+            if !found.is_full_for(&to) {
+                // A last chunk stays whole only if it can be the last of its new partition too.
+                let fits = found.words.is_empty()
+                    && *incoming == count
+                    && to.open_chunk().is_none()
+                    && to.archetype.capacity == chunk.archetype.capacity;
+                if !fits {
                     continue;
                 }
-                to.incoming.set(0);
+                *incoming = 0;
             }
-            span.heir = Some(match to.archetype() == chunk.archetype {
+            found.heir = Some(match to.archetype == chunk.archetype {
                 true => chunk,
-                false => storage.new_chunk(
-                    to.archetype(),
+                false => tables.new_chunk(
+                    to.archetype,
                     chunk.capacity(),
                     Home::World,
                     Some(&chunk.archetype),
                 )?,
             });
         }
-        self.plan.targets.iter().try_for_each(|to| storage.reserve_rows(to, to.incoming.get()))?;
+        self.plan
+            .targets
+            .list
+            .iter()
+            .try_for_each(|to| tables.reserve_rows(&to.partition, to.incoming))?;
         self.plan.arrivals.room(if announces { arrivals } else { 0 })
     }
 
     /// Tells listeners of the values that are about to go.
     fn tell_before(&self, bulk: Bulk) {
         let component = self.registry.try_get(bulk.component());
-        for span in self.plan.spans.iter() {
-            let (moment, observers) = match (bulk, span.fate, &component) {
-                (_, Fate::Destroy, _) => (Moment::Remove, &span.chunk.archetype.observers),
+        for found in self.plan.matches.iter() {
+            let (moment, observers) = match (bulk, found.fate, &component) {
+                (_, Fate::Destroy, _) => {
+                    found.each_run(&self.plan.words, &mut |rows| self.announce_deaths(rows));
+                    continue;
+                }
                 (_, Fate::Stay, _) | (.., None) => continue,
                 (Bulk::Remove(_), _, Some(lost)) => (Moment::Remove, &lost.observers),
-                (.., Some(written)) if span.has && written.size > 0 => {
+                (.., Some(written)) if found.has && written.size > 0 => {
                     (Moment::Replace, &written.observers)
                 }
                 _ => continue,
             };
             if observers.any(moment) {
-                let concerns = |id| component.is_none_or(|only| only.id == id);
-                span.each_run(&self.plan.words, &mut |rows| {
+                let concerns = |id| id == bulk.component();
+                found.each_run(&self.plan.words, &mut |rows| {
                     self.listeners.notify(moment, rows, &concerns)
                 });
             }
@@ -229,24 +239,26 @@ impl Change<'_> {
         self.plan.arrivals.iter().for_each(|&(rows, moment)| tell(rows, moment));
         let component = self.registry.known(id);
         if component.size > 0 && component.observers.any(Moment::Set) {
-            for span in self.plan.spans.iter().filter(|span| span.fate == Fate::Overwrite) {
-                span.each_run(&self.plan.words, &mut |rows| tell(rows, Moment::Set));
+            for found in self.plan.matches.iter().filter(|found| found.fate == Fate::Overwrite) {
+                found.each_run(&self.plan.words, &mut |rows| tell(rows, Moment::Set));
             }
         }
     }
 
+    /// # Safety
+    /// [`Self::plan_bulk`] has just succeeded for this change.
     unsafe fn commit_bulk(&mut self, bulk: Bulk, announces: bool) {
         self.tell_before(bulk);
         let (storage, id) = (self.storage, bulk.component());
-        let super::Scratch { spans, words, inputs, arrivals, .. } = &mut *self.plan;
-        let mut arrive = |span: &Span, rows: Rows| {
+        let super::Plan { matches, words, inputs, arrivals, .. } = &mut *self.plan;
+        let mut arrive = |found: &ChunkMatch, rows: Rows| {
             let (Some(input), Some(column)) = (inputs.first(), rows.chunk.column_of(id)) else {
                 return;
             };
             // Rows that move with the component have been given another shared value.
-            let moment = if span.has { Moment::Set } else { Moment::Add };
-            if !span.has {
-                // SAFETY: the column is new to these rows; and as the folder says.
+            let moment = if found.has { Moment::Set } else { Moment::Add };
+            if !found.has {
+                // SAFETY: the column is new to these rows; and the caller's promise.
                 unsafe { input.fill(column, rows, 0) };
             }
             match arrivals.last_mut() {
@@ -260,61 +272,72 @@ impl Change<'_> {
                 _ => (),
             }
         };
-        for span in spans.iter().filter(|span| span.fate == Fate::Overwrite) {
-            let column = span.chunk.column_of(id).expect("it has the component");
-            // SAFETY: the input is staged; and as the folder says.
-            span.each_run(words, &mut |rows| unsafe {
-                inputs[0].overwrite(column, rows, storage.now())
-            });
+        for found in matches.iter().filter(|found| found.fate == Fate::Overwrite) {
+            let column = found.chunk.column_of(id).expect("it has the component");
+            // SAFETY: the input is staged; and the caller's promise.
+            found
+                .each_run(words, &mut |rows| unsafe { inputs[0].overwrite(column, rows, storage) });
         }
         let mut gained_or_lost = 0;
-        for span in spans.iter() {
-            match (span.fate, span.heir) {
-                (Fate::Destroy, _) if span.words.is_empty() => storage.destroy_chunk(span.chunk),
-                (Fate::Move(to), Some(heir)) => {
+        for found in matches.iter() {
+            match (found.fate, found.heir) {
+                // SAFETY: no other match is of this chunk, and none reads its partition.
+                (Fate::Destroy, _) if found.words.is_empty() => unsafe {
+                    storage.destroy::<false>(Doomed::All(found.chunk))
+                },
+                (Fate::Move(to, _), Some(heir)) => {
                     // SAFETY: the plan chose the chunks that may be relinked, and made their heirs.
-                    unsafe { storage.relink(span.chunk, heir, to) };
-                    arrive(span, heir.all_rows());
+                    unsafe { storage.relink(found.chunk, heir, to) };
+                    arrive(found, heir.all_rows());
                 }
                 _ => (),
             }
-            if matches!(span.fate, Fate::Move(_)) && span.has == matches!(bulk, Bulk::Remove(_)) {
-                gained_or_lost += u64::from(span.count);
+            if matches!(found.fate, Fate::Move(..)) && found.has == matches!(bulk, Bulk::Remove(_))
+            {
+                gained_or_lost += u64::from(found.count);
             }
         }
-        for span in spans.iter().rev() {
-            let to = match (span.fate, span.heir) {
-                (Fate::Destroy, _) if !span.words.is_empty() => None,
-                (Fate::Move(to), None) => Some(to),
+        for found in matches.iter().rev() {
+            let to = match (found.fate, found.heir) {
+                (Fate::Destroy, _) if !found.words.is_empty() => None,
+                (Fate::Move(to, _), None) => Some(to),
                 _ => continue,
             };
             // SAFETY: the rows are the chunk's, and the plan reserved room for them.
-            each_batch(span, words, &mut |rows| unsafe {
-                storage.remove_rows(span.chunk, rows, to, &mut |rows| arrive(span, rows))
+            each_batch(found, words, &mut |rows| unsafe {
+                match to {
+                    Some(to) => {
+                        storage.move_rows(found.chunk, rows, to, &mut |rows| arrive(found, rows))
+                    }
+                    None => storage.destroy::<false>(Doomed::Some(found.chunk, rows)),
+                }
             });
         }
-        if let Some(component) = self.registry.try_get(id) {
-            let usage = &component.usage;
-            if matches!(bulk, Bulk::Remove(_)) { &usage.removed } else { &usage.added }
-                .update(|count| count + gained_or_lost);
+        if let Some(store) = storage.tables.stores.get(id) {
+            if matches!(bulk, Bulk::Remove(_)) {
+                &store.counts.removed
+            } else {
+                &store.counts.added
+            }
+            .update(|count| count + gained_or_lost);
         }
         if !inputs.is_empty() {
             self.tell_after(id);
         }
-        self.plan.targets.iter().for_each(|partition| storage.renew_promise(partition));
+        self.plan.targets.list.iter().for_each(|to| storage.tables.renew_promise(&to.partition));
     }
 }
 
-/// Calls `visit` with a span's rows in ascending batches, the highest batch first.
-fn each_batch(span: &Span, words: &[u64], visit: &mut dyn FnMut(&[u16])) {
+/// Calls `visit` with a found's rows in ascending batches, the highest batch first.
+fn each_batch(found: &ChunkMatch, words: &[u64], visit: &mut dyn FnMut(&[u16])) {
     let (mut rows, mut start) = ([0; BATCH], BATCH);
-    let words = &words[span.words.clone()];
-    let word_count = if words.is_empty() { span.count.div_ceil(64) as usize } else { words.len() };
+    let words = &words[found.words.clone()];
+    let word_count = if words.is_empty() { found.count.div_ceil(64) as usize } else { words.len() };
     for at in (0..word_count).rev() {
         let word = words
             .get(at)
             .copied()
-            .unwrap_or_else(|| crate::storage::low_bits((span.count as usize - at * 64).min(64)));
+            .unwrap_or_else(|| crate::storage::low_bits((found.count as usize - at * 64).min(64)));
         let count = word.count_ones() as usize;
         if count > start {
             visit(&rows[start..]);

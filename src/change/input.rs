@@ -3,7 +3,8 @@
 //! A caller's value may point into the world, and must be read as it was when the call began. So
 //! wherever a change could move or overwrite it before reading it, it is first staged: copied aside.
 
-use super::{Change, Moved};
+use super::Change;
+use super::plan::Moved;
 use crate::component::{Component, Copying, Value, ValueFlags};
 use crate::diag::{Error, Result, fault};
 use crate::memory::{Grow, Ref, copy_small};
@@ -30,8 +31,8 @@ impl Staged {
         let size = component.size.checked_mul(count).ok_or(Error::OUT_OF_MEMORY)?;
         let layout =
             Layout::from_size_align(size, component.align).map_err(|_| Error::OUT_OF_MEMORY)?;
-        let block = storage.small_blocks.take(layout)?;
-        // SAFETY: the block has room for the values; and as the folder says.
+        let block = storage.tables.pools.small_blocks.take(layout)?;
+        // SAFETY: the block has room for the values; and the caller's promise.
         unsafe {
             if data.is_null() {
                 component.construct(block.as_ptr(), count)
@@ -51,7 +52,7 @@ impl Staged {
         // SAFETY: `new` made the block and, unless they were taken, the values are still live.
         unsafe {
             self.component.destroy(self.data(), if taken { 0 } else { self.count });
-            storage.small_blocks.give(self.block, self.layout);
+            storage.tables.pools.small_blocks.give(self.block, self.layout);
         }
     }
 }
@@ -59,7 +60,7 @@ impl Staged {
 /// Refuses a value in which an entity field holds a placeholder.
 #[inline]
 pub unsafe fn refuse_placeholders(component: &Component, value: *const u8) -> Result {
-    // SAFETY: as the folder says.
+    // SAFETY: the caller's promise.
     let found = (component.has_handles() && !value.is_null())
         .then(|| unsafe { component.find_placeholder(value) });
     match found.flatten() {
@@ -123,7 +124,7 @@ impl Input {
     pub unsafe fn stage(&mut self, storage: &Storage, entities: usize) -> Result {
         if self.is_borrowed() {
             let count = if self.stride == 0 { 1 } else { entities };
-            // SAFETY: as the folder says.
+            // SAFETY: the caller's promise.
             let staged = unsafe { Staged::new(storage, self.component, self.data, count) }?;
             (self.data, self.moved) = (staged.data(), count == entities);
             self.staged = Some(staged);
@@ -136,7 +137,7 @@ impl Input {
     pub fn disable(&self, column: &Column, rows: Rows) {
         if let Some(mask) = column.mask().filter(|_| self.disabled) {
             mask.set_range(rows.first, rows.count, true);
-            self.component.usage.note_toggle();
+            rows.chunk.archetype.store_of(self.component.id).counts.note_toggle();
         }
     }
 
@@ -146,7 +147,7 @@ impl Input {
         self.disable(column, rows);
         let (size, from) = (component.stride(), self.at(first));
         let to = column.at(rows.first, size);
-        // SAFETY: the rows are raw, and there is a value for each; and as the folder says.
+        // SAFETY: the rows are raw, and there is a value for each; and the caller's promise.
         unsafe {
             match self.stride {
                 _ if size == 0 => (),
@@ -160,9 +161,9 @@ impl Input {
     }
 
     /// Replaces live values. The input was staged or is moved, so it cannot be among them.
-    pub unsafe fn overwrite(&self, column: &Column, rows: Rows, now: u64) {
+    pub unsafe fn overwrite(&self, column: &Column, rows: Rows, storage: &Storage) {
         let size = self.component.stride();
-        // SAFETY: the rows are live, then raw; and as the folder says.
+        // SAFETY: the rows are live, then raw; and the caller's promise.
         unsafe {
             self.component.destroy(
                 column.at(rows.first, size),
@@ -170,16 +171,19 @@ impl Input {
             );
             self.fill(column, rows, 0);
         }
-        Column::raise(&column.written, now);
+        storage.stamp(&rows.chunk, &column.written);
     }
 
-    pub fn discard(self, storage: &Storage, committed: bool) {
-        if let Some(staged) = self.staged {
-            // SAFETY: a commit relocates staged values exactly when the input is moved.
-            unsafe { staged.free(storage, committed && self.moved) };
-        }
-        if let Some(value) = self.interned {
-            storage.release_value(value);
+    /// # Safety
+    /// `committed` tells whether the input was written to its entities.
+    pub unsafe fn discard(self, storage: &Storage, committed: bool) {
+        // SAFETY: a commit relocates staged values exactly when the input is moved, and the input
+        // holds what it interned.
+        unsafe {
+            self.staged
+                .into_iter()
+                .for_each(|staged| staged.free(storage, committed && self.moved));
+            self.interned.into_iter().for_each(|value| storage.tables.release_value(value));
         }
     }
 }
@@ -209,7 +213,7 @@ impl Change<'_> {
             }
             if component.has_handles() {
                 let distinct = if input.stride == 0 { 1 } else { count };
-                // SAFETY: as the folder says.
+                // SAFETY: the caller's promise.
                 (0..distinct).try_for_each(|entity| unsafe {
                     refuse_placeholders(&component, input.at(entity))
                 })?;
@@ -224,8 +228,8 @@ impl Change<'_> {
         let input = &mut self.plan.inputs[input];
         let (component, data) = (input.component, input.at(entity));
         self.plan.moved.room(input.moved.into())?;
-        // SAFETY: as the folder says.
-        let (value, taken) = unsafe { self.storage.intern(component, data, input.moved) }?;
+        // SAFETY: the caller's promise.
+        let (value, taken) = unsafe { self.storage.tables.intern(component, data, input.moved) }?;
         if input.moved {
             self.plan.moved.put(Moved {
                 component,
@@ -234,7 +238,8 @@ impl Change<'_> {
             });
         }
         let old = input.interned.replace(value);
-        old.into_iter().for_each(|old| self.storage.release_value(old));
+        // SAFETY: the input held it, and has the new one now.
+        old.into_iter().for_each(|old| unsafe { self.storage.tables.release_value(old) });
         Ok(old != Some(value))
     }
 }

@@ -4,27 +4,27 @@
 //! listeners, commit without failing, tell ON_ADD and ON_SET listeners. Until it commits it leaves
 //! nothing that a user can see. [`quick`] has the same changes for the usual case, in which nothing
 //! needs reserving.
-//!
-//! In every call, values' data is null or holds live values of its component.
 #![allow(unsafe_code)]
 
 mod bulk;
+mod destroy;
 mod edit;
 mod input;
+mod plan;
 pub mod quick;
 mod spawn;
 pub mod write;
 
-pub use bulk::Bulk;
 pub use input::{Staged, refuse_placeholders};
+pub use plan::Plan;
 pub use spawn::Spawn;
 
-use crate::component::{Component, ComponentId, Moment, Registry};
+use crate::component::{ComponentId, Moment, Registry};
 use crate::diag::{Result, Status};
-use crate::memory::{Alloc, Grow, Ref, Vec, sort};
+use crate::memory::{Grow, Ref, sort};
 use crate::query::Queries;
-use crate::storage::{Archetype, Edge, Partition, Rows, SharedValue, Storage};
-use input::Input;
+use crate::storage::{Archetype, Partition, Rows, Storage};
+use plan::Moved;
 
 pub trait Notify {
     /// Calls the listeners of those of the rows' components that the event `concerns`. They can
@@ -32,73 +32,37 @@ pub trait Notify {
     fn notify(&self, moment: Moment, rows: Rows, concerns: &dyn Fn(ComponentId) -> bool);
 }
 
-/// A shared value that a caller gave with INGOT_MOVE.
-struct Moved {
-    component: Ref<Component>,
-    source: *mut u8,
-    /// Where it went, with a hold; none if an equal one was interned already.
-    taken: Option<Ref<SharedValue>>,
-}
-
-/// A change's plan. It is empty between changes, and keeps its memory.
-pub struct Scratch {
-    inputs: Vec<Input>,
-    ids: Vec<ComponentId>,
-    /// The partitions that will get rows.
-    targets: Vec<Ref<Partition>>,
-    /// For a spawn: each run of entities that go to one partition.
-    runs: Vec<(Ref<Partition>, usize)>,
-    moved: Vec<Moved>,
-    spans: Vec<bulk::Span>,
-    words: Vec<u64>,
-    /// The rows of which listeners will hear once a bulk change is whole.
-    arrivals: Vec<(Rows, Moment)>,
-}
-
-impl Scratch {
-    pub fn new(alloc: Alloc) -> Self {
-        Self {
-            inputs: Vec::new_in(alloc),
-            ids: Vec::new_in(alloc),
-            targets: Vec::new_in(alloc),
-            runs: Vec::new_in(alloc),
-            moved: Vec::new_in(alloc),
-            spans: Vec::new_in(alloc),
-            words: Vec::new_in(alloc),
-            arrivals: Vec::new_in(alloc),
-        }
-    }
-}
-
-/// One structural change under way.
+/// One structural change under way. While there is one, nothing else refers to a row or a chunk, but
+/// for the listeners that it calls.
 pub struct Change<'a> {
     pub registry: &'a Registry,
     pub storage: &'a Storage,
     pub queries: &'a Queries,
     pub listeners: &'a dyn Notify,
     /// Listeners cannot reach it, since they cannot start a structural change.
-    pub plan: &'a mut Scratch,
+    pub plan: &'a mut Plan,
 }
 
 impl Change<'_> {
-    /// The archetype of the ids in the plan.
+    /// Finds or makes the archetype of the ids in the plan.
     fn archetype_of_ids(&mut self) -> Result<Ref<Archetype>> {
+        let tables = &self.storage.tables;
         sort(&mut self.plan.ids, &|a, b| a < b);
-        match self.storage.find_archetype(&self.plan.ids) {
+        let announce = |new| self.queries.announce(&tables.archetypes, new);
+        match tables.archetypes.find(&self.plan.ids) {
             Some(known) => Ok(known),
-            None => self
-                .storage
-                .create_archetype(self.registry, &self.plan.ids, &|new| self.queries.announce(new)),
+            None => tables.create_archetype(self.registry, &self.plan.ids, &announce),
         }
     }
 
-    /// The archetype that has the component if `from` lacks it, and lacks it if `from` has it.
+    /// Finds or makes the archetype that has the component if `from` lacks it, and lacks it if `from`
+    /// has it.
     fn neighbour(
         &mut self,
         from: Ref<Archetype>,
         component: ComponentId,
     ) -> Result<Ref<Archetype>> {
-        if let Some(known) = self.storage.follow_edge(from, component) {
+        if let Some(known) = self.storage.tables.archetypes.neighbour(from, component) {
             return Ok(known);
         }
         self.plan.ids.clear();
@@ -107,39 +71,28 @@ impl Change<'_> {
             .filter(|&id| id != component)
             .chain(added)
             .try_for_each(|id| self.plan.ids.add(id))?;
-        let to = self.archetype_of_ids()?;
-        self.storage.edges.write().add(Edge { from, component, to })?;
-        Ok(to)
+        self.archetype_of_ids()
     }
 
     /// Opens the partition of `archetype` whose shared values are the inputs', and otherwise those
-    /// of `from`, and takes it into the plan.
+    /// of `from`, and holds it. Returns it with its place among the targets.
     fn target(
         &mut self,
         archetype: Ref<Archetype>,
         from: Option<Ref<Partition>>,
-    ) -> Result<Ref<Partition>> {
-        self.plan.targets.room(1)?;
+    ) -> Result<(Ref<Partition>, usize)> {
+        self.plan.targets.make_room()?;
         let value = |at: usize| {
-            let component = archetype.component(archetype.shared[at]);
+            let store = archetype.member(archetype.shared[at]).store;
             let given = self.plan.inputs.iter().filter_map(|input| input.interned);
             let kept = from.iter().flat_map(|from| from.values.iter().map(|link| link.value()));
             given
                 .chain(kept)
-                .find(|value| value.store.component == component)
+                .find(|value| value.store == store)
                 .expect("a value for each shared component")
         };
-        let partition = self.storage.open_partition(archetype, &value)?;
-        self.take_into_plan(partition).map(|()| partition)
-    }
-
-    /// Keeps a partition open until the change ends.
-    fn take_into_plan(&mut self, partition: Ref<Partition>) -> Result {
-        if !partition.planned.get() {
-            self.plan.targets.add(partition)?;
-            partition.planned.set(true);
-        }
-        Ok(())
+        let partition = self.storage.tables.open_partition(archetype, &value)?;
+        Ok((partition, self.plan.targets.hold(partition)))
     }
 
     /// Empties the plan. After a failure that puts back all that it took.
@@ -149,25 +102,27 @@ impl Change<'_> {
     }
 
     fn clear(&mut self, failure: Option<Status>) {
-        let (storage, plan) = (self.storage, &mut *self.plan);
-        while let Some(span) = plan.spans.pop() {
-            span.discard(storage, failure.is_some());
-        }
-        while let Some(partition) = plan.targets.pop() {
-            partition.planned.set(false);
-            partition.incoming.set(0);
-            storage.settle(partition);
-        }
-        while let Some(input) = plan.inputs.pop() {
-            input.discard(storage, failure.is_none());
-        }
-        while let Some(Moved { component, source, taken }) = plan.moved.pop() {
-            // SAFETY: a source that was not taken is still live, and the caller gave it up. After a
-            // failure this is the last hold on a value that was taken, so it goes back.
-            unsafe {
+        let (tables, plan) = (&self.storage.tables, &mut *self.plan);
+        // SAFETY: the plan owns its heirs and its holds, and each leaves it here. A source that was
+        // not taken is still live, and the caller gave it up. After a failure the plan has the last
+        // hold on a value that was taken, so that goes back.
+        unsafe {
+            while let Some(matched) = plan.matches.pop() {
+                matched
+                    .unused_heir(failure.is_some())
+                    .into_iter()
+                    .for_each(|heir| tables.free_chunk(heir));
+            }
+            while let Some(partition) = plan.targets.pop() {
+                tables.release_hold(partition);
+            }
+            while let Some(input) = plan.inputs.pop() {
+                input.discard(self.storage, failure.is_none());
+            }
+            while let Some(Moved { component, source, taken }) = plan.moved.pop() {
                 match taken {
                     Some(value) => {
-                        storage.release_value_with(value, &|own| component.relocate(source, own, 1))
+                        tables.release_value_with(value, &|own| component.relocate(source, own, 1))
                     }
                     None if failure.is_none() => component.destroy(source, 1),
                     None => (),
@@ -178,8 +133,10 @@ impl Change<'_> {
         plan.runs.clear();
         plan.words.clear();
         plan.arrivals.clear();
+        // SAFETY: the change has ended, and its plan is empty.
+        unsafe { tables.reclaim_for_growth() };
         if failure == Some(Status::OutOfMemory) {
-            storage.trim_pools();
+            tables.trim_pools();
         }
     }
 }

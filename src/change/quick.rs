@@ -1,17 +1,24 @@
-//! Spawning, destroying, adding and removing for the usual case: plain values, room at hand, nobody listening.
+//! The usual case of each single call: plain values, room at hand, nobody listening. Whether a call
+//! is such a case is decided here and nowhere else.
 //!
-//! Each gives up before it changes anything, and the general change then does the work or says what
-//! is wrong. Where one succeeds, the world is exactly what the general change would have left.
+//! Each function gives up before it changes anything, and the general form then does the work or says
+//! what is wrong. Where one succeeds, the world is exactly what the general form would have left.
 
 use super::input::refuse_placeholders;
 use crate::component::{Component, ComponentId, Copying, Moment, Value};
 use crate::memory::{Ref, copy_inline, copy_small};
-use crate::storage::{Archetype, Chunk, Entity, Partition, Row, Shortcut, Storage};
+use crate::storage::{
+    Archetype, Chunk, Column, Doomed, Entity, Entry, Partition, Row, Shortcut, Storage,
+};
+use core::sync::atomic::Ordering::Relaxed;
 
 /// Writes a value to a raw row that is not yet in use, if that needs no hook and no refusal.
+///
+/// # Safety
+/// `to` is room for a value of the component, and `data` is null or one.
 #[inline(never)]
 unsafe fn write_unusual(component: &Component, to: *mut u8, data: *const u8) -> bool {
-    // SAFETY: as the folder says.
+    // SAFETY: the caller's promise.
     unsafe {
         let allowed = component.copying == Copying::Bytes
             && (!data.is_null()
@@ -24,7 +31,10 @@ unsafe fn write_unusual(component: &Component, to: *mut u8, data: *const u8) -> 
     }
 }
 
-/// The open partition of the archetype that has the shared ones among the values.
+/// Finds the open partition of the archetype that has the shared ones among the values.
+///
+/// # Safety
+/// As [`spawn`].
 #[inline(never)]
 unsafe fn shared_partition(
     storage: &Storage,
@@ -33,53 +43,57 @@ unsafe fn shared_partition(
 ) -> Option<Ref<Partition>> {
     let mut found = [None; 4];
     for (at, &column) in archetype.shared.iter().enumerate() {
-        let member = archetype.members[usize::from(column)];
+        let member = archetype.member(column);
         let value =
             values.iter().find(|value| value.component == member.id && !value.data.is_null());
         let is_bytes =
             member.component.copying == Copying::Bytes && !member.component.has_handles();
         let value = value.filter(|_| is_bytes)?;
-        // SAFETY: as the folder says.
+        // SAFETY: the caller's promise.
         *found.get_mut(at)? = Some(unsafe { member.store.interned(value.data) }?);
     }
-    storage.find_partition(archetype, &|at| found[at].expect("each was found"))
+    storage.tables.partitions.find(archetype, &|at| found[at].expect("each was found"))
 }
 
 /// Writes the values to the archetype's next row, if they are exactly its components. The
-/// `LEAN` form makes no call, and gives up where it would need one.
+/// `INLINE` form makes no call, and gives up where it would need one.
+///
+/// # Safety
+/// As [`spawn`].
 #[inline(always)]
-unsafe fn write_row<const LEAN: bool>(
+unsafe fn write_row<const INLINE: bool>(
     storage: &Storage,
     archetype: Ref<Archetype>,
     values: &[Value],
 ) -> Option<(Ref<Partition>, Ref<Chunk>)> {
     if values.len() != archetype.members.len()
-        || (LEAN && !archetype.lean)
+        || (INLINE && !archetype.moves_inline)
         || archetype.observers.any(Moment::Add)
     {
         return None;
     }
     let partition = match archetype.sole_partition() {
-        // SAFETY: as the folder says.
-        None if !LEAN => unsafe { shared_partition(storage, archetype, values) },
+        // SAFETY: the caller's promise.
+        None if !INLINE => unsafe { shared_partition(storage, archetype, values) },
         sole => sole,
     }?;
-    let chunk = storage.peek_room(&partition)?;
-    let (row, mut seen) = (Row { chunk, row: chunk.rows() }, 0u64);
+    let chunk = partition.chunk_with_room()?;
+    let (row, mut seen) = (chunk.rows(), 0u64);
     for value in values {
         let entry =
-            if LEAN { archetype.guess(value.component) } else { archetype.find(value.component) }
+            if INLINE { archetype.guess(value.component) } else { archetype.find(value.component) }
                 .filter(|_| value.flags.is_empty())?;
         seen |= 1u64.wrapping_shl(entry.column.into());
-        // SAFETY: the row is within the chunk's capacity, and unused; and as the folder says.
+        // SAFETY: the row is within the chunk's capacity, and unused; and the caller's promise.
         unsafe {
+            let place = chunk.column_unchecked(entry.column).at(row, entry.stride as usize);
             if entry.stride == 0 {
                 continue;
             } else if entry.fills_as_bytes.get() && !value.data.is_null() {
-                let copy = if LEAN { copy_inline } else { copy_small };
-                copy(row.value(entry), value.data, entry.stride as usize);
-            } else if LEAN
-                || !write_unusual(&archetype.component(entry.column), row.value(entry), value.data)
+                let copy = if INLINE { copy_inline } else { copy_small };
+                copy(place, value.data, entry.stride as usize);
+            } else if INLINE
+                || !write_unusual(&archetype.member(entry.column).component, place, value.data)
             {
                 return None;
             }
@@ -89,33 +103,43 @@ unsafe fn write_row<const LEAN: bool>(
     (seen.trailing_ones() as usize == values.len()).then_some((partition, chunk))
 }
 
+/// [`write_row`], for an archetype other than the last spawn's.
+///
+/// # Safety
+/// As [`spawn`].
 #[inline(never)]
 unsafe fn write_row_elsewhere(
     storage: &Storage,
     values: &[Value],
 ) -> Option<(Ref<Partition>, Ref<Chunk>)> {
     let hash = Archetype::hash_of(values.iter().map(|value| value.component));
-    let archetype = *storage.archetypes.read().find(hash, |known| known.hash == hash)?;
-    if archetype.has(ComponentId::GLOBALS) {
+    let archetype = storage.tables.archetypes.guess(hash)?;
+    if archetype.has_singletons() {
         return None;
     }
-    storage.recent.set(Some(archetype));
-    // SAFETY: as the folder says.
+    storage.tables.archetypes.recent.set(Some(archetype));
+    // SAFETY: the caller's promise.
     unsafe { write_row::<false>(storage, archetype, values) }
 }
 
+/// # Safety
+/// No iteration or job is under way, and the data of each value is null or a live value of its component.
 #[inline(always)]
 pub unsafe fn spawn(storage: &Storage, values: &[Value]) -> Option<Entity> {
-    if !storage.index.read().has_room(storage.promised.get()) {
+    if !storage.index.read().has_room(storage.tables.partitions.promised.get()) {
         return None;
     }
-    // SAFETY: as the folder says; the row that was written is the one that `extend` gives.
+    // SAFETY: the caller's promise; the row that was written is the one that `extend` gives.
     unsafe {
-        let recent =
-            storage.recent.get().and_then(|recent| write_row::<true>(storage, recent, values));
+        let recent = storage
+            .tables
+            .archetypes
+            .recent
+            .get()
+            .and_then(|recent| write_row::<true>(storage, recent, values));
         let (partition, chunk) = recent.or_else(|| write_row_elsewhere(storage, values))?;
         let row = storage.extend(partition, chunk, 1);
-        let entity = storage.index.write().take_one(chunk.id.get(), row, storage.now());
+        let entity = storage.index.write().take_one(chunk.id.get(), row, storage.clock.now());
         chunk.entities().add(row as usize).write(entity);
         storage.count_changes(1);
         Some(entity)
@@ -125,7 +149,9 @@ pub unsafe fn spawn(storage: &Storage, values: &[Value]) -> Option<Entity> {
 #[inline(always)]
 fn shortcut(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> Option<Shortcut> {
     match from.shortcut.get() {
-        Some(known) if known.id == id && known.epoch == storage.epoch.get() => Some(known),
+        Some(known) if known.id == id && known.epoch == storage.tables.partitions.epoch.get() => {
+            Some(known)
+        }
         _ => find_shortcut(storage, from, id).then(|| from.shortcut.get())?,
     }
 }
@@ -133,27 +159,40 @@ fn shortcut(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> Option<
 #[inline(never)]
 fn find_shortcut(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> bool {
     let find = || {
-        let (old, new) = (from.archetype(), storage.follow_edge(from.archetype(), id)?);
+        let (old, new) = (from.archetype, storage.tables.archetypes.neighbour(from.archetype, id)?);
         let larger = if old.has(id) { old } else { new };
         let entry = larger.find(id).filter(|entry| !entry.shared)?;
         let (column, fills_as_bytes) = (entry.column, entry.fills_as_bytes.get());
+        // A new listener makes every shortcut lapse.
+        if larger.member(column).component.observers.any(if larger == new {
+            Moment::Add
+        } else {
+            Moment::Remove
+        }) {
+            return None;
+        }
         let to = new
             .sole_partition()
-            .or_else(|| storage.find_partition(new, &|at| from.values[at].value()))?;
+            .or_else(|| storage.tables.partitions.find(new, &|at| from.values[at].value()))?;
         Some(Shortcut {
             id,
             column,
             adds: larger == new,
             fills_as_bytes,
-            component: larger.component(column),
+            size: entry.stride,
+            store: larger.member(column).store,
             to,
-            epoch: storage.epoch.get(),
+            epoch: storage.tables.partitions.epoch.get(),
         })
     };
     find().map(|found| from.shortcut.set(Some(found))).is_some()
 }
 
-/// Moves a row to an archetype that has one more column, or lacks that one.
+/// Moves a row to an archetype that has one more column, or lacks that one. The others only
+/// shift by one, so it needs no map of columns.
+///
+/// # Safety
+/// As [`Storage::move_row`], with a new column filled before.
 #[inline(always)]
 unsafe fn move_by_one(
     storage: &Storage,
@@ -162,8 +201,10 @@ unsafe fn move_by_one(
     column: u16,
     adds: bool,
 ) {
+    /// # Safety
+    /// As [`move_by_one`].
     #[inline(always)]
-    unsafe fn shift<const LEAN: bool>(
+    unsafe fn shift<const INLINE: bool>(
         storage: &Storage,
         from: (Entity, Row),
         to: (Ref<Partition>, Ref<Chunk>),
@@ -178,8 +219,10 @@ unsafe fn move_by_one(
             }
         };
         // SAFETY: a new column was filled before.
-        unsafe { storage.move_row::<LEAN>(from, to, column_in) };
+        unsafe { storage.move_row::<INLINE>(from, to, column_in) };
     }
+    /// # Safety
+    /// As [`move_by_one`].
     #[inline(never)]
     unsafe fn shift_any(
         storage: &Storage,
@@ -196,7 +239,7 @@ unsafe fn move_by_one(
     }
     // SAFETY: as above.
     unsafe {
-        if from.1.chunk.archetype.lean {
+        if from.1.chunk.archetype.moves_inline {
             shift::<true>(storage, from, to, column, adds)
         } else {
             shift_any(storage, from.0, to, column, adds)
@@ -204,57 +247,133 @@ unsafe fn move_by_one(
     }
 }
 
-/// Destroys an entity whose values are lean and unobserved.
+/// Destroys an entity whose row moves inline, and of which no listener hears.
+///
+/// # Safety
+/// No iteration or job is under way.
 #[inline(never)]
-pub fn destroy(storage: &Storage, entity: Entity) -> Option<()> {
+pub unsafe fn destroy(storage: &Storage, entity: Entity) -> Option<()> {
     let at = storage.locate(entity).filter(|_| entity != Entity::GLOBALS)?;
     let archetype = at.chunk.archetype;
-    (archetype.lean && !archetype.observers.any(Moment::Remove))
-        .then(|| storage.destroy_row::<true>(entity, at))
+    (archetype.moves_inline && !archetype.observers.any(Moment::Remove))
+        // SAFETY: the entity is in that row; and the caller's promise.
+        .then(|| unsafe { storage.destroy::<true>(Doomed::One(entity, at)) })
 }
 
+/// # Safety
+/// As [`spawn`].
+#[inline(always)]
+pub unsafe fn add(storage: &Storage, entity: Entity, value: Value) -> Option<()> {
+    value.flags.is_empty().then_some(())?;
+    // SAFETY: the caller's promise.
+    unsafe { add_data(storage, entity, value.component, value.data) }
+}
+
+/// # Safety
+/// As [`spawn`].
 #[inline(never)]
-pub unsafe fn add(
+unsafe fn add_data(
     storage: &Storage,
     entity: Entity,
     id: ComponentId,
     data: *const u8,
 ) -> Option<()> {
     let from = storage.locate(entity)?;
-    let Shortcut { column, adds, fills_as_bytes, component, to, .. } =
+    let Shortcut { column, adds, fills_as_bytes, size, store, to, .. } =
         shortcut(storage, from.chunk.partition(), id)?;
-    if !adds || component.observers.any(Moment::Add) {
-        return None;
-    }
-    let chunk = storage.peek_room(&to)?;
-    let place = chunk.column(column).at(chunk.rows(), component.size);
-    // SAFETY: the value is read before any row moves, into the row that the entity then gets; and
-    // as the folder says.
+    let chunk = to.chunk_with_room().filter(|_| adds)?;
+    // SAFETY: the value is read before any row moves, into the row that the entity then gets, in a
+    // column of that chunk; and the caller's promise.
     unsafe {
-        if fills_as_bytes && (component.size == 0 || !data.is_null()) {
-            if component.size > 0 {
-                copy_small(place, data, component.size);
+        let place = chunk.column_unchecked(column).at(chunk.rows(), size as usize);
+        if fills_as_bytes && (size == 0 || !data.is_null()) {
+            if size > 0 {
+                copy_small(place, data, size as usize);
             }
-        } else if !write_unusual(&component, place, data) {
+        } else if !write_unusual(&store.component, place, data) {
             return None;
         }
         move_by_one(storage, (entity, from), (to, chunk), column, true);
     }
-    component.usage.added.update(|count| count + 1);
+    store.counts.added.update(|count| count + 1);
     Some(())
 }
 
+/// # Safety
+/// As [`destroy`].
 #[inline(never)]
-pub fn remove(storage: &Storage, entity: Entity, id: ComponentId) -> Option<()> {
+pub unsafe fn remove(storage: &Storage, entity: Entity, id: ComponentId) -> Option<()> {
     let from = storage.locate(entity)?;
-    let Shortcut { column, adds, component, to, .. } =
-        shortcut(storage, from.chunk.partition(), id)?;
+    let Shortcut { column, adds, store, to, .. } = shortcut(storage, from.chunk.partition(), id)?;
     if adds {
         return Some(());
     }
-    let chunk = storage.peek_room(&to).filter(|_| !component.observers.any(Moment::Remove))?;
-    // SAFETY: the new archetype has no column that the old one lacks.
-    unsafe { move_by_one(storage, (entity, from), (to, chunk), column, false) };
-    component.usage.removed.update(|count| count + 1);
+    // SAFETY: the new archetype has no column that the old one lacks; and the caller's promise.
+    unsafe { move_by_one(storage, (entity, from), (to, to.chunk_with_room()?), column, false) };
+    store.counts.removed.update(|count| count + 1);
+    Some(())
+}
+
+/// Finds an entity's column at the first try.
+#[inline(always)]
+fn place(storage: &Storage, entity: Entity, id: ComponentId) -> Option<(Row, &Entry, &Column)> {
+    let at = storage.locate(entity)?;
+    // SAFETY: the chunk stays for as long as the callers here use the result, and has that column.
+    unsafe {
+        let entry = at.chunk.lasting().guess(id)?;
+        Some((at, entry, at.chunk.column_unchecked(entry.column)))
+    }
+}
+
+#[inline(always)]
+pub fn get(storage: &Storage, entity: Entity, id: ComponentId) -> Option<*const u8> {
+    place(storage, entity, id)
+        .map(|(at, entry, column)| column.at(at.row, entry.stride as usize).cast_const())
+}
+
+/// The column's stamp is current, so writing it needs no other.
+#[inline(always)]
+pub fn get_mut(storage: &Storage, entity: Entity, id: ComponentId) -> Option<*mut u8> {
+    let (at, entry, column) = place(storage, entity, id)?;
+    (entry.stride > 0 && column.written.load(Relaxed) == storage.clock.now())
+        .then(|| column.at(at.row, entry.stride as usize))
+}
+
+/// # Safety
+/// `data` is null or a live value of the component, which no job uses.
+#[inline(always)]
+pub unsafe fn set(
+    storage: &Storage,
+    entity: Entity,
+    id: ComponentId,
+    data: *const u8,
+) -> Option<()> {
+    let (at, entry, column) = place(storage, entity, id)?;
+    let is_plain = entry.sets_as_bytes.get()
+        && !data.is_null()
+        && column.written.load(Relaxed) == storage.clock.now();
+    // SAFETY: both hold a plain value, and the copy allows for overlap.
+    is_plain.then(|| unsafe {
+        copy_small(column.at(at.row, entry.stride as usize), data, entry.stride as usize)
+    })
+}
+
+#[inline(always)]
+pub fn is_enabled(storage: &Storage, entity: Entity, id: ComponentId) -> Option<bool> {
+    place(storage, entity, id)
+        .filter(|_| id != ComponentId::GLOBALS)
+        .map(|(at, _, column)| column.is_enabled(at.row))
+}
+
+/// Either the column's stamp is current, or the bit is already as it should be.
+#[inline(always)]
+pub fn enable(storage: &Storage, entity: Entity, id: ComponentId, enabled: bool) -> Option<()> {
+    let (at, _, column) = place(storage, entity, id)?;
+    let mask = column.mask()?;
+    if column.toggled.load(Relaxed) != storage.clock.now() {
+        return (mask.is_disabled(at.row) != enabled).then_some(());
+    }
+    // SAFETY: the row is one of the chunk's.
+    unsafe { mask.replace_unchecked(at.row, !enabled) };
     Some(())
 }

@@ -2,13 +2,12 @@
 //! they use no part of a structural change's plan.
 
 use super::input::{Input, refuse_placeholders};
-use crate::component::{Component, Copying};
+use crate::component::{Component, ComponentId, Copying};
 use crate::diag::Result;
 use crate::memory::Ref;
 use crate::query::Selection;
-use crate::storage::{Column, Row, Storage};
+use crate::storage::{Row, Storage};
 use core::convert::Infallible;
-use core::sync::atomic::Ordering::Relaxed;
 
 /// Gives `write` an input that does not point into the world, for this many entities.
 unsafe fn with_input(
@@ -21,13 +20,14 @@ unsafe fn with_input(
     component.require_value(data)?;
     let mut input = Input::new(component, data);
     input.moved = moved && !input.data.is_null() && component.copying != Copying::Bytes;
-    // SAFETY: as the folder says.
+    // SAFETY: the caller's promise.
     unsafe {
         refuse_placeholders(&component, data)?;
         input.stage(storage, entities)?;
     }
     write(&input);
-    input.discard(storage, true);
+    // SAFETY: the input was written.
+    unsafe { input.discard(storage, true) };
     Ok(())
 }
 
@@ -40,16 +40,16 @@ pub unsafe fn set(
     moved: bool,
 ) -> Result {
     let column = at.chunk.column_of(component.id).expect("the row has the component");
-    // SAFETY: as the folder says; copying plain bytes allows for overlap.
+    // SAFETY: the caller's promise; copying plain bytes allows for overlap.
     unsafe {
         if component.copying == Copying::Bytes && component.size > 0 && !data.is_null() {
             refuse_placeholders(&component, data)?;
             component.copy(column.at(at.row, component.size), data, 1);
-            column.written.store(storage.now(), Relaxed);
+            storage.stamp(&at.chunk, &column.written);
             return Ok(());
         }
         with_input(storage, component, (data, moved), 1, &|input| {
-            input.overwrite(column, at.alone(), storage.now())
+            input.overwrite(column, at.alone(), storage)
         })
     }
 }
@@ -64,29 +64,25 @@ pub unsafe fn set_all(
     let write = |input: &Input| {
         let Ok(()) = selection.each_chunk::<Infallible>(storage, &mut |chunk, matched| {
             if let Some(column) = chunk.column_of(component.id) {
-                // SAFETY: the input is staged; and as the folder says.
+                // SAFETY: the input is staged; and the caller's promise.
                 selection.query.each_run(matched, chunk, &mut |rows| unsafe {
-                    input.overwrite(column, rows, storage.now())
+                    input.overwrite(column, rows, storage)
                 });
             }
             Ok(())
         });
     };
-    // SAFETY: as the folder says. The value is for many entities, however many match.
+    // SAFETY: the caller's promise. The value is for many entities, however many match.
     unsafe { with_input(storage, component, (data, false), 2, &write) }
 }
 
-/// Sets a bit while no job uses the component. Tells whether the column has bits.
-#[inline(always)]
-pub fn enable(storage: &Storage, column: &Column, row: u32, enabled: bool) -> bool {
-    let Some(mask) = column.mask() else { return false };
-    // Without a branch, since whether the bit changes is often unpredictable.
-    let changed = mask.replace(row, !enabled) == enabled;
-    column.toggled.store(
-        core::hint::select_unpredictable(changed, storage.now(), column.toggled.load(Relaxed)),
-        Relaxed,
-    );
-    true
+/// Sets the bit of a component that the row has, and that is enableable, while no job uses it.
+pub fn enable(storage: &Storage, at: Row, id: ComponentId, enabled: bool) {
+    let column = at.chunk.column_of(id).expect("the row has the component");
+    if column.mask().is_some_and(|mask| mask.replace(at.row, !enabled) == enabled) {
+        storage.stamp(&at.chunk, &column.toggled);
+        at.chunk.archetype.store_of(id).counts.note_toggle();
+    }
 }
 
 /// Sets the bit of each match that has the component.
@@ -107,8 +103,8 @@ pub fn enable_all(storage: &Storage, selection: Selection, component: &Component
             }
         });
         if changed != 0 {
-            column.toggled.store(storage.now(), Relaxed);
-            component.usage.note_toggle();
+            storage.stamp(&chunk, &column.toggled);
+            chunk.archetype.store_of(component.id).counts.note_toggle();
         }
         Ok(())
     });

@@ -198,9 +198,10 @@ impl Component {
             name: Name::new(alloc, desc.name)?,
             seed: Self::seed_of(desc.name),
             observers: Default::default(),
-            usage: Default::default(),
+
             hooks: Cell::new(hooks),
             default: Cell::new(null_mut()),
+            lacks_default: desc.flags.contains(ComponentFlags::NO_DEFAULT).into(),
             fields: AtomicPtr::new(fields.as_ptr()),
             access,
             alloc,
@@ -220,9 +221,9 @@ impl Component {
 
     /// Whether a second registration of this name describes the same type.
     pub(super) fn agrees_with(&self, desc: &ComponentDesc<'_>, fields: &Fields) -> bool {
-        let mut differing = self.flags ^ (desc.flags - ComponentFlags::REPLACE_HOOKS);
+        let mut differing = self.describe().flags ^ (desc.flags - ComponentFlags::REPLACE_HOOKS);
         // A module that does not say what is inside a value need not know that it has no default.
-        if self.fields().is_complete() != fields.is_complete() {
+        if self.fields().is_complete() != fields.is_complete() || !self.default.get().is_null() {
             differing -= ComponentFlags::NO_DEFAULT;
         }
         differing.is_empty()
@@ -238,9 +239,11 @@ impl Component {
     }
 
     pub fn describe(&self) -> ComponentDesc<'_> {
+        let no_default =
+            if self.has_default() { ComponentFlags::empty() } else { ComponentFlags::NO_DEFAULT };
         ComponentDesc {
             name: self.name.as_c_str(),
-            flags: self.flags,
+            flags: self.flags | no_default,
             size: self.size,
             align: self.align,
             default_value: self.default.get(),

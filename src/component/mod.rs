@@ -8,8 +8,7 @@ mod values;
 pub use describe::{ComponentDesc, ComponentFlags, Hooks};
 pub use registry::{MAX_COLUMNS, Registration, Registry, Value, ValueFlags, too_many_columns};
 
-use crate::access::{Access, JobLocks};
-use crate::diag::trace::Churn;
+use crate::access::Access;
 use crate::diag::{Result, fault};
 use crate::memory::{Alloc, Name, Ref};
 use crate::types::Fields;
@@ -80,36 +79,6 @@ impl Observers {
     }
 }
 
-/// What has been done with a component, for advice. Aligned, since the owner writes it while
-/// workers read the rest.
-#[derive(Default)]
-#[repr(align(64))]
-pub struct Usage {
-    /// Entities that gained it, and that lost it, other than by being spawned or destroyed.
-    pub added: Cell<u64>,
-    pub removed: Cell<u64>,
-    /// The same, frame by frame, while tracing is on.
-    pub churn: Cell<Churn>,
-    toggled: AtomicBool,
-    /// The version of the last iteration with a change filter on it.
-    pub watched_at: Cell<u64>,
-    pub locks: JobLocks,
-}
-
-impl Usage {
-    /// Whether any entity's bit was ever cleared.
-    pub fn was_toggled(&self) -> bool {
-        self.toggled.load(Relaxed)
-    }
-
-    #[inline(always)]
-    pub fn note_toggle(&self) {
-        if !self.was_toggled() {
-            self.toggled.store(true, Relaxed);
-        }
-    }
-}
-
 /// How a component's values are copied, moved and ended.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Copying {
@@ -133,10 +102,12 @@ pub struct Component {
     /// A hash of the name: how checksums and the order of archetypes know it.
     pub seed: u64,
     pub observers: Observers,
-    pub usage: Usage,
+
     hooks: Cell<Hooks>,
     /// Null for the construct hook or zero bytes.
     default: Cell<*mut u8>,
+    /// As [`ComponentFlags::NO_DEFAULT`], which a better description may bring later.
+    lacks_default: AtomicBool,
     fields: AtomicPtr<Fields>,
     access: Ref<Access>,
     alloc: Alloc,
@@ -165,14 +136,9 @@ impl Component {
         if self.is_shared() { 0 } else { self.size }
     }
 
-    /// Allows the owner to read, or to write, the component's values and bits.
-    pub fn check_access(&self, writes: bool) -> Result {
-        self.access.touch(&self.usage.locks, writes).map_err(|error| error.component(self.id))
-    }
-
     #[inline(always)]
     pub fn has_default(&self) -> bool {
-        self.size == 0 || !self.flags.contains(ComponentFlags::NO_DEFAULT)
+        self.size == 0 || !self.lacks_default.load(Relaxed)
     }
 
     /// Refuses null data, which stands for the default, where there is none.

@@ -104,7 +104,8 @@ impl Registry {
             alloc,
         };
         // SAFETY: there are no fields, and so no names.
-        let empty = registry.keep(unsafe { Fields::new(alloc, &registry.types, &[], 0) }?)?;
+        let empty =
+            registry.keep(unsafe { Fields::new(alloc, &registry.types, &[], 0, false) }?)?;
         let tag = |name| {
             let desc = ComponentDesc { name, ..ComponentDesc::default() };
             // SAFETY: a tag's description holds no pointer.
@@ -129,7 +130,7 @@ impl Registry {
     pub unsafe fn register(&self, desc: &ComponentDesc<'_>) -> Result<Registration> {
         // SAFETY: the caller's promise.
         let checked = desc.check().and_then(|()| unsafe {
-            let fields = Fields::new(self.alloc, &self.types, desc.fields, desc.size)?;
+            let fields = Fields::new(self.alloc, &self.types, desc.fields, desc.size, false)?;
             desc.check_with(&fields).map(|()| fields)
         });
         let fields = checked.map_err(|error| error.about(desc.name.as_ptr()))?;
@@ -233,7 +234,10 @@ impl Registry {
 
     /// Has a component follow a description that agrees with its own. Where that changes how its
     /// shared values compare, the caller has interned those anew.
-    pub fn redescribe(&self, component: &Component, fields: Ref<Fields>) {
+    pub fn redescribe(&self, component: &Component, fields: Ref<Fields>, flags: ComponentFlags) {
+        if flags.contains(ComponentFlags::NO_DEFAULT) && component.default.get().is_null() {
+            component.lacks_default.store(true, Relaxed);
+        }
         let gains = fields.contents.handles && !component.has_handles();
         component.fields.store(fields.as_ptr(), Release);
         self.gained_handles.fetch_or(gains, Release);

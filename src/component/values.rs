@@ -6,7 +6,7 @@
 
 use super::{Component, ComponentFlags, Copying, Hooks};
 use crate::memory::{copy_small, fill, fold};
-use crate::types::Fields;
+use crate::types::{Fields, Words};
 use core::alloc::Layout;
 use core::ops::Range;
 use core::sync::atomic::Ordering::Acquire;
@@ -206,13 +206,19 @@ impl Component {
         }
     }
 
-    /// Replaces each handle in the part `bytes` of a value.
+    /// [`Fields::map_words`], guarded.
     ///
     /// # Safety
-    /// As [`Fields::map_handles`].
-    pub unsafe fn map_handles(&self, part: *mut u8, bytes: Range<usize>, map: &dyn Fn(u64) -> u64) {
+    /// As that.
+    pub unsafe fn map_words(
+        &self,
+        part: *mut u8,
+        bytes: Range<usize>,
+        words: Words,
+        map: &dyn Fn(u64) -> Option<u64>,
+    ) {
         // SAFETY: the caller's promise.
-        self.access.in_hook(|| unsafe { self.fields().map_handles(part, bytes, map) });
+        self.access.in_hook(|| unsafe { self.fields().map_words(part, bytes, words, map) });
     }
 
     /// # Safety

@@ -7,11 +7,12 @@ use super::output::Arg::{self, Literal, Number, Text};
 use super::output::Output;
 use super::stats::ComponentStats;
 use super::systems::Placed;
-use crate::component::{Component, ComponentId};
+use crate::component::ComponentId;
 use crate::diag::Result;
 use crate::diag::trace::{Event, Kind, SERIAL};
 use crate::jobs::JobFlags;
 use crate::memory::{Alloc, Grow, Vec, sort};
+use crate::storage::Store;
 
 /// A shared component has too many values from this many on, with at most two entities for each.
 const MANY_VALUES: usize = 32;
@@ -86,11 +87,11 @@ impl<'a> Advisor<'a> {
 
     /// Writes the items of an array.
     pub fn write(&self, out: &mut Output<'_>, components: &mut Components<'_>, systems: &[Placed]) {
-        components.each(&mut |component, stats| {
-            if component.id >= ComponentId::FIRST_USER {
+        components.each(&mut |store, stats| {
+            if let Some(store) = store.filter(|_| stats.id >= ComponentId::FIRST_USER) {
                 Self::many_shared_values(out, stats);
-                self.comes_and_goes(out, component, stats);
-                self.never_toggled(out, component, stats);
+                self.comes_and_goes(out, store, stats);
+                self.never_toggled(out, store, stats);
             }
         });
         for placed in systems {
@@ -114,20 +115,15 @@ impl<'a> Advisor<'a> {
         }
     }
 
-    fn comes_and_goes(
-        &self,
-        out: &mut Output<'_>,
-        component: &Component,
-        stats: &ComponentStats<'_>,
-    ) {
-        let (churn, traced) = (component.usage.churn.get(), self.traced_frames);
+    fn comes_and_goes(&self, out: &mut Output<'_>, store: &Store, stats: &ComponentStats<'_>) {
+        let (churn, traced) = (store.counts.churn.get(), self.traced_frames);
         let frames = u64::from(churn.frames[0].min(churn.frames[1]));
         // The mean stay is the entities that have it, over those that lose it in a frame.
         let brief = (stats.entities as u64).saturating_mul(traced) / BRIEF_STAY <= churn.removed;
         if frames >= CHURN_FRAMES
             && frames * CHURN_PERIOD >= traced
             && brief
-            && !component.is_shared()
+            && !store.component.is_shared()
         {
             let text = [
                 "In $ traced frames it was added in $ and removed in $, from $ entities in all. \
@@ -139,13 +135,8 @@ impl<'a> Advisor<'a> {
         }
     }
 
-    fn never_toggled(
-        &self,
-        out: &mut Output<'_>,
-        component: &Component,
-        stats: &ComponentStats<'_>,
-    ) {
-        let unused = component.is_enableable() && !component.usage.was_toggled();
+    fn never_toggled(&self, out: &mut Output<'_>, store: &Store, stats: &ComponentStats<'_>) {
+        let unused = store.component.is_enableable() && !store.counts.was_toggled();
         if unused && stats.entities > 0 && self.frames >= PATIENCE {
             let text = [
                 "It is enableable and $ entities have it, but in $ frames none was ever disabled. \

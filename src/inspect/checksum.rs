@@ -6,7 +6,7 @@
 use crate::component::{Component, ComponentId, Registry};
 use crate::diag::{Result, fault};
 use crate::memory::{Ref, fold, hash_bytes, mix, prefetch};
-use crate::storage::{Chunk, Column, Entity, Partition, Row, Storage, bits_of};
+use crate::storage::{Chunk, Entity, Partition, Row, Storage, Values, bits_of};
 
 /// The rows whose keys are worked out at once, and then serve every column.
 const TILE: usize = 128;
@@ -40,9 +40,10 @@ unsafe fn sum_bytes(seed: u64, keys: &[u64], values: *const u8, size: usize) -> 
 
 /// Sums the terms of a column's values, for the rows from `first` on.
 #[inline(never)]
-fn sum_values(component: &Component, column: &Column, first: usize, keys: &[u64]) -> u64 {
+fn sum_values(column: &Values, first: usize, keys: &[u64]) -> u64 {
+    let component = &*column.component;
     let (seed, size, fields) = (component.seed, component.size, component.fields());
-    let values = column.at(first as u32, size).cast_const();
+    let values = column.at(first);
     let is_bytes = fields.contents.is_dense() && component.hooks().hash.is_none();
     // SAFETY: the rows hold live values, and a dense one has no padding.
     unsafe {
@@ -59,19 +60,18 @@ fn sum_values(component: &Component, column: &Column, first: usize, keys: &[u64]
     }
 }
 
-/// The hash of one value alone; the same for all where values do not count.
-fn hash_of(component: &Component, column: &Column, row: u32) -> u64 {
+/// Hashes the first value alone; it gives the same for all where values do not count.
+fn hash_of(column: &Values) -> u64 {
+    let component = &*column.component;
     if !component.is_hashed() {
         return component.seed;
     }
     // SAFETY: the row holds a live value.
-    unsafe {
-        component.hash(component.fields(), component.seed, column.at(row, component.stride()))
-    }
+    unsafe { component.hash(component.fields(), component.seed, column.at(0)) }
 }
 
 fn sum_chunk(chunk: Ref<Chunk>) -> u64 {
-    let columns = || chunk.columns().map(|(member, column)| (&*member.component, column));
+    let rows = chunk.all_rows();
     let per_row = |component: &Component| component.is_hashed() && !component.is_shared();
     let (mut sum, mut key_sum, mut keys) = (0u64, 0u64, [0; TILE]);
     for (first, entities) in (0..).step_by(TILE).zip(chunk.handles().chunks(TILE)) {
@@ -80,24 +80,21 @@ fn sum_chunk(chunk: Ref<Chunk>) -> u64 {
             *key = key_of(*entity);
             key_sum = key_sum.wrapping_add(*key);
         }
-        for (component, column) in columns() {
-            if per_row(component) {
-                sum =
-                    sum.wrapping_add(sum_values(component, column, first, &keys[..entities.len()]));
+        for column in rows.values() {
+            if per_row(&column.component) {
+                sum = sum.wrapping_add(sum_values(&column, first, &keys[..entities.len()]));
             }
-            let Some(mask) = column.mask() else { continue };
-            for word in 0..entities.len().div_ceil(64) {
-                for bit in bits_of(mask.load(first / 64 + word)) {
-                    sum = sum.wrapping_add(mix(keys[word * 64 + bit] ^ component.seed));
+            for word in (0..entities.len()).step_by(64) {
+                for bit in bits_of(column.disabled_from(first + word)) {
+                    sum = sum.wrapping_add(mix(keys[word + bit] ^ column.component.seed));
                 }
             }
         }
     }
     // What all the rows have in common is one factor of their keys' sum: being alive, tags, shared
     // values, and the components whose values do not count.
-    let common = columns().filter(|(component, _)| !per_row(component));
-    let factor = common
-        .fold(0u64, |all, (component, column)| all.wrapping_add(hash_of(component, column, 0)));
+    let common = rows.values().filter(|column| !per_row(&column.component));
+    let factor = common.fold(0u64, |all, column| all.wrapping_add(hash_of(&column)));
     sum.wrapping_add(key_sum.wrapping_mul(mix(factor) | 1))
 }
 
@@ -106,7 +103,7 @@ fn check_readable(storage: &Storage) -> Result {
     let hidden = |component: &Component| {
         component.is_hashed() && component.is_opaque() && component.hooks().hash.is_none()
     };
-    for chunk in storage.live_partitions().filter_map(|partition| partition.chunks.first()) {
+    for chunk in storage.tables.partitions.live().filter_map(|partition| partition.chunks.first()) {
         if let Some(member) =
             chunk.archetype.members.iter().find(|member| hidden(&member.component))
         {
@@ -123,8 +120,14 @@ fn check_readable(storage: &Storage) -> Result {
 
 pub fn checksum(storage: &Storage) -> Result<u64> {
     check_readable(storage)?;
-    let chunks = storage.live_partitions().flat_map(|partition| partition.iter());
-    Ok(chunks.fold(0, |sum, chunk| sum.wrapping_add(sum_chunk(chunk))))
+    let chunks = storage.tables.partitions.live().flat_map(|partition| partition.iter());
+    let columns = chunks.fold(0u64, |sum, chunk| sum.wrapping_add(sum_chunk(chunk)));
+    let index = storage.index.read();
+    let terms = storage.sides.iter().flat_map(|side| {
+        let slots = (0..index.slot_count()).filter(|&slot| index.is_in_sides(slot));
+        slots.map(|slot| side.hash(slot).wrapping_mul(mix(slot as u64) | 1))
+    });
+    Ok(terms.fold(columns, u64::wrapping_add))
 }
 
 /// The term for the order of a partition's rows, and for its place among its archetype's.
@@ -132,10 +135,10 @@ fn order_term(partition: Ref<Partition>) -> u64 {
     let first_of =
         |partition: Ref<Partition>| partition.chunks.first().map(|chunk| chunk.handles()[0]);
     let mut before = partition.siblings.previous().and_then(first_of).map_or(0, |first| !first.0);
-    let handles = partition.iter().flat_map(|chunk| chunk.handles());
-    handles.fold(0, |sum, entity| {
+    let mut add = |sum: u64, entity: &Entity| {
         sum.wrapping_add(fold(0, core::mem::replace(&mut before, entity.0), entity.0))
-    })
+    };
+    partition.iter().fold(0, |sum, chunk| chunk.handles().iter().fold(sum, &mut add))
 }
 
 /// Returns the checksum, with the order of iteration, that of shared values, and the handles to come.
@@ -143,47 +146,52 @@ fn order_term(partition: Ref<Partition>) -> u64 {
 pub fn fingerprint(storage: &Storage) -> Result<u64> {
     let sum = |sum: u64, term| sum.wrapping_add(term);
     let values = checksum(storage)?;
-    let rows = storage.live_partitions().map(order_term).fold(0, sum);
-    let shared = storage.shared_stores().filter(|store| !store.used.is_empty()).map(|store| {
-        let component = store.component;
-        store.used.iter(|value| &value.links).fold(component.seed, |state, value| {
-            // SAFETY: interned values are live.
-            let hash = || unsafe { component.hash(component.fields(), state, value.data) };
-            if component.is_hashed() { hash() } else { mix(state) }
-        })
-    });
-    let orders = fold(storage.capacity.into(), rows, shared.fold(0, sum));
+    let rows = storage.tables.partitions.live().map(order_term).fold(0, sum);
+    let shared =
+        storage.tables.stores.of_shared().filter(|store| !store.used.is_empty()).map(|store| {
+            let component = store.component;
+            store.used.iter(|value| &value.links).fold(component.seed, |state, value| {
+                // SAFETY: interned values are live.
+                let hash = || unsafe { component.hash(component.fields(), state, value.data) };
+                if component.is_hashed() { hash() } else { mix(state) }
+            })
+        });
+    let orders = fold(storage.tables.pools.capacity.into(), rows, shared.fold(0, sum));
     Ok(fold(orders, values, storage.index.read().hash_of_dead_slots()))
 }
 
-/// The components of `own` that `other` lacks, or has with another value or bit.
-fn unlike(own: Row, other: Row, others: &Registry) -> impl Iterator<Item = Ref<Component>> {
-    let alike = move |component: &Component, column: &Column| {
-        let twin = others.try_get(component.id).filter(|twin| twin.seed == component.seed);
-        let twin = twin.or_else(|| others.find(component.name.as_c_str()))?;
-        let theirs = other.chunk.column_of(twin.id)?;
-        let same = column.is_enabled(own.row) == theirs.is_enabled(other.row)
-            && hash_of(component, column, own.row) == hash_of(&twin, theirs, other.row);
-        same.then_some(())
+/// Returns the first by name of the components of `own` that `other` lacks, or has with another value
+/// or bit.
+fn first_unlike(own: Row, other: Row) -> Option<Ref<Component>> {
+    let (own, other) = (own.alone(), other.alone());
+    let is_alike = |mine: &Values, theirs: &Values| {
+        mine.component.seed == theirs.component.seed
+            && mine.is_enabled(0) == theirs.is_enabled(0)
+            && hash_of(mine) == hash_of(theirs)
     };
-    own.chunk
-        .columns()
-        .filter(move |(member, column)| {
-            member.id != ComponentId::GLOBALS && alike(&member.component, column).is_none()
-        })
-        .map(|(member, _)| member.component)
+    // Where both worlds registered in one order, the twin is the next of the other's.
+    let mut in_step = other.values();
+    let unlike = own.values().filter(|mine| {
+        !in_step.next().is_some_and(|theirs| is_alike(mine, &theirs))
+            && !other.values().any(|theirs| is_alike(mine, &theirs))
+    });
+    unlike.map(|mine| mine.component).min_by(by_name)
+}
+
+fn by_name(a: &Ref<Component>, b: &Ref<Component>) -> core::cmp::Ordering {
+    a.name.bytes().cmp(b.name.bytes())
 }
 
 /// An entity that differs, and of its components that do the first by name. It has none if it is
-/// alive in only one of the worlds.
+/// alive in only one of the worlds, or differs only in a side.
 pub type Difference = (Entity, Option<Ref<Component>>);
 
 /// Returns the difference with the lowest slot.
-pub fn diff(a: (&Storage, &Registry), b: (&Storage, &Registry)) -> Result<Option<Difference>> {
-    check_readable(a.0)?;
-    check_readable(b.0).map_err(|error| {
+pub fn diff(a: &Storage, (b, b_names): (&Storage, &Registry)) -> Result<Option<Difference>> {
+    check_readable(a)?;
+    check_readable(b).map_err(|error| {
         // The message looks ids up in the first world, so the name is given as text.
-        let name = b.1.known(ComponentId(error.component)).lasting().name.as_ptr();
+        let name = b_names.known(ComponentId(error.component)).name.as_ptr();
         let text = fault!(
             Opaque,
             "in the second world, {} holds what no typed field shows; describe what is inside, give \
@@ -191,14 +199,16 @@ pub fn diff(a: (&Storage, &Registry), b: (&Storage, &Registry)) -> Result<Option
         );
         text.about(name)
     })?;
-    let slots = a.0.index.read().slot_count().max(b.0.index.read().slot_count());
+    let slots = a.index.read().slot_count().max(b.index.read().slot_count());
     Ok((0..slots).find_map(|slot| {
-        let entity = a.0.index.read().occupant(slot).or_else(|| b.0.index.read().occupant(slot))?;
-        let Some((in_a, in_b)) = a.0.locate(entity).zip(b.0.locate(entity)) else {
+        let entity = a.index.read().occupant(slot).or_else(|| b.index.read().occupant(slot))?;
+        let Some((in_a, in_b)) = a.locate(entity).zip(b.locate(entity)) else {
             return Some((entity, None));
         };
-        let differing = unlike(in_a, in_b, b.1).chain(unlike(in_b, in_a, a.1));
-        let first = differing.min_by(|a, b| a.name.bytes().cmp(b.name.bytes()))?;
-        Some((entity, Some(first)))
+        let first =
+            first_unlike(in_a, in_b).into_iter().chain(first_unlike(in_b, in_a)).min_by(by_name);
+        let mut sides = a.sides.iter().zip(b.sides.iter());
+        (first.is_some() || sides.any(|(a, b)| a.hash(slot) != b.hash(slot)))
+            .then_some((entity, first))
     }))
 }

@@ -2,8 +2,9 @@
 
 use super::output::Arg::{self, Text};
 use super::output::Output;
-use crate::component::{Component, ComponentId};
-use crate::storage::Row;
+use crate::component::Component;
+use crate::memory::Ref;
+use crate::storage::{Row, Values};
 use crate::types::{Fields, Form, Member, Type, TypeId};
 use core::fmt::Write;
 use core::slice::from_raw_parts;
@@ -72,9 +73,10 @@ type Items<'a> = &'a dyn Fn(&mut dyn FnMut(*mut u8, usize));
 /// `items` gives live values of the type.
 unsafe fn write_items(out: &mut Output<'_>, of: Type, items: Items<'_>) {
     let each_byte = |visit: &mut dyn FnMut(u8)| {
-        // SAFETY: the caller's promise; this is called for types of one byte.
         items(&mut |run, count| {
-            unsafe { from_raw_parts(run, count) }.iter().for_each(|&b| visit(b))
+            // SAFETY: the caller's promise; this is called for types of one byte.
+            let bytes = unsafe { from_raw_parts(run, count) };
+            bytes.iter().for_each(|&byte| visit(byte));
         })
     };
     let is_utf8 = || {
@@ -184,26 +186,27 @@ unsafe fn write_fields(out: &mut Output<'_>, fields: &Fields, value: *const u8) 
 /// Writes an entity's components as an object, sorted by name. A value that is not `readable` now
 /// is null.
 pub fn write_entity(out: &mut Output<'_>, at: Row, readable: &dyn Fn(&Component) -> bool) {
-    let columns = || at.chunk.columns().filter(|(member, _)| member.id != ComponentId::GLOBALS);
-    let mut last = None;
+    let (rows, mut last) = (at.alone(), None::<Ref<Component>>);
+    let by_name = |a: &Values, b: &Values| a.component.name.bytes().cmp(b.component.name.bytes());
     out.put("{", &[]);
-    while let Some((member, column)) = columns()
-        .filter(|(member, _)| Some(member.component.name.bytes()) > last)
-        .min_by_key(|(member, _)| member.component.name.bytes())
+    while let Some(values) = rows
+        .values()
+        .filter(|own| last.is_none_or(|last| own.component.name.bytes() > last.name.bytes()))
+        .min_by(by_name)
     {
-        let component = &*member.component;
+        let component = &*values.component;
         out.put(
             if last.is_some() { r#","$":"# } else { r#""$":"# },
             &[Text(component.name.bytes())],
         );
-        last = Some(component.name.bytes());
+        last = Some(values.component);
         if component.size > 0 && !readable(component) {
             out.put("null", &[]);
         } else if component.hooks().destroy.is_some() && !component.fields().typed {
             out.put(OPAQUE, &[]);
         } else {
             // SAFETY: the row holds a live value, which no other thread writes.
-            unsafe { write_fields(out, component.fields(), column.at(at.row, component.stride())) };
+            unsafe { write_fields(out, component.fields(), values.at(0)) };
         }
     }
     out.put("}", &[]);

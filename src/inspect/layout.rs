@@ -7,7 +7,7 @@ use super::stats::{ArchetypeStats, ColumnStats, ComponentStats, ValueStats};
 use crate::component::{Component, ComponentId, Registry};
 use crate::diag::Result;
 use crate::memory::{Alloc, Grow, Ref, Vec, sort};
-use crate::storage::{Archetype, Partition, Storage};
+use crate::storage::{Archetype, Partition, Storage, Store};
 use core::marker::PhantomData;
 
 fn is_counted(archetype: &Archetype) -> bool {
@@ -28,22 +28,28 @@ pub struct Archetypes<'a> {
 impl Archetypes<'_> {
     pub fn new(storage: &Storage, alloc: Alloc) -> Result<Self> {
         let (mut partitions, mut columns) = (Vec::new_in(alloc), Vec::new_in(alloc));
-        let (archetypes, shared) = (storage.archetypes.read(), storage.partitions.read());
-        let sole = archetypes.iter().filter_map(|archetype| archetype.sole_partition());
-        for partition in sole.chain(shared.iter().copied()) {
+        let mut add = |partition: Ref<Partition>| {
             let has_chunks = !partition.chunks.is_empty() || partition.spares().next().is_some();
-            if has_chunks && is_counted(&partition.archetype()) {
+            if has_chunks && is_counted(&partition.archetype) {
                 partitions.add(partition)?;
-                columns.room(partition.archetype().members.len())?;
+                columns.room(partition.archetype.members.len())?;
             }
-        }
-        sort(&mut partitions, &|a, b| a.archetype().order(&b.archetype()).is_lt());
+            Ok(())
+        };
+        storage
+            .tables
+            .archetypes
+            .iter()
+            .filter_map(|archetype| archetype.sole_partition())
+            .try_for_each(&mut add)?;
+        storage.tables.partitions.each_with_values(add)?;
+        sort(&mut partitions, &|a, b| a.archetype.order(&b.archetype).is_lt());
         Ok(Self { partitions, columns })
     }
 
     pub fn each(&mut self, visit: &mut dyn FnMut(&ArchetypeStats<'_>)) {
-        for partitions in self.partitions.chunk_by(|a, b| a.archetype() == b.archetype()) {
-            let archetype = partitions[0].archetype();
+        for partitions in self.partitions.chunk_by(|a, b| a.archetype == b.archetype) {
+            let archetype = partitions[0].archetype;
             self.columns.clear();
             for member in archetype.members.iter() {
                 let Component { id, flags, size, ref name, .. } = *member.component;
@@ -85,13 +91,13 @@ pub struct Components<'a> {
 impl<'a> Components<'a> {
     pub fn new(storage: &'a Storage, registry: &'a Registry, alloc: Alloc) -> Result<Self> {
         let mut values = Vec::new_in(alloc);
-        values.room(storage.partitions.read().len())?;
+        values.room(storage.tables.partitions.count_with_values())?;
         Ok(Self { storage, registry, values })
     }
 
     /// Whether the globals have the component, and no other entity does.
     pub fn is_only_singleton(&self, id: ComponentId) -> bool {
-        self.storage.store(id).is_some_and(|store| {
+        self.storage.tables.stores.get(id).is_some_and(|store| {
             let archetypes = store.archetypes.read();
             let mut live = archetypes.iter().filter(|archetype| !archetype.partitions.is_empty());
             live.next().is_some_and(|only| only.has_singletons() && live.next().is_none())
@@ -101,7 +107,7 @@ impl<'a> Components<'a> {
     /// Returns how many entities have the component, and lists its values if it is shared.
     fn count(&mut self, component: &Component) -> usize {
         self.values.clear();
-        let Some(store) = self.storage.store(component.id) else { return 0 };
+        let Some(store) = self.storage.tables.stores.get(component.id) else { return 0 };
         let mut total = 0;
         for archetype in store.archetypes.read().iter().filter(|archetype| is_counted(archetype)) {
             for partition in archetype.partitions.iter(|partition| &partition.siblings) {
@@ -126,20 +132,21 @@ impl<'a> Components<'a> {
         total
     }
 
-    pub fn each(&mut self, visit: &mut dyn FnMut(&Component, &ComponentStats<'_>)) {
+    pub fn each(&mut self, visit: &mut dyn FnMut(Option<&Store>, &ComponentStats<'_>)) {
         for component in self.registry.iter() {
-            let entities = self.count(&component);
+            let (entities, store) =
+                (self.count(&component), self.storage.tables.stores.get(component.id));
             let stats = ComponentStats {
                 id: component.id,
                 flags: component.flags,
                 name: component.name.as_c_str(),
                 size: component.size,
                 entities,
-                added: component.usage.added.get(),
-                removed: component.usage.removed.get(),
+                added: store.map_or(0, |store| store.counts.added.get()),
+                removed: store.map_or(0, |store| store.counts.removed.get()),
                 values: &self.values,
             };
-            visit(&component, &stats);
+            visit(store.as_deref(), &stats);
         }
     }
 }

@@ -4,7 +4,10 @@ use crate::component::{Component, Copying, Moment};
 use crate::diag::{Result, fault};
 use crate::memory::Ref;
 use crate::query::Queries;
-use crate::storage::{Archetype, Chunk, Entity, Partition, Row, Storage, Store};
+use crate::snapshot::Content;
+use crate::storage::{
+    Archetype, Chunk, Entity, Member, Partition, Row, SharedValue, Storage, Store, Tables,
+};
 use core::sync::atomic::Ordering::Relaxed;
 
 macro_rules! ensure {
@@ -21,15 +24,15 @@ macro_rules! ensure {
 fn check_chunk(storage: &Storage, partition: Ref<Partition>, chunk: Ref<Chunk>) -> Result {
     let (rows, archetype) = (chunk.rows(), chunk.archetype);
     ensure!(
-        chunk.partition() == partition && archetype == partition.archetype(),
+        chunk.partition() == partition && archetype == partition.archetype,
         "a chunk is in another's list"
     );
     ensure!(
-        rows > 0 && rows <= chunk.capacity() && chunk.capacity() <= storage.capacity,
+        rows > 0 && rows <= chunk.capacity() && chunk.capacity() <= archetype.capacity,
         "a chunk's length is out of range"
     );
     ensure!(
-        rows == storage.capacity || chunk.links.next().is_none(),
+        rows == archetype.capacity || chunk.links.next().is_none(),
         "a chunk before the last is not full"
     );
     ensure!(
@@ -38,7 +41,7 @@ fn check_chunk(storage: &Storage, partition: Ref<Partition>, chunk: Ref<Chunk>) 
         "a list of chunks is broken"
     );
     ensure!(
-        storage.chunks.read().get(chunk.id.get() as usize) == Some(&Some(chunk)),
+        storage.tables.chunks.by_id.read().get(chunk.id.get() as usize) == Some(&Some(chunk)),
         "a chunk is not under its id"
     );
     for (row, &entity) in (0..).zip(chunk.handles()) {
@@ -47,8 +50,8 @@ fn check_chunk(storage: &Storage, partition: Ref<Partition>, chunk: Ref<Chunk>) 
             "the index does not lead to an entity's row"
         );
     }
-    for (at, member) in archetype.members.iter().enumerate() {
-        let (column, component) = (chunk.column(at), member.component);
+    for (member, column) in chunk.columns() {
+        let component = member.component;
         let align = if chunk.capacity() >= 64 && !component.is_shared() {
             component.align.max(64)
         } else {
@@ -60,7 +63,7 @@ fn check_chunk(storage: &Storage, partition: Ref<Partition>, chunk: Ref<Chunk>) 
             "a column's block is wrong"
         );
         ensure!(
-            column.written.load(Relaxed).max(column.toggled.load(Relaxed)) <= storage.now(),
+            column.written.load(Relaxed).max(column.toggled.load(Relaxed)) <= storage.clock.now(),
             "a stamp is ahead of the clock"
         );
         ensure!(
@@ -72,18 +75,19 @@ fn check_chunk(storage: &Storage, partition: Ref<Partition>, chunk: Ref<Chunk>) 
             "a bit past a chunk's rows is cleared"
         );
     }
-    for (member, column) in chunk.columns().filter(|(member, _)| member.component.has_handles()) {
-        for (row, &entity) in (0..).zip(chunk.handles()) {
-            let (component, mut found) = (member.component, false);
-            let value = column.at(row, component.stride());
+    for values in chunk.all_rows().values().filter(|values| values.component.has_handles()) {
+        for (row, &entity) in chunk.handles().iter().enumerate() {
+            let (component, mut found) = (values.component, false);
             // SAFETY: the row holds a live value.
             unsafe {
-                component.fields().each_placeholder(value, 0..component.size, &mut |_| found = true)
+                component
+                    .fields()
+                    .each_placeholder(values.at(row), 0..component.size, &mut |_| found = true)
             };
             if found {
                 let text =
                     fault!(Corrupt, "a placeholder was written into it; record a set or a patch");
-                return Err(text.entity(entity).component(member.id));
+                return Err(text.entity(entity).component(component.id));
             }
         }
     }
@@ -96,12 +100,13 @@ fn check_chunk(storage: &Storage, partition: Ref<Partition>, chunk: Ref<Chunk>) 
 }
 
 fn check_partition(storage: &Storage, partition: Ref<Partition>) -> Result {
-    let archetype = partition.archetype();
+    let archetype = partition.archetype;
     ensure!(!partition.chunks.is_empty(), "a live partition has no rows");
-    ensure!(partition.spares().all(|spare| spare.rows() == 0), "a spare chunk has rows");
+
     ensure!(partition.values.len() == archetype.shared.len(), "a partition lacks a shared value");
     ensure!(
-        storage.find_partition(archetype, &|at| partition.values[at].value()) == Some(partition),
+        storage.tables.partitions.find(archetype, &|at| partition.values[at].value())
+            == Some(partition),
         "a partition cannot be found"
     );
     let later = |next: Option<Ref<Partition>>| {
@@ -118,7 +123,7 @@ fn check_partition(storage: &Storage, partition: Ref<Partition>) -> Result {
         );
         ensure!(link.value().uses.get() > 0, "a shared value in use is not counted");
         if link.links.previous().is_none() {
-            let chain = storage.find_chain(archetype, link.value());
+            let chain = storage.tables.partitions.find_chain(archetype, link.value());
             let whole = chain.is_some_and(|chain| {
                 chain.partitions.iter(|link| &link.links).count() == chain.len.get()
             });
@@ -128,7 +133,46 @@ fn check_partition(storage: &Storage, partition: Ref<Partition>) -> Result {
     partition.iter().try_for_each(|chunk| check_chunk(storage, partition, chunk))
 }
 
-fn check_archetype(archetype: &Archetype) -> Result {
+/// Checks what an open partition points to, whether or not it has rows.
+fn check_open(tables: &Tables, partition: Ref<Partition>) -> Result {
+    ensure!(tables.is_open(partition), "an open partition cannot be found");
+    ensure!(
+        partition.spares().all(|spare| spare.rows() == 0 && spare.archetype == partition.archetype),
+        "a spare chunk has rows, or is of another archetype"
+    );
+    let has_reason =
+        !partition.chunks.is_empty() || partition.promised.get() > 0 || partition.is_held();
+    ensure!(partition.values.is_empty() || has_reason, "an empty partition is kept");
+    if let Some(shortcut) =
+        partition.shortcut.get().filter(|own| own.epoch == tables.partitions.epoch.get())
+    {
+        let neighbour = tables.archetypes.neighbour(partition.archetype, shortcut.id);
+        ensure!(
+            tables.is_open(shortcut.to)
+                && neighbour == Some(shortcut.to.archetype)
+                && Some(shortcut.store) == tables.stores.get(shortcut.id),
+            "a shortcut leads astray"
+        );
+    }
+    for link in partition.values.iter() {
+        let value = link.value();
+        ensure!(
+            link.partition == partition
+                && tables.partitions.find_chain(partition.archetype, value).is_some()
+                && value.store.is_interned(value),
+            "a partition's shared value cannot be found"
+        );
+    }
+    Ok(())
+}
+
+fn check_archetype(tables: &Tables, archetype: Ref<Archetype>) -> Result {
+    let is_listed = |member: &Member| {
+        tables.stores.get(member.id) == Some(member.store)
+            && member.store.archetypes.read().get(member.place()) == Some(&archetype)
+    };
+    ensure!(archetype.members.iter().all(is_listed), "a component's list lacks an archetype");
+    archetype.sole_partition().map_or(Ok(()), |partition| check_open(tables, partition))?;
     ensure!(
         archetype.ids().is_sorted_by(|a, b| a < b),
         "an archetype's components are out of order"
@@ -147,12 +191,20 @@ fn check_archetype(archetype: &Archetype) -> Result {
 }
 
 /// Returns how many uses its values have.
-fn check_values(store: &Store) -> Result<usize> {
+fn check_values(tables: &Tables, store: &Store) -> Result<usize> {
     let values = store.values.read();
     ensure!(
         values.iter().all(|value| value.holders.get() > 0),
         "a shared value that nothing holds is kept"
     );
+    let has_own_chains = |value: Ref<SharedValue>| {
+        let chains = value.chains.iter(|chain| &chain.links);
+        chains
+            .filter(|chain| tables.partitions.find_chain(chain.archetype, value) == Some(*chain))
+            .count()
+            == value.chain_count.get()
+    };
+    ensure!(values.iter().all(has_own_chains), "a shared value's list of chains is wrong");
     let in_use = values.iter().filter(|value| value.uses.get() > 0).count();
     ensure!(
         store.used.iter(|value| &value.links).count() == in_use,
@@ -168,7 +220,7 @@ pub fn validate(storage: &Storage, queries: &Queries) -> Result {
     );
     ensure!(storage.locate(Entity::GLOBALS).is_some(), "the globals are gone");
     let (mut partitions, mut links, mut chunks, mut rows) = (0, 0, 0, 0);
-    for partition in storage.live.iter(|partition| &partition.links) {
+    for partition in storage.tables.partitions.live() {
         check_partition(storage, partition)?;
         partitions += 1;
         links += partition.values.len();
@@ -178,28 +230,49 @@ pub fn validate(storage: &Storage, queries: &Queries) -> Result {
     }
     ensure!(rows == storage.index.read().live(), "the rows and the live entities differ in number");
     ensure!(
-        chunks == storage.chunks.read().iter().flatten().count(),
+        chunks == storage.tables.chunks.by_id.read().iter().flatten().count(),
         "a chunk with an id is in no partition"
     );
-    ensure!(storage.is_tidy(), "a free chunk id or an empty partition is kept wrongly");
-    let archetypes = storage.archetypes.read();
-    archetypes.iter().try_for_each(|archetype| check_archetype(archetype))?;
-    let listed: usize = archetypes
-        .iter()
-        .map(|archetype| archetype.partitions.iter(|partition| &partition.siblings).count())
-        .sum();
-    ensure!(listed == partitions, "an archetype's list of partitions is wrong");
-    let columns: usize = archetypes.iter().map(|archetype| archetype.members.len()).sum();
+    let tables = &storage.tables;
+    ensure!(tables.chunks.is_consistent(), "a free chunk id is kept wrongly");
+    ensure!(tables.archetypes.is_consistent(), "the tables of archetypes disagree");
+    tables.archetypes.iter().try_for_each(|archetype| check_archetype(tables, archetype))?;
+    tables.partitions.each_with_values(|partition| check_open(tables, partition))?;
+    ensure!(tables.idle_is_consistent(), "the list of spare memory is wrong");
+    let siblings = |archetype: Ref<Archetype>| {
+        archetype.partitions.iter(|partition| &partition.siblings).count()
+    };
     ensure!(
-        storage.stores().map(|store| store.archetypes.read().len()).sum::<usize>() == columns,
+        tables.archetypes.iter().map(siblings).sum::<usize>() == partitions,
+        "an archetype's list of partitions is wrong"
+    );
+    let columns: usize = tables.archetypes.iter().map(|archetype| archetype.members.len()).sum();
+    ensure!(
+        tables.stores.iter().map(|store| store.archetypes.read().len()).sum::<usize>() == columns,
         "a component's list of archetypes is wrong"
     );
-    let uses = storage
-        .shared_stores()
-        .try_fold(0, |sum, store| check_values(&store).map(|uses| sum + uses))?;
+    let uses = tables
+        .stores
+        .of_shared()
+        .try_fold(0, |sum, store| check_values(tables, &store).map(|uses| sum + uses))?;
     ensure!(uses == links, "shared values are miscounted");
-    ensure!(queries.iter().all(|query| query.is_consistent(storage)), "a query's cache is stale");
-    Ok(())
+    ensure!(
+        queries.iter().all(|query| query.is_consistent(&tables.archetypes)),
+        "a query's cache is stale"
+    );
+    storage.sides.iter().try_for_each(|side| side.validate(&storage.index.read()))
+}
+
+pub fn check_snapshot(storage: &Storage, snapshot: &Content) -> Result {
+    let (copies, archetypes) = (snapshot.chunks.read(), &storage.tables.archetypes);
+    let is_known = |copy: &Ref<Chunk>| {
+        archetypes.guess(copy.archetype.hash).is_some() && copy.rows() <= copy.capacity()
+    };
+    ensure!(
+        snapshot.is_consistent() && copies.iter().flatten().all(is_known),
+        "a snapshot is damaged"
+    );
+    check_stamps(storage, &copies)
 }
 
 /// Whether a value is as its copy is, as far as that can be told.
@@ -221,10 +294,12 @@ unsafe fn is_as_copied(component: &Component, value: *const u8, copy: *const u8)
 }
 
 /// Finds a write that left no stamp: a column that differs from a snapshot's copy with equal stamps.
-pub fn check_stamps(storage: &Storage, copies: &[Option<Ref<Chunk>>]) -> Result {
-    let chunks = storage.chunks.read();
+fn check_stamps(storage: &Storage, copies: &[Option<Ref<Chunk>>]) -> Result {
+    let chunks = storage.tables.chunks.by_id.read();
     let pairs = chunks.iter().zip(copies).filter_map(|(own, copy)| own.zip(*copy));
-    for (own, copy) in pairs.filter(|(own, copy)| own.moved.get() == copy.moved.get()) {
+    for (own, copy) in
+        pairs.filter(|(own, copy)| own.moved.load(Relaxed) == copy.moved.load(Relaxed))
+    {
         for (member, column) in own.columns().filter(|(member, _)| member.component.stride() > 0) {
             let stamp = column.written.load(Relaxed);
             let Some(copied) =

@@ -8,9 +8,10 @@ use super::{Cleanup, Task};
 use crate::diag::Trace;
 use crate::diag::trace::{Kind, Track};
 use crate::memory::{Alloc, Name, Part, Ref, Vec, prefetch, prefetch_start};
-use crate::query::{Cursor, Query, ViewFn};
+use crate::query::Query;
 use crate::record::{Batch, Buffer, Crew};
 use crate::storage::Storage;
+use crate::view::{Cursor, ViewFn};
 use core::cell::Cell;
 use core::ffi::{c_char, c_void};
 use core::sync::atomic::{AtomicU32, AtomicU64, Ordering::Relaxed};
@@ -197,9 +198,9 @@ impl Job {
                 rows += u64::from(span.end - span.first);
                 for member in span.each_member() {
                     let system = orders.members[member].system;
-                    let turn = system.and_then(|(_, name, _)| {
-                        trace.begin(Kind::System, name.lasting().as_c_str(), track)
-                    });
+                    let turn = system
+                        .as_ref()
+                        .and_then(|(_, name, _)| trace.begin(Kind::System, name.as_c_str(), track));
                     let matched = orders.plan.matches[span.matches as usize + member];
                     let entities = orders.members[member].query.count_in(
                         matched,

@@ -19,7 +19,7 @@ use crate::access::{Access, MAX_JOBS};
 use crate::diag::trace::{Kind, Track};
 use crate::diag::{Result, Trace, fault};
 use crate::memory::{Alloc, Grow, Part, Ref, Vec};
-use crate::query::{Queries, Query};
+use crate::query::{Queries, Query, TermInfo};
 use crate::record::Buffer;
 use crate::storage::{Storage, bits_of};
 use claims::Share;
@@ -219,9 +219,7 @@ impl Jobs {
             let uses = launch.members.iter().flat_map(|member| member.query.uses());
             self.finish_slots(
                 parts,
-                uses.fold(0, |slots, (component, writes)| {
-                    slots | component.usage.locks.conflicts(writes)
-                }),
+                uses.fold(0, |slots, term| slots | term.locks.conflicts(term.writes)),
                 MAX_JOBS,
             );
             self.finish_slots(parts, !0, usize::from(parts.access.in_flight() == !0));
@@ -230,10 +228,11 @@ impl Jobs {
         let slot = parts.access.in_flight().trailing_ones() as usize;
         let prepared = self.prepare(parts, slot, launch);
         let job = prepared.inspect_err(|_| {
+            // SAFETY: the holds are those that were taken above.
             launch
                 .members
                 .iter()
-                .for_each(|member| parts.queries.release(parts.storage, member.query))
+                .for_each(|member| unsafe { parts.queries.release(parts.storage, member.query) })
         })?;
         self.last_id.update(|id| id + 1);
         job.private.id.set(self.last_id.get());
@@ -243,7 +242,7 @@ impl Jobs {
             let name = orders.name.as_ptr();
             // No other call can come between the start and the end of a blocking job.
             if !launch.blocking {
-                let writes = orders.uses().any(|(_, writes)| writes);
+                let writes = orders.uses().any(|term| term.writes);
                 parts.access.set_in_flight(slot, name, writes, true);
             }
             orders.set_locks(launch.blocking, true);
@@ -269,8 +268,13 @@ impl Jobs {
             self.slots.write().put(self.alloc.boxed(job)?);
         }
         let job = self.job(slot);
+        self.write_orders(parts, job, launch).map(|()| job)
+    }
+
+    fn write_orders(&self, parts: Parts<'_>, job: Ref<Job>, launch: &Launch<'_>) -> Result {
+        let storage = parts.storage;
         let Orders { members, plan, shares, name, crew, dt, task, started, float_mode } =
-            &mut *job.lasting().orders.write();
+            &mut *job.orders.write();
         name.set(launch.name)?;
         members.clear();
         members.room(launch.members.len())?;
@@ -301,7 +305,8 @@ impl Jobs {
             *crew = Some((buffer, buffer.hire(self.helpers() as usize + 1)?));
         }
         for member in members.iter_mut() {
-            member.version = if member.query.watches { storage.tick() } else { storage.now() };
+            member.version =
+                if member.query.watches { storage.clock.tick() } else { storage.clock.now() };
             if member.query.watches {
                 member.last_run.set(member.version);
             }
@@ -311,7 +316,7 @@ impl Jobs {
         *float_mode = (helpers > 0 || !launch.blocking).then(FloatMode::current);
         job.contended.arrived.store(0, Relaxed);
         job.contended.busy.store(0, Relaxed);
-        Ok(job)
+        Ok(())
     }
 
     fn finish(&self, parts: Parts<'_>, slot: usize, blocking: bool) {
@@ -342,10 +347,11 @@ impl Jobs {
                 self.busy.update(|sum| sum.wrapping_add(job.contended.busy.load(Relaxed)));
             }
             orders.crew.inspect(|(buffer, crew)| buffer.dismiss(crew));
+            // SAFETY: the job held its members' queries, and has ended.
             orders
                 .members
                 .iter()
-                .for_each(|member| parts.queries.release(parts.storage, member.query));
+                .for_each(|member| unsafe { parts.queries.release(parts.storage, member.query) });
         }
         job.private.cleanup.take().run(parts.access);
     }
@@ -361,7 +367,7 @@ impl Jobs {
 }
 
 impl Orders {
-    fn uses(&self) -> impl Iterator<Item = (&crate::component::Component, bool)> {
+    fn uses(&self) -> impl Iterator<Item = &TermInfo> {
         self.members.iter().flat_map(|member| member.query.uses())
     }
 
@@ -371,8 +377,7 @@ impl Orders {
     fn set_locks(&self, blocking: bool, held: bool) {
         if !blocking || self.task.count > 0 {
             let slot = self.task.slot as usize;
-            self.uses()
-                .for_each(|(component, writes)| component.usage.locks.set(slot, writes, held));
+            self.uses().for_each(|term| term.locks.set(slot, term.writes, held));
         }
     }
 }

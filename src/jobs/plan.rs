@@ -127,9 +127,9 @@ impl Plan {
         }
         // SAFETY: there is a walk for each member.
         let walks = unsafe { walks[..members.len()].assume_init_mut() };
-        let order = |a: &Ref<Partition>, b: &Ref<Partition>| match a.archetype() == b.archetype() {
+        let order = |a: &Ref<Partition>, b: &Ref<Partition>| match a.archetype == b.archetype {
             true => a.sequence.get().cmp(&b.sequence.get()),
-            false => a.archetype().order(&b.archetype()),
+            false => a.archetype.order(&b.archetype),
         };
         let (leader, mut index) = (&members[0], 0);
         while let Some(partition) = walks.iter().filter_map(|(next, _)| *next).min_by(order) {

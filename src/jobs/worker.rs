@@ -3,8 +3,8 @@
 use super::ahead::{Ahead, Streams};
 use super::job::Orders;
 use super::plan::{Plan, Span};
-use crate::query::Cursor;
 use crate::record::Lane;
+use crate::view::Cursor;
 use core::ops::Range;
 
 pub(super) struct Worker<'a> {

@@ -1,7 +1,10 @@
 //! Blocks of any size, in size classes that keep what is freed until they are trimmed.
 //!
-//! This is why a frame in a steady state does not call the host's allocator. Only the owner uses it.
+//! This is why a frame in a steady state does not call the host's allocator. Small blocks are cut
+//! from slabs. A large one is an allocation of its own, so that it can go back alone. Only the
+//! owner uses this.
 
+use super::surplus::Returned;
 use super::{Alloc, Grow, LINE, PAGE, Part, Ref, Slice, Vec, set_poisoned};
 use crate::diag::{Error, Result};
 use core::alloc::Layout;
@@ -9,10 +12,17 @@ use core::ptr::{NonNull, null_mut};
 
 const FIRST_SLAB_BYTES: usize = 256;
 const SLAB_BYTES: usize = 64 << 10;
+/// From this size on, a block of most pools is an allocation of its own.
+pub const LARGE_BLOCK_BYTES: usize = SLAB_BYTES / 4;
 
+#[derive(Default)]
 struct Class {
     /// Each free block begins with the address of the next.
     free: *mut u8,
+    /// Free blocks that are not given out, while the pool is evacuated.
+    withheld: *mut u8,
+    /// The size of its blocks.
+    block: usize,
     /// How many slabs the class has; each is twice the last.
     slabs: u32,
 }
@@ -29,6 +39,12 @@ struct Slab {
 struct State {
     classes: Vec<Class>,
     slabs: Vec<Slab>,
+    /// Blocks of this size or more are in no slab.
+    large_from: usize,
+    /// The bytes of the blocks that are given out of slabs.
+    used_bytes: usize,
+    evacuating: bool,
+    returned: Returned,
 }
 
 pub struct Classes(Part<State>);
@@ -44,17 +60,22 @@ fn classify(layout: Layout) -> (usize, usize) {
     (((shift - 4) * 4 + step) * 2 + usize::from(layout.align() > LINE), (step + 1) << shift)
 }
 
-impl Class {
-    /// # Safety
-    /// `block` is an unused block of this class, `bytes` long.
-    #[inline]
-    unsafe fn push(&mut self, block: *mut u8, bytes: usize) {
-        set_poisoned(block, size_of::<usize>(), false);
-        // SAFETY: every block has room and alignment for a pointer.
-        unsafe { block.cast::<*mut u8>().write(self.free) };
-        set_poisoned(block, bytes, true);
-        self.free = block;
-    }
+/// Puts a block at the head of a free list.
+///
+/// # Safety
+/// `block` is an unused block of that list's class, `bytes` long.
+#[inline]
+unsafe fn push_free(list: &mut *mut u8, block: *mut u8, bytes: usize) {
+    set_poisoned(block, size_of::<usize>(), false);
+    // SAFETY: every block has room and alignment for a pointer.
+    unsafe { block.cast::<*mut u8>().write(*list) };
+    set_poisoned(block, bytes, true);
+    *list = block;
+}
+
+fn slab_layout(class: usize, bytes: usize) -> Result<Layout> {
+    Layout::from_size_align(bytes, if class % 2 == 1 { PAGE } else { LINE })
+        .map_err(|_| Error::OUT_OF_MEMORY)
 }
 
 /// # Safety
@@ -62,7 +83,7 @@ impl Class {
 #[inline]
 unsafe fn next_free(block: *mut u8) -> *mut u8 {
     set_poisoned(block, size_of::<usize>(), false);
-    // SAFETY: `Class::push` wrote it.
+    // SAFETY: `push_free` wrote it.
     let next = unsafe { block.cast::<*mut u8>().read() };
     set_poisoned(block, size_of::<usize>(), true);
     next
@@ -73,20 +94,29 @@ impl State {
     fn refill(&mut self, class: usize, block: usize) -> Result {
         self.classes.room((class + 1).saturating_sub(self.classes.len()))?;
         while self.classes.len() <= class {
-            self.classes.put(Class { free: null_mut(), slabs: 0 });
+            self.classes.put(Class::default());
         }
-        let list = &mut self.classes[class];
+        let (alloc, list) = (*self.slabs.allocator(), &mut self.classes[class]);
+        list.block = block;
+        if block >= self.large_from {
+            let base = alloc.take(slab_layout(class, block)?)?;
+            alloc.surplus().add(block);
+            alloc.surplus().note_growth(&mut self.returned, block);
+            // SAFETY: the block is fresh.
+            unsafe { push_free(&mut list.free, base.as_ptr(), block) };
+            return Ok(());
+        }
         let blocks =
-            ((FIRST_SLAB_BYTES / block).max(1) << list.slabs.min(8)).min(SLAB_BYTES / block).max(1);
-        let align = if class % 2 == 1 { PAGE } else { LINE };
-        let layout =
-            Layout::from_size_align(blocks * block, align).map_err(|_| Error::OUT_OF_MEMORY)?;
+            ((FIRST_SLAB_BYTES / block).max(1) << list.slabs.min(8)).min(SLAB_BYTES / block);
+        let layout = slab_layout(class, blocks * block)?;
         self.slabs.room(1)?;
-        let base = self.slabs.allocator().take(layout)?;
+        let base = alloc.take(layout)?;
         self.slabs.put(Slab { base, layout, class, block, free_bytes: 0 });
         list.slabs += 1;
         // SAFETY: the blocks lie within the new slab.
-        (0..blocks).rev().for_each(|at| unsafe { list.push(base.as_ptr().add(at * block), block) });
+        (0..blocks).rev().for_each(|at| unsafe {
+            push_free(&mut list.free, base.as_ptr().add(at * block), block)
+        });
         Ok(())
     }
 
@@ -97,8 +127,18 @@ impl State {
 }
 
 impl Classes {
-    pub fn new(alloc: Alloc) -> Self {
-        Self(Part::new(State { classes: Vec::new_in(alloc), slabs: Vec::new_in(alloc) }))
+    /// Blocks of `large_from` bytes or more, which is at most [`LARGE_BLOCK_BYTES`], are in no slab.
+    pub fn new(alloc: Alloc, large_from: usize) -> Self {
+        let (classes, slabs, returned) =
+            (Vec::new_in(alloc), Vec::new_in(alloc), Returned::default());
+        Self(Part::new(State {
+            classes,
+            slabs,
+            large_from,
+            used_bytes: 0,
+            evacuating: false,
+            returned,
+        }))
     }
 
     pub fn take(&self, layout: Layout) -> Result<NonNull<u8>> {
@@ -107,6 +147,10 @@ impl Classes {
         let mut state = self.0.write();
         if state.classes.get(class).is_none_or(|class| class.free.is_null()) {
             state.refill(class, bytes)?;
+        }
+        match bytes < state.large_from {
+            true => state.used_bytes += bytes,
+            false => state.slabs.allocator().surplus().subtract(bytes),
         }
         let class = &mut state.classes[class];
         let block = class.free;
@@ -122,8 +166,68 @@ impl Classes {
     /// `block` came from [`Self::take`] with this layout, and is no longer used.
     pub unsafe fn give(&self, block: NonNull<u8>, layout: Layout) {
         let (class, bytes) = classify(layout);
+        let state = &mut *self.0.write();
+        let (class, in_slab) = (&mut state.classes[class], bytes < state.large_from);
+        match in_slab {
+            true => state.used_bytes -= bytes,
+            false => state.slabs.allocator().surplus().add(bytes),
+        }
+        let list = if in_slab && state.evacuating { &mut class.withheld } else { &mut class.free };
         // SAFETY: the caller's promise.
-        unsafe { self.0.write().classes[class].push(block.as_ptr(), bytes) };
+        unsafe { push_free(list, block.as_ptr(), bytes) };
+    }
+
+    /// Runs `move_blocks`. If its slabs are mostly unused, that is told so, and gets blocks only of
+    /// new slabs; so the old ones are wholly free once it has moved all.
+    pub fn while_evacuating(&self, move_blocks: impl FnOnce(bool)) {
+        let sparse = {
+            let State { classes, slabs, large_from, used_bytes, evacuating, .. } =
+                &mut *self.0.write();
+            let held: usize = slabs.iter().map(|slab| slab.layout.size()).sum();
+            *evacuating = held > 2 * *used_bytes + SLAB_BYTES;
+            for class in classes.iter_mut().filter(|class| *evacuating && class.block < *large_from)
+            {
+                core::mem::swap(&mut class.free, &mut class.withheld);
+                class.slabs = 0;
+            }
+            *evacuating
+        };
+        move_blocks(sparse);
+        let state = &mut *self.0.write();
+        state.evacuating = false;
+        for Class { free, withheld, block, .. } in state.classes.iter_mut() {
+            while !withheld.is_null() {
+                // SAFETY: the list holds free blocks of this class.
+                unsafe {
+                    push_free(free, core::mem::replace(withheld, next_free(*withheld)), *block)
+                };
+            }
+        }
+    }
+
+    /// Gives back free large blocks, the largest first, until they make up `bytes`. Returns how many
+    /// bytes they did.
+    pub fn return_free(&self, bytes: usize) -> usize {
+        let State { classes, slabs, large_from, returned, .. } = &mut *self.0.write();
+        let (alloc, mut given) = (*slabs.allocator(), 0);
+        for (number, class) in
+            classes.iter_mut().enumerate().rev().filter(|(_, class)| class.block >= *large_from)
+        {
+            while given < bytes
+                && let (Some(block), Ok(layout)) =
+                    (NonNull::new(class.free), slab_layout(number, class.block))
+            {
+                // SAFETY: the block is free, and `refill` allocated it alone with this layout.
+                unsafe {
+                    class.free = next_free(block.as_ptr());
+                    set_poisoned(block.as_ptr(), class.block, false);
+                    alloc.give(block, layout);
+                }
+                given += class.block;
+            }
+        }
+        alloc.surplus().note_return(returned, given);
+        given
     }
 
     pub fn boxed<T>(&self, value: T) -> Result<Ref<T>> {
@@ -156,10 +260,12 @@ impl Classes {
         }
     }
 
-    /// Gives back the slabs in which no block is used.
+    /// Gives back the free large blocks, and the slabs in which no block is used.
     #[cold]
     pub fn trim(&self) {
-        let State { classes, slabs } = &mut *self.0.write();
+        self.return_free(usize::MAX);
+        let State { classes, slabs, returned, .. } = &mut *self.0.write();
+        *returned = Returned::default();
         super::sort(slabs, &|a, b| a.base < b.base);
         slabs.iter_mut().for_each(|slab| slab.free_bytes = 0);
         let alloc = *slabs.allocator();
@@ -177,7 +283,7 @@ impl Classes {
                 while !block.is_null() {
                     let (slab, next) = (State::slab_of(slabs, block), next_free(block));
                     if slab.free_bytes < slab.layout.size() {
-                        class.push(block, slab.block);
+                        push_free(&mut class.free, block, slab.block);
                     }
                     block = next;
                 }
@@ -185,17 +291,14 @@ impl Classes {
             slabs.retain(|slab| {
                 let used = slab.free_bytes < slab.layout.size();
                 if !used {
-                    classes[slab.class].slabs -= 1;
+                    classes[slab.class].slabs = classes[slab.class].slabs.saturating_sub(1);
                     set_poisoned(slab.base.as_ptr(), slab.layout.size(), false);
                     alloc.give(slab.base, slab.layout);
                 }
                 used
             });
         }
-        if slabs.is_empty() {
-            classes.clear();
-            classes.trim();
-        }
+
         slabs.trim();
     }
 }
@@ -206,6 +309,7 @@ impl Drop for Classes {
         if cfg!(debug_assertions) {
             return self.trim();
         }
+        self.return_free(usize::MAX);
         let state = self.0.read();
         for slab in state.slabs.iter() {
             set_poisoned(slab.base.as_ptr(), slab.layout.size(), false);

@@ -1,7 +1,7 @@
 //! The host's allocator behind a lock, with a count of bytes for each purpose.
 
-use super::Ref;
 use super::lock::Waiting;
+use super::{Ref, Surplus};
 use crate::diag::{Error, Result};
 use allocator_api2::alloc::{AllocError, Allocator};
 use core::alloc::Layout;
@@ -44,6 +44,7 @@ struct Account {
 pub struct Heap {
     host: SpinMutex<HostAllocator>,
     waiting: Waiting,
+    pub surplus: Surplus,
     accounts: [Account; PURPOSES],
 }
 
@@ -57,7 +58,12 @@ impl Heap {
             let heap = NonNull::new(block.cast::<Self>()).ok_or(Error::OUT_OF_MEMORY)?;
             let accounts = core::array::from_fn(|_| Account { heap, bytes: AtomicUsize::new(0) });
             accounts[Purpose::Other as usize].bytes.store(size_of::<Self>(), Relaxed);
-            heap.write(Self { host: SpinMutex::new(host), waiting: Waiting::default(), accounts });
+            heap.write(Self {
+                host: SpinMutex::new(host),
+                waiting: Waiting::default(),
+                surplus: Surplus::default(),
+                accounts,
+            });
             Ok(Ref::new(heap))
         }
     }
@@ -92,6 +98,12 @@ impl Heap {
 pub struct Alloc(Ref<Account>);
 
 impl Alloc {
+    #[inline]
+    pub(super) fn surplus(&self) -> &Surplus {
+        // SAFETY: the heap outlives its accounts.
+        unsafe { &self.0.heap.as_ref().surplus }
+    }
+
     #[inline]
     pub fn waiting(&self) -> &Waiting {
         // SAFETY: the heap outlives its accounts.

@@ -60,9 +60,8 @@ impl<T> List<T> {
     /// Puts `item` before `next`, or at the end.
     #[inline]
     pub fn insert(&self, item: Ref<T>, next: Option<Ref<T>>, links: fn(&T) -> &Links<T>) {
-        let previous =
-            next.map_or(&self.0, |next| links(next.lasting())).previous.replace(Some(item));
-        previous.map_or(&self.0, |previous| links(previous.lasting())).next.set(Some(item));
+        let previous = next.as_deref().map_or(&self.0, links).previous.replace(Some(item));
+        previous.as_deref().map_or(&self.0, links).next.set(Some(item));
         links(&item).previous.set(previous);
         links(&item).next.set(next);
     }
@@ -75,8 +74,8 @@ impl<T> List<T> {
     #[inline]
     pub fn remove(&self, item: Ref<T>, links: fn(&T) -> &Links<T>) {
         let (previous, next) = (links(&item).previous.take(), links(&item).next.take());
-        previous.map_or(&self.0, |previous| links(previous.lasting())).next.set(next);
-        next.map_or(&self.0, |next| links(next.lasting())).previous.set(previous);
+        previous.as_deref().map_or(&self.0, links).next.set(next);
+        next.as_deref().map_or(&self.0, links).previous.set(previous);
     }
 
     /// The item last handed out may be removed, and freed, before the next is asked for.

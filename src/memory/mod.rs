@@ -10,18 +10,24 @@ mod hash;
 mod heap;
 mod list;
 mod lock;
+mod paged;
 mod pointers;
+mod sharded;
 mod slabs;
+mod surplus;
 
 pub use bytes::{INLINE_BYTES, copy_inline, copy_small, fill, prefetch, prefetch_start};
-pub use classes::Classes;
+pub use classes::{Classes, LARGE_BLOCK_BYTES};
 pub use collections::{Grow, Name, Spread, Table, Vec, sort};
 pub use hash::{Hasher, fold, hash_bytes, mix};
 pub use heap::{Alloc, Heap, HostAllocator, Purpose};
 pub use list::{Links, List};
 pub use lock::{Lock, RelaxFn};
+pub use paged::{Paged, Segmented};
 pub use pointers::{Part, Ref, Slice};
+pub use sharded::Sharded;
 pub use slabs::Slabs;
+pub use surplus::Surplus;
 
 /// Tells AddressSanitizer whether pooled memory may be touched.
 #[inline(always)]

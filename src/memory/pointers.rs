@@ -9,8 +9,9 @@ use core::ptr::NonNull;
 #[cfg(debug_assertions)]
 use core::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
-/// A pointer to an object at a stable address. Whoever frees the object first removes every `Ref`
-/// to it; `ingot_world_validate` follows them all.
+/// A pointer to an object at a stable address. Freeing the object is `unsafe`, and whoever does it
+/// sees to it that no `Ref` to it is followed afterwards. `ingot_world_validate` checks those that the
+/// storage, the queries and the snapshots keep.
 #[repr(transparent)]
 pub struct Ref<T: ?Sized>(NonNull<T>);
 
@@ -44,10 +45,13 @@ impl<T: ?Sized> Ref<T> {
         self.0.addr().get() as u64
     }
 
-    /// The object, for as long as the caller has need of it.
+    /// Borrows the object for longer than this pointer to it lives.
+    ///
+    /// # Safety
+    /// The object outlives the result.
     #[inline(always)]
-    pub(crate) fn lasting<'a>(self) -> &'a T {
-        // SAFETY: promised when the `Ref` was made.
+    pub(crate) unsafe fn lasting<'a>(self) -> &'a T {
+        // SAFETY: the caller's promise.
         unsafe { self.0.as_ref() }
     }
 }
@@ -71,7 +75,8 @@ impl<T: ?Sized> Deref for Ref<T> {
     type Target = T;
     #[inline(always)]
     fn deref(&self) -> &T {
-        self.lasting()
+        // SAFETY: promised when the `Ref` was made, and by whoever frees the object.
+        unsafe { self.0.as_ref() }
     }
 }
 

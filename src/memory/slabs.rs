@@ -3,6 +3,7 @@
 //! The lowest free block goes out first, so that a sweep reads nearly consecutive memory. Free
 //! blocks are never written, so reserving them makes no page resident.
 
+use super::surplus::Returned;
 use super::{Alloc, Grow, LINE, PAGE, Vec, set_poisoned};
 use crate::diag::{Error, Result};
 use core::alloc::Layout;
@@ -28,26 +29,42 @@ impl Slab {
     fn all_free(blocks: usize) -> u64 {
         u64::MAX >> (64 - blocks)
     }
+
+    fn is_unused(&self) -> bool {
+        self.free == Self::all_free(self.blocks)
+    }
 }
 
 pub struct Slabs {
     block: usize,
     align: usize,
     /// An offset in a page. Columns that a loop sweeps together are slower if they all come to the
-    /// end of a page at once.
+    /// end of a page at once: ten such columns take a third longer.
     colour: usize,
     /// By address.
     slabs: Vec<Slab>,
     /// No slab before this one has a free block.
     lowest: usize,
     free: usize,
+    /// The slabs in which no block is used.
+    unused: usize,
+    returned: Returned,
 }
 
 impl Slabs {
     /// Pools with neighbouring `number`s get colours that are far apart.
     pub fn new(alloc: Alloc, block: usize, align: usize, number: usize) -> Self {
         let colour = (number * 25 * LINE % PAGE) & !(align - 1);
-        Self { block, align, colour, slabs: Vec::new_in(alloc), lowest: 0, free: 0 }
+        Self {
+            block,
+            align,
+            colour,
+            slabs: Vec::new_in(alloc),
+            lowest: 0,
+            free: 0,
+            unused: 0,
+            returned: Returned::default(),
+        }
     }
 
     /// The size of the allocation for `bytes` of blocks.
@@ -71,7 +88,10 @@ impl Slabs {
         self.lowest = self.slabs.partition_point(|slab| slab.base < base);
         self.slabs
             .insert(self.lowest, Slab { base, skipped, blocks, free: Slab::all_free(blocks) });
-        self.free += blocks;
+        (self.free, self.unused) = (self.free + blocks, self.unused + 1);
+        let surplus = self.slabs.allocator().surplus();
+        surplus.add(bytes);
+        surplus.note_growth(&mut self.returned, bytes);
         Ok(())
     }
 
@@ -93,7 +113,11 @@ impl Slabs {
             self.grow()?;
         }
         let block = self.peek().ok_or(Error::OUT_OF_MEMORY)?;
-        let slab = &mut self.slabs[self.lowest];
+        let (alloc, slab) = (*self.slabs.allocator(), &mut self.slabs[self.lowest]);
+        if slab.is_unused() {
+            self.unused -= 1;
+            alloc.surplus().subtract(slab.blocks * self.block);
+        }
         slab.free &= slab.free - 1;
         self.free -= 1;
         set_poisoned(block.as_ptr(), self.block, false);
@@ -104,33 +128,47 @@ impl Slabs {
     /// `block` came from [`Self::take`], and is no longer used.
     pub unsafe fn give(&mut self, block: NonNull<u8>) {
         let at = self.slabs.partition_point(|slab| slab.base <= block) - 1;
-        let slab = &mut self.slabs[at];
+        let (alloc, slab) = (*self.slabs.allocator(), &mut self.slabs[at]);
         let bit = 1 << ((block.addr().get() - slab.base.addr().get()) / self.block);
         debug_assert_eq!(slab.free & bit, 0, "a block is freed twice");
         slab.free |= bit;
+        if slab.is_unused() {
+            self.unused += 1;
+            alloc.surplus().add(slab.blocks * self.block);
+        }
         self.free += 1;
         self.lowest = self.lowest.min(at);
         set_poisoned(block.as_ptr(), self.block, true);
     }
 
-    /// Gives back the slabs in which no block is used.
-    pub fn trim(&mut self) {
-        let (alloc, block, align) = (*self.slabs.allocator(), self.block, self.align);
-        self.slabs.retain(|slab| {
-            let used = slab.free != Slab::all_free(slab.blocks);
-            if !used {
-                self.free -= slab.blocks;
-                let size = Self::padded(block * slab.blocks, align);
-                // SAFETY: nothing uses the slab, and `grow` made it there with this layout.
-                unsafe {
-                    let start = slab.base.sub(slab.skipped);
-                    set_poisoned(start.as_ptr(), size, false);
-                    alloc.give(start, Layout::from_size_align_unchecked(size, align));
-                }
+    /// Gives back unused slabs, the highest first, until they make up `bytes`. Returns how many
+    /// bytes they did.
+    pub fn return_free(&mut self, bytes: usize) -> usize {
+        let (alloc, mut given, mut end) = (*self.slabs.allocator(), 0, self.slabs.len());
+        while given < bytes
+            && self.unused > 0
+            && let Some(at) = self.slabs[..end].iter().rposition(Slab::is_unused)
+        {
+            let slab = self.slabs.remove(at);
+            let size = Self::padded(self.block * slab.blocks, self.align);
+            (self.free, self.unused, self.lowest) =
+                (self.free - slab.blocks, self.unused - 1, self.lowest.min(at));
+            (given, end) = (given + self.block * slab.blocks, at);
+            // SAFETY: nothing uses the slab, and `grow` made it there with this layout.
+            unsafe {
+                let start = slab.base.sub(slab.skipped);
+                set_poisoned(start.as_ptr(), size, false);
+                alloc.give(start, Layout::from_size_align_unchecked(size, self.align));
             }
-            used
-        });
-        self.lowest = 0;
+        }
+        alloc.surplus().note_return(&mut self.returned, given);
+        given
+    }
+
+    /// Gives back all unused slabs.
+    pub fn trim(&mut self) {
+        self.return_free(usize::MAX);
+        self.returned = Returned::default();
         if self.slabs.is_empty() {
             self.slabs.trim();
         }

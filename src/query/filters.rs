@@ -24,21 +24,21 @@ impl Ref<Filters> {
 }
 
 impl Filters {
+    /// Gives up a hold, and frees the set with the last.
+    ///
+    /// # Safety
+    /// The caller has a hold, and does not use the set again through it.
     #[inline]
-    pub(super) fn release(filters: Option<Ref<Self>>, storage: &Storage) {
+    pub(super) unsafe fn release(filters: Option<Ref<Self>>, storage: &Storage) {
         if let Some(filters) = filters
             && filters.holders.fetch_sub(1, Ordering::AcqRel) == 1
         {
-            Self::free(filters, storage);
-        }
-    }
-
-    fn free(filters: Ref<Self>, storage: &Storage) {
-        filters.values.iter().for_each(|&value| storage.release_value(value));
-        // SAFETY: nothing holds the set, and `create` took both from this pool.
-        unsafe {
-            storage.structure.unbox(filters.values);
-            storage.structure.unbox(filters);
+            // SAFETY: nothing holds the set, which held its values; `create` took both from this pool.
+            unsafe {
+                filters.values.iter().for_each(|&value| storage.tables.release_value(value));
+                storage.tables.pools.structure.unbox(filters.values);
+                storage.tables.pools.structure.unbox(filters);
+            }
         }
     }
 
@@ -50,10 +50,13 @@ impl Filters {
         if count == 0 {
             return Ok(None);
         }
-        let values = storage.structure.array(count, |_| values.next().expect("counted"))?;
-        let filters = storage.structure.boxed(Self { values, holders: AtomicUsize::new(1) });
+        let values =
+            storage.tables.pools.structure.array(count, |_| values.next().expect("counted"))?;
+        let filters =
+            storage.tables.pools.structure.boxed(Self { values, holders: AtomicUsize::new(1) });
         // SAFETY: nothing else has the array.
-        let filters = filters.inspect_err(|_| unsafe { storage.structure.unbox(values) })?;
+        let filters =
+            filters.inspect_err(|_| unsafe { storage.tables.pools.structure.unbox(values) })?;
         values.iter().for_each(|value| _ = value.retain());
         Ok(Some(filters))
     }
@@ -85,20 +88,22 @@ impl Query {
             None
         } else {
             // SAFETY: the caller's promise.
-            Some(unsafe { storage.intern(component, data, false) }?.0)
+            Some(unsafe { storage.tables.intern(component, data, false) }?.0)
         };
         let old = self.filters.get();
-        let old_values = old.map_or(&[][..], |old| old.values.lasting()).iter().copied();
+        let old_values = old.as_ref().map_or(&[][..], |old| &old.values).iter().copied();
         let mut result = Ok(());
         if old_values.clone().find(|old| old.store.component == component) != value {
             let others = old_values.filter(|old| old.store.component != component);
             result = Filters::create(storage, others.chain(value)).map(|new| {
                 self.filters.set(new);
-                self.filtered_at.set(storage.now());
-                Filters::release(old, storage);
+                self.filtered_at.set(storage.clock.now());
+                // SAFETY: the query held the old set, and has the new one now.
+                unsafe { Filters::release(old, storage) };
             });
         }
-        value.into_iter().for_each(|value| storage.release_value(value));
+        // SAFETY: interning gave this hold.
+        value.into_iter().for_each(|value| unsafe { storage.tables.release_value(value) });
         result
     }
 }

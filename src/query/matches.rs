@@ -1,247 +1,230 @@
 //! The archetypes that a query matches, in canonical order, each with its terms' columns.
 //!
-//! A new match is only appended. The next reader merges the new ones in, under a lock and in room
-//! that was made for them: so making an archetype does not cost the length of the list, and reading
-//! never allocates.
+//! A walk reads the list of those that have rows. Making an archetype only appends to another list,
+//! and filling, emptying or dropping one touches no query at all. The next reader brings the lists
+//! up to date, under a lock and in room that was made before, so reading never allocates.
 
-use super::terms::Rule;
-use super::{MAX_TERMS, Query};
-use crate::component::ComponentId;
+use super::Query;
+use super::judge::{Matched, map_of};
 use crate::diag::Result;
-use crate::memory::{Alloc, Grow, Part, Ref, Vec, sort};
-use crate::storage::{Archetype, Chunk, Column, Row, Storage};
-use core::sync::atomic::{AtomicBool, Ordering};
-use spin::mutex::SpinMutex;
+use crate::memory::{Alloc, Grow, Lock, Part, Ref, Slice, Vec, sort};
+use crate::storage::{Archetype, ArchetypeKey, Archetypes};
+use core::sync::atomic::{AtomicU64, Ordering};
 
-const MISSING: u16 = u16::MAX;
+/// The end of the list of free maps.
+const NO_MAP: u32 = u32::MAX;
 
-/// The first word of a map: some bit decides whether a row matches; and the bits of the ANY terms
-/// do, since none of those passes without.
-const TESTS_BITS: u16 = 1;
-const TESTS_ANY: u16 = 2;
+/// An archetype that may have been dropped since.
+#[derive(Clone, Copy)]
+struct Known {
+    key: ArchetypeKey,
+    /// Which of the maps is its own.
+    map: u32,
+}
 
+/// An archetype with rows.
 #[derive(Clone, Copy)]
 pub(super) struct Match {
     pub archetype: Ref<Archetype>,
-    /// Where its map begins: a word of flags, then each term's column.
-    pub map: usize,
+    pub matched: Matched,
+    pub rank: u64,
 }
 
-/// How a query meets one archetype. Good until the next structural change.
-#[derive(Clone, Copy, Default)]
-pub struct Matched {
-    pub(super) map: *const u16,
-}
-
-impl Matched {
-    /// For a view of no rows: no bit is tested, and no term has a column.
-    pub const NO_COLUMNS: Self = {
-        static MAP: [u16; MAX_TERMS + 1] = {
-            let mut map = [MISSING; MAX_TERMS + 1];
-            map[0] = 0;
-            map
-        };
-        Self { map: MAP.as_ptr() }
-    };
-
-    #[inline(always)]
-    fn word(&self, at: usize) -> u16 {
-        // SAFETY: the map has its flags, and an entry for each of the query's terms.
-        unsafe { *self.map.add(at) }
-    }
-
-    #[inline(always)]
-    pub(crate) fn tests_bits(&self) -> bool {
-        self.word(0) != 0
-    }
-
-    #[inline(always)]
-    pub(super) fn tests_any(&self) -> bool {
-        self.word(0) & TESTS_ANY != 0
-    }
-
-    /// A term's column in a chunk of the archetype.
-    #[inline(always)]
-    pub(crate) fn column<'a>(&self, chunk: Ref<Chunk>, term: usize) -> Option<&'a Column> {
-        let column = self.word(term + 1);
-        (column != MISSING).then(|| chunk.column(column))
-    }
-}
-
-pub(super) struct Lists {
-    pub sorted: Vec<Match>,
-    /// With their archetypes' ranks, so that sorting follows few pointers.
-    fresh: Vec<(u64, Match)>,
-    pub maps: Vec<u16>,
+struct Lists {
+    /// Has room for all that are known.
+    live: Vec<Match>,
+    /// In order. It has room for the fresh ones too.
+    sorted: Vec<Known>,
+    fresh: Vec<Known>,
+    /// Each map is `map_len` words. A free one begins with the number of the next.
+    maps: Vec<u16>,
+    map_len: usize,
+    free_map: u32,
 }
 
 pub(super) struct Matches {
     lists: Part<Lists>,
-    unsettled: AtomicBool,
-    merging: SpinMutex<()>,
+    /// The count of flips that the live list is good for.
+    good_for: AtomicU64,
+    refreshing: Lock<()>,
 }
 
 impl Matches {
-    pub fn new(alloc: Alloc) -> Self {
+    pub fn new(alloc: Alloc, terms: usize) -> Self {
         let lists = Lists {
+            live: Vec::new_in(alloc),
             sorted: Vec::new_in(alloc),
             fresh: Vec::new_in(alloc),
             maps: Vec::new_in(alloc),
+            map_len: terms.max(1) + 1,
+            free_map: NO_MAP,
         };
         Self {
             lists: Part::new(lists),
-            unsettled: AtomicBool::new(false),
-            merging: SpinMutex::new(()),
+            good_for: AtomicU64::new(u64::MAX),
+            refreshing: Lock::new(alloc, ()),
         }
     }
 
-    #[inline]
-    pub fn settled(&self) -> &Part<Lists> {
-        if self.unsettled.load(Ordering::Acquire) {
-            self.settle();
-        }
-        &self.lists
+    /// Has the next reader make the live list anew, as it must once the maps have moved.
+    fn invalidate(&self) {
+        self.good_for.store(u64::MAX, Ordering::Relaxed);
+    }
+}
+
+impl Lists {
+    fn map(&self, known: &Known) -> &[u16] {
+        &self.maps[known.map as usize * self.map_len..][..self.map_len]
     }
 
-    #[cold]
-    fn settle(&self) {
-        let _merging = self.merging.lock();
-        if !self.unsettled.load(Ordering::Relaxed) {
-            return;
+    /// Forgets the archetypes that were dropped, and merges the fresh ones in.
+    fn tidy(&mut self, archetypes: &Archetypes) {
+        let (listings, Self { sorted, fresh, maps, map_len, free_map, .. }) =
+            (archetypes.by_number.read(), self);
+        let mut exists = |known: &Known| {
+            let exists = known.key.find_in(&listings).is_some();
+            if !exists {
+                let next = core::mem::replace(free_map, known.map);
+                maps[known.map as usize * *map_len..][..2]
+                    .copy_from_slice(&[next as u16, (next >> 16) as u16]);
+            }
+            exists
+        };
+        sorted.retain(&mut exists);
+        fresh.retain(&mut exists);
+        let before = |a: &Known, b: &Known| {
+            let (a, b) =
+                a.key.find_in(&listings).zip(b.key.find_in(&listings)).expect("both exist");
+            a.rank.cmp(&b.rank).then_with(|| a.archetype.order(&b.archetype)).is_lt()
+        };
+        sort(fresh, &before);
+        let mut end = sorted.len();
+        fresh.iter().for_each(|&new| sorted.put(new));
+        while let Some(new) = fresh.pop() {
+            let at = sorted[..end].partition_point(|old| before(old, &new));
+            sorted.copy_within(at..end, at + fresh.len() + 1);
+            sorted[at + fresh.len()] = new;
+            end = at;
         }
-        {
-            let Lists { sorted, fresh, .. } = &mut *self.lists.write();
-            let before = |a: &Match, b: &Match| a.archetype.order(&b.archetype).is_lt();
-            sort(fresh, &|a, b| a.0 < b.0 || (a.0 == b.0 && before(&a.1, &b.1)));
-            let mut end = sorted.len();
-            fresh.iter().for_each(|&(_, new)| sorted.put(new));
-            while let Some((_, new)) = fresh.pop() {
-                let at = sorted[..end].partition_point(|old| before(old, &new));
-                sorted.copy_within(at..end, at + fresh.len() + 1);
-                sorted[at + fresh.len()] = new;
-                end = at;
+    }
+
+    /// Makes the live list. Returns false, with a part of it, if it meets an archetype that was dropped.
+    fn list_live(&mut self, archetypes: &Archetypes) -> bool {
+        let listings = archetypes.by_number.read();
+        self.live.clear();
+        for known in self.sorted.iter() {
+            let Some(listing) = known.key.find_in(&listings) else { return false };
+            if listing.has_rows {
+                let matched = Matched { map: self.map(known).as_ptr() };
+                self.live.put(Match { archetype: listing.archetype, matched, rank: listing.rank });
             }
         }
-        self.unsettled.store(false, Ordering::Release);
+        true
     }
 }
 
 impl Query {
-    /// The flags of the archetype's map, if it matches.
-    fn judge(&self, archetype: &Archetype) -> Option<u16> {
-        let hidden = |tag| {
-            archetype.has(tag) && !self.terms.iter().any(|term| term.id == tag && !term.is_lookup())
-        };
-        let (mut matter, mut wants_any, mut has_any, mut has_plain_any) =
-            (false, false, false, false);
-        for term in self.terms.iter() {
-            let has = archetype.has(term.id);
-            let passes = match term.rule {
-                Rule::All | Rule::Present => has,
-                Rule::Disabled => has && term.tests_bits,
-                Rule::None => !has || term.tests_bits,
-                Rule::Absent => !has,
-                Rule::Optional | Rule::Lookup => true,
-                Rule::Any => {
-                    wants_any = true;
-                    has_any |= has;
-                    has_plain_any |= has && !term.tests_bits;
-                    continue;
-                }
-            };
-            if !passes {
-                return None;
+    /// Returns the matching archetypes that have rows. It is good until the next structural change.
+    #[inline]
+    pub(super) fn live_matches(&self, archetypes: &Archetypes) -> Slice<Match> {
+        let flips = self.key.map_or_else(|| archetypes.flips.get(), |store| store.flips.get());
+        if self.matches.good_for.load(Ordering::Acquire) != flips {
+            self.refresh(archetypes, flips);
+        }
+        // SAFETY: the list changes only after a structural change, as said above.
+        unsafe { Ref::to(&self.matches.lists.read().live[..]) }
+    }
+
+    #[inline(never)]
+    fn refresh(&self, archetypes: &Archetypes, flips: u64) {
+        let _refreshing = self.matches.refreshing.lock();
+        if self.matches.good_for.load(Ordering::Relaxed) != flips {
+            let mut lists = self.matches.lists.write();
+            while !(lists.fresh.is_empty() && lists.list_live(archetypes)) {
+                lists.tidy(archetypes);
             }
-            matter |= has && term.tests_bits;
+            drop(lists);
+            self.matches.good_for.store(flips, Ordering::Release);
         }
-        let any = has_any && !has_plain_any;
-        let shown = ![ComponentId::PREFAB, ComponentId::INACTIVE, ComponentId::GLOBALS]
-            .into_iter()
-            .any(hidden);
-        (shown && wants_any == has_any).then_some(if any {
-            TESTS_BITS | TESTS_ANY
-        } else {
-            TESTS_BITS * u16::from(matter)
-        })
-    }
-
-    fn map_of(&self, archetype: &Archetype) -> impl Iterator<Item = u16> {
-        let column = |term: &super::TermInfo| {
-            archetype
-                .find(term.id)
-                .filter(|_| !term.is_lookup())
-                .map_or(MISSING, |entry| entry.column)
-        };
-        self.judge(archetype).into_iter().chain(self.terms.iter().map(column))
-    }
-
-    /// Whether the entity in a row matches, with the query's filters and whatever has changed.
-    pub fn matches_row(&self, Row { chunk, row }: Row) -> bool {
-        let (mut map, partition) = ([0; MAX_TERMS + 1], chunk.partition());
-        if self.judge(&chunk.archetype).is_none() {
-            return false;
-        }
-        map.iter_mut().zip(self.map_of(&chunk.archetype)).for_each(|(slot, word)| *slot = word);
-        let filters = self.filters.get();
-        filters
-            .iter()
-            .flat_map(|filters| filters.values.iter())
-            .all(|&value| partition.has_value(value))
-            && self.word_of(Matched { map: map.as_ptr() }, chunk, row) >> (row % 64) & 1 != 0
     }
 
     /// Makes room for [`Self::offer`].
-    pub(super) fn prepare(&self, archetype: &Archetype) -> Result {
-        if self.judge(archetype).is_some() {
-            let Lists { sorted, fresh, maps } = &mut *self.matches.lists.write();
-            sorted.room(fresh.len() + 1)?;
-            fresh.room(1)?;
-            maps.room(self.terms.len() + 1)?;
+    pub(super) fn prepare(&self, archetypes: &Archetypes, archetype: &Archetype) -> Result {
+        if self.judge(archetype).is_none() {
+            return Ok(());
         }
-        Ok(())
+        let lists = &mut *self.matches.lists.write();
+        self.matches.invalidate();
+        // A query that never runs would otherwise keep every archetype that it has ever matched.
+        if lists.sorted.len() + lists.fresh.len() == lists.sorted.capacity() {
+            lists.tidy(archetypes);
+            lists.sorted.room(lists.sorted.len() / 4 + 1)?;
+        }
+        lists.live.clear();
+        lists.live.room(lists.sorted.capacity())?;
+        lists.fresh.room(1)?;
+        lists.maps.room(if lists.free_map == NO_MAP { lists.map_len } else { 0 })
     }
 
-    pub(super) fn offer(&self, archetype: Ref<Archetype>) {
-        if self.judge(&archetype).is_some() {
-            let Lists { fresh, maps, .. } = &mut *self.matches.lists.write();
-            fresh.put((archetype.rank, Match { archetype, map: maps.len() }));
-            self.map_of(&archetype).for_each(|column| maps.put(column));
-            self.matches.unsettled.store(true, Ordering::Relaxed);
+    pub(super) fn offer(&self, archetype: &Archetype) {
+        let Some(flags) = self.judge(archetype) else { return };
+        let Lists { fresh, maps, map_len, free_map, .. } = &mut *self.matches.lists.write();
+        let map = if *free_map == NO_MAP { (maps.len() / *map_len) as u32 } else { *free_map };
+        if *free_map == NO_MAP {
+            (0..*map_len).for_each(|_| maps.put(u16::MAX));
         }
+        let words = &mut maps[map as usize * *map_len..];
+        *free_map = u32::from(words[0]) | u32::from(words[1]) << 16;
+        words.iter_mut().zip(map_of(self, flags, archetype)).for_each(|(word, own)| *word = own);
+        fresh.put(Known { key: archetype.key, map });
     }
 
-    /// Forgets the archetypes that are about to be dropped.
-    pub fn forget_unused(&self) {
-        let Lists { sorted, fresh, maps } = &mut *self.matches.settled().write();
-        sorted.retain(|known| !known.archetype.is_unused());
+    /// Takes the keys that its archetypes now hold, while the table still goes by the old ones, and
+    /// gives back the memory of those that were dropped.
+    pub fn rekey_and_trim(&self, archetypes: &Archetypes) {
+        let lists = &mut *self.matches.lists.write();
+        self.matches.invalidate();
+        lists.tidy(archetypes);
+        let Lists { live, sorted, fresh, maps, map_len, free_map } = lists;
         maps.clear();
-        for known in sorted.iter_mut() {
-            known.map = maps.len();
-            self.map_of(&known.archetype).for_each(|column| maps.put(column));
+        *free_map = NO_MAP;
+        for (map, known) in (0..).zip(sorted.iter_mut()) {
+            let archetype =
+                known.key.find_in(&archetypes.by_number.read()).expect("it exists").archetype;
+            let words = map_of(self, self.judge(&archetype).expect("it matched"), &archetype);
+            words.chain([0]).take(*map_len).for_each(|word| maps.put(word));
+            *known = Known { key: archetype.key, map };
         }
+        live.clear();
         sorted.trim();
+        live.trim_to(sorted.len());
         fresh.trim();
         maps.trim();
     }
 
-    pub fn archetype_count(&self) -> usize {
-        self.matches.settled().read().sorted.len()
-    }
-
-    /// Whether the cache is what matching every archetype anew would give.
-    pub fn is_consistent(&self, storage: &Storage) -> bool {
-        let Lists { sorted, maps, .. } = &*self.matches.settled().read();
-        let right = |known: &Match| {
-            self.map_of(&known.archetype).eq(maps[known.map..][..=self.terms.len()].iter().copied())
+    /// Whether the lists are what matching every archetype anew would give.
+    pub fn is_consistent(&self, archetypes: &Archetypes) -> bool {
+        let (live, listings) = (self.live_matches(archetypes), archetypes.by_number.read());
+        let lists = self.matches.lists.read();
+        let existing = || {
+            lists
+                .sorted
+                .iter()
+                .filter_map(|known| Some((known.key.find_in(&listings)?, lists.map(known))))
         };
-        sorted.iter().all(right)
-            && sorted.is_sorted_by(|a, b| a.archetype.order(&b.archetype).is_lt())
-            && sorted.len()
-                == storage
-                    .archetypes
-                    .read()
-                    .iter()
-                    .filter(|archetype| self.judge(archetype).is_some())
-                    .count()
+        let is_right = |archetype: &Archetype, map: &[u16]| {
+            self.judge(archetype)
+                .is_some_and(|flags| map_of(self, flags, archetype).zip(map).all(|(a, b)| a == *b))
+        };
+        let with_rows = existing().filter(|(listing, _)| listing.has_rows);
+        existing().all(|(listing, map)| is_right(&listing.archetype, map))
+            && existing()
+                .map(|(listing, _)| listing.archetype)
+                .is_sorted_by(|a, b| a.order(b).is_lt())
+            && existing().count()
+                == archetypes.iter().filter(|own| self.judge(own).is_some()).count()
+            && with_rows
+                .map(|(listing, map)| (listing.archetype, map.as_ptr()))
+                .eq(live.iter().map(|own| (own.archetype, own.matched.map)))
     }
 }

@@ -1,30 +1,36 @@
-//! Queries: their terms, the archetypes that they match, and the views that they hand out.
+//! Queries: their terms, and the archetypes and rows that they match.
 #![allow(unsafe_code)]
 
-mod cursor;
 mod filters;
-mod iteration;
-mod lookup;
+mod judge;
 mod matches;
 mod select;
 mod terms;
 mod walk;
 
-pub use cursor::{Cursor, View, ViewFn};
 pub use filters::Filters;
-pub use iteration::Iteration;
-pub use matches::Matched;
+pub use judge::Matched;
 pub use select::{WINDOW, runs_of};
 pub use terms::{MAX_TERMS, QueryFlags, Term, TermFlags, TermInfo};
 pub use walk::Walk;
 
-use crate::component::{Component, ComponentId, Registry};
+use crate::access::{Access, WorldId};
+use crate::component::{ComponentId, Registry};
 use crate::diag::{Result, fault};
 use crate::memory::{Alloc, Grow, Links, List, Part, Ref, Vec};
-use crate::storage::{Archetype, Storage};
+use crate::storage::{Archetype, Archetypes, Storage, Store};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicUsize, Ordering};
 use matches::Matches;
+
+/// The parts of the world that making a query needs.
+#[derive(Clone, Copy)]
+pub struct Context<'a> {
+    pub world: WorldId,
+    pub registry: &'a Registry,
+    pub storage: &'a Storage,
+    pub access: &'a Access,
+}
 
 /// On a cache line of its own, so that starting a job takes no line from the workers.
 #[repr(align(64))]
@@ -33,8 +39,7 @@ struct Holders(AtomicUsize);
 pub struct Query {
     pub terms: Vec<TermInfo>,
     pub flags: QueryFlags,
-    /// Whether some term writes, and whether some term is a change filter.
-    pub writes: bool,
+    /// Whether some term is a change filter.
     pub watches: bool,
     /// It writes through a lookup, or looks up what it writes.
     pub tangled: bool,
@@ -42,8 +47,7 @@ pub struct Query {
     pub is_whole: bool,
     /// The one term that tests bits, if there is just one, and its inversion.
     sole_test: Option<(usize, u64)>,
-    /// The world, which this layer does not know.
-    pub owner: *const (),
+    pub world: WorldId,
     /// The version of the last run that was not a system's.
     pub last_run: Cell<u64>,
     filters: Cell<Option<Ref<Filters>>>,
@@ -51,20 +55,28 @@ pub struct Query {
     matches: Matches,
     /// The user, and each job, system, iteration and command that has it.
     holders: Holders,
-    /// A component that every match has, or none.
-    key: ComponentId,
+    /// That of a component which every match has, if there is one.
+    key: Option<Ref<Store>>,
     links: Links<Query>,
 }
 
 impl Query {
-    /// Each component whose values or bits it uses, and whether it writes them.
-    pub fn uses(&self) -> impl Iterator<Item = (&Component, bool)> {
-        self.terms.iter().filter(|term| term.reads).map(|term| (&*term.component, term.writes))
+    /// Returns the terms whose values or bits it uses.
+    pub fn uses(&self) -> impl Iterator<Item = &TermInfo> {
+        self.terms.iter().filter(|term| term.reads)
+    }
+
+    fn key_id(&self) -> ComponentId {
+        self.key.map_or(ComponentId::NONE, |store| store.component.id)
     }
 
     /// The version after which a chunk counts as changed; 0 where every chunk does.
     pub fn since(&self, storage: &Storage, last_run: u64) -> u64 {
-        if last_run < self.filtered_at.get().max(storage.restored_at.get()) { 0 } else { last_run }
+        if last_run < self.filtered_at.get().max(storage.clock.restored_at.get()) {
+            0
+        } else {
+            last_run
+        }
     }
 }
 
@@ -124,9 +136,7 @@ impl Queries {
 
     pub fn create(
         &self,
-        registry: &Registry,
-        storage: &Storage,
-        owner: *const (),
+        context: Context<'_>,
         terms: &[Term],
         flags: QueryFlags,
     ) -> Result<Ref<Query>> {
@@ -136,17 +146,14 @@ impl Queries {
                 "unknown flags on the query; use INGOT_MASKED or INGOT_INDEXED"
             ));
         }
-        let terms = TermInfo::check_all(self.alloc, registry, terms)?;
+        let (terms, storage) = (TermInfo::check_all(self.alloc, context, terms)?, context.storage);
         // The rarest component is the key, and among equals the newest, which is likely the rarest later.
-        let rarity = |id: &ComponentId| {
-            (storage.store(*id).map_or(0, |store| store.archetypes.read().len()), !id.0)
-        };
+        let rarity = |term: &&TermInfo| (term.store.archetypes.read().len(), !term.id.0);
         let key = terms
             .iter()
             .filter(|term| term.is_required())
-            .map(|term| term.id)
             .min_by_key(rarity)
-            .unwrap_or_default();
+            .map(|term| term.store);
         let written = |id| terms.iter().any(|term| term.writes && term.id == id);
         let mut tests = terms.iter().enumerate().filter(|(_, term)| term.tests_bits);
         let sole_test = tests
@@ -156,31 +163,30 @@ impl Queries {
         let query = Query {
             sole_test,
             flags,
-            writes: terms.iter().any(|term| term.writes),
+
             watches: terms.iter().any(|term| term.watches),
             tangled: terms.iter().any(|term| term.is_lookup() && written(term.id)),
             is_whole: !flags.contains(QueryFlags::INDEXED)
                 && !terms.iter().any(|term| term.tests_bits || term.watches),
-            owner,
+            world: context.world,
             last_run: Cell::new(0),
             filters: Cell::new(None),
-            filtered_at: Cell::new(storage.now()),
-            matches: Matches::new(self.alloc),
+            filtered_at: Cell::new(storage.clock.now()),
+            matches: Matches::new(self.alloc, terms.len()),
             holders: Holders(AtomicUsize::new(1)),
             key,
             links: Links::default(),
             terms,
         };
-        let offer = |&archetype: &Ref<Archetype>| {
-            query.prepare(&archetype).map(|()| query.offer(archetype))
+        let archetypes = &storage.tables.archetypes;
+        let offer = |archetype: Ref<Archetype>| {
+            query.prepare(archetypes, &archetype).map(|()| query.offer(&archetype))
         };
-        match storage.store(key) {
-            _ if key == ComponentId::NONE => {
-                storage.archetypes.read().iter().try_for_each(offer)?
-            }
-            Some(store) => store.archetypes.read().iter().try_for_each(offer)?,
-            None => (),
+        match key {
+            Some(store) => store.archetypes.read().iter().copied().try_for_each(offer)?,
+            None => archetypes.iter().try_for_each(offer)?,
         }
+        let key = query.key_id();
         let mut by_key = self.by_key.write();
         let missing = (key.index() + 1).saturating_sub(by_key.len());
         by_key.room(missing)?;
@@ -191,44 +197,63 @@ impl Queries {
     }
 
     /// Adds a new archetype to every query that matches it, or to none.
-    pub fn announce(&self, archetype: Ref<Archetype>) -> Result {
+    pub fn announce(&self, archetypes: &Archetypes, archetype: Ref<Archetype>) -> Result {
         let candidates =
             || archetype.ids().chain([ComponentId::NONE]).flat_map(|key| self.filed_under(key));
-        candidates().try_for_each(|query| query.prepare(&archetype))?;
-        candidates().for_each(|query| query.offer(archetype));
+        candidates().try_for_each(|query| query.prepare(archetypes, &archetype))?;
+        candidates().for_each(|query| query.offer(&archetype));
         Ok(())
     }
 
     /// Gives up a hold, and frees the query with the last.
+    ///
+    /// # Safety
+    /// The caller has a hold, and does not use the query again through it.
     #[inline]
-    pub(crate) fn release(&self, storage: &Storage, query: Ref<Query>) {
+    pub(crate) unsafe fn release(&self, storage: &Storage, query: Ref<Query>) {
         if query.holders.0.fetch_sub(1, Ordering::AcqRel) == 1 {
-            self.free(storage, query);
+            // SAFETY: that was the last hold.
+            unsafe { self.free(storage, query) };
         }
     }
 
+    /// # Safety
+    /// As [`Self::release`], for what [`Selection::retain`] gave.
     #[inline]
-    pub(crate) fn release_selection(&self, storage: &Storage, selection: Selection) {
-        Filters::release(selection.filters, storage);
-        self.release(storage, selection.query);
+    pub(crate) unsafe fn release_selection(&self, storage: &Storage, selection: Selection) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            Filters::release(selection.filters, storage);
+            self.release(storage, selection.query);
+        }
     }
 
+    /// # Safety
+    /// Nothing uses the query again.
     #[cold]
-    fn free(&self, storage: &Storage, query: Ref<Query>) {
-        Filters::release(query.filters.get(), storage);
-        self.by_key.read()[query.key.index()].remove(query, |query| &query.links);
-        // SAFETY: nothing holds the query, and it has left its list.
-        unsafe { self.alloc.unbox(query) };
+    unsafe fn free(&self, storage: &Storage, query: Ref<Query>) {
+        self.by_key.read()[query.key_id().index()].remove(query, |query| &query.links);
+        // SAFETY: the query holds its filters, and has left its list; and the caller's promise.
+        unsafe {
+            Filters::release(query.filters.get(), storage);
+            self.alloc.unbox(query);
+        }
     }
 
-    /// Lets go of the values that filters hold, when the world ends. Their hooks may free queries.
+    /// Lets go of the values that filters hold, when the world ends. Their hooks may free queries, so
+    /// all are first held for good.
     pub(crate) fn lift_filters(&self, storage: &Storage) {
         self.iter().for_each(|query| _ = query.retain());
-        self.iter().for_each(|query| Filters::release(query.filters.take(), storage));
+        // SAFETY: each query holds its filters, and forgets them here.
+        self.iter().for_each(|query| unsafe { Filters::release(query.filters.take(), storage) });
     }
 
     /// Frees every query, when the world ends.
-    pub(crate) fn clear(&self, storage: &Storage) {
-        self.iter().for_each(|query| self.free(storage, query));
+    ///
+    /// # Safety
+    /// None is used again.
+    pub(crate) unsafe fn clear(&self, storage: &Storage) {
+        // SAFETY: the caller's promise.
+        self.iter().for_each(|query| unsafe { self.free(storage, query) });
     }
 }

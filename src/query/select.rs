@@ -1,9 +1,9 @@
 //! Which rows of a chunk match, a word of 64 at a time, and whether the chunk has changed.
 
 use super::terms::Rule;
-use super::{Matched, Query};
+use super::{Matched, Query, TermInfo};
 use crate::memory::Ref;
-use crate::storage::{Chunk, Mask, Rows, low_bits};
+use crate::storage::{Chunk, Column, Mask, Rows, low_bits};
 use core::ops::Range;
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -32,7 +32,22 @@ pub fn runs_of(chunk: Ref<Chunk>, first: u32, words: &[u64], visit: &mut dyn FnM
     }
 }
 
+/// Each of these takes a chunk, with how this query meets that chunk's archetype.
 impl Query {
+    /// Returns the terms that pass a test, each with its column, where the chunk has that.
+    #[inline(always)]
+    pub(crate) fn columns<'a>(
+        &'a self,
+        matched: Matched,
+        chunk: &'a Ref<Chunk>,
+        test: impl Fn(&TermInfo) -> bool,
+    ) -> impl Iterator<Item = (&'a TermInfo, &'a Column)> {
+        let terms = self.terms.iter().enumerate().filter(move |(_, term)| test(term));
+        // SAFETY: each is the place of a term.
+        terms
+            .filter_map(move |(at, term)| Some((term, chunk.column(unsafe { matched.place(at) }?))))
+    }
+
     /// Writes a bit for each of `rows`, which begin on a word and take at most a [`WINDOW`].
     #[inline(always)]
     pub(crate) fn select<'a>(
@@ -45,23 +60,24 @@ impl Query {
         let (first, count) = (rows.start as usize / 64, (rows.end - rows.start) as usize);
         let out = &mut out[..count.div_ceil(64)];
         let masks = |any: bool| {
-            let tested = self
-                .terms
-                .iter()
-                .enumerate()
-                .filter(move |(_, term)| term.tests_bits && (term.rule == Rule::Any) == any);
-            tested
-                .filter_map(move |(at, term)| Some((term.rule, matched.column(chunk, at)?.mask()?)))
+            let tested = self.columns(matched, &chunk, move |term| {
+                term.tests_bits && (term.rule == Rule::Any) == any
+            });
+            tested.filter_map(|(term, column)| Some((term.rule, column.mask()?)))
         };
         out.fill(if matched.tests_any() { 0 } else { !0 });
         if matched.tests_any() {
             for (_, mask) in masks(true) {
-                out.iter_mut().zip(first..).for_each(|(word, at)| *word |= !mask.load(at));
+                out.iter_mut()
+                    .zip(&mask.words()[first..])
+                    .for_each(|(word, bits)| *word |= !bits.load(Relaxed));
             }
         }
         for (rule, mask) in masks(false) {
             let invert = rule.inversion();
-            out.iter_mut().zip(first..).for_each(|(word, at)| *word &= mask.load(at) ^ invert);
+            out.iter_mut()
+                .zip(&mask.words()[first..])
+                .for_each(|(word, bits)| *word &= bits.load(Relaxed) ^ invert);
         }
         if let Some(last) = out.last_mut() {
             *last &= low_bits((count - 1) % 64 + 1);
@@ -71,15 +87,16 @@ impl Query {
 
     /// The bits of the 64 rows that `row` is among, those past the chunk's end too.
     #[inline(never)]
-    pub(super) fn word_of(&self, matched: Matched, chunk: Ref<Chunk>, row: u32) -> u64 {
+    pub(crate) fn word_of(&self, matched: Matched, chunk: Ref<Chunk>, row: u32) -> u64 {
         self.select(matched, chunk, row & !63..(row | 63) + 1, &mut [0])[0]
     }
 
     /// Where only one term tests bits: its mask, and what turns a word of that into matching rows.
     #[inline(always)]
-    pub(super) fn sole_mask(&self, matched: Matched, chunk: Ref<Chunk>) -> Option<(Mask, u64)> {
+    pub(crate) fn sole_mask(&self, matched: Matched, chunk: Ref<Chunk>) -> Option<(Mask, u64)> {
         let (term, invert) = self.sole_test?;
-        Some((matched.column(chunk, term)?.mask()?, invert))
+        // SAFETY: it is the place of a term.
+        Some((chunk.column(unsafe { matched.place(term) }?).mask()?, invert))
     }
 
     /// Calls `visit` with the first row and the bits of each window of `rows`. It may toggle the
@@ -136,15 +153,13 @@ impl Query {
     /// Whether the change filters let a chunk through.
     #[inline]
     pub(crate) fn has_changed(&self, matched: Matched, chunk: Ref<Chunk>, since: u64) -> bool {
-        let watched = self.terms.iter().enumerate().filter(|(_, term)| term.watches);
-        let columns = watched.filter_map(|(at, _)| matched.column(chunk, at));
-        let stamps =
-            columns.map(|column| column.written.load(Relaxed).max(column.toggled.load(Relaxed)));
+        let watched = self.columns(matched, &chunk, |term| term.watches);
+        let stamps = watched
+            .map(|(_, column)| column.written.load(Relaxed).max(column.toggled.load(Relaxed)));
         // A row may also have come to match through the bit of another term, with an older write.
         let came_to_match = || {
-            let tested = self.terms.iter().enumerate().filter(|(_, term)| term.tests_bits);
-            let mut columns = tested.filter_map(|(at, _)| matched.column(chunk, at));
-            matched.tests_bits() && columns.any(|column| column.toggled.load(Relaxed) > since)
+            let mut tested = self.columns(matched, &chunk, |term| term.tests_bits);
+            matched.tests_bits() && tested.any(|(_, column)| column.toggled.load(Relaxed) > since)
         };
         since == 0
             || stamps

@@ -1,8 +1,11 @@
 //! Terms: what a user says of each, checked and unpacked.
 
-use crate::component::{Component, ComponentId, Registry};
+use super::Context;
+use crate::access::JobLocks;
+use crate::component::{Component, ComponentId};
 use crate::diag::{Result, fault};
 use crate::memory::{Alloc, Grow, Ref, Vec};
+use crate::storage::Store;
 
 pub const MAX_TERMS: usize = 64;
 
@@ -59,8 +62,10 @@ impl Rule {
 
 pub struct TermInfo {
     pub component: Ref<Component>,
+    pub store: Ref<Store>,
+    pub locks: Ref<JobLocks>,
     pub id: ComponentId,
-    pub(super) stride: u32,
+    pub(crate) stride: u32,
     pub(super) rule: Rule,
     /// It has INGOT_READ or INGOT_WRITE.
     pub gives: bool,
@@ -85,7 +90,7 @@ impl TermInfo {
 
     pub(super) fn check_all(
         alloc: Alloc,
-        registry: &Registry,
+        context: Context<'_>,
         terms: &[Term],
     ) -> Result<Vec<Self>> {
         if terms.len() > MAX_TERMS {
@@ -94,16 +99,20 @@ impl TermInfo {
         let mut checked = Vec::new_in(alloc);
         checked.room(terms.len())?;
         for term in terms {
-            let component = registry.get(term.component)?;
+            let component = context.registry.get(term.component)?;
+            let store = context.storage.tables.open_store(component)?;
+            // SAFETY: a component's locks stay where they are until the world ends.
+            let locks = unsafe { Ref::to(context.access.locks.open(component.id.index())?) };
             checked.put(
-                Self::check(component, term.flags)
+                Self::check(store, locks, term.flags)
                     .map_err(|error| error.component(term.component))?,
             );
         }
         Ok(checked)
     }
 
-    fn check(component: Ref<Component>, flags: TermFlags) -> Result<Self> {
+    fn check(store: Ref<Store>, locks: Ref<JobLocks>, flags: TermFlags) -> Result<Self> {
+        let component = store.component;
         if !TermFlags::all().contains(flags) {
             return Err(fault!(
                 InvalidArgument,
@@ -144,6 +153,8 @@ impl TermInfo {
         let has_bits = component.is_enableable();
         Ok(Self {
             component,
+            store,
+            locks,
             id: component.id,
             stride: component.stride() as u32,
             rule,

@@ -3,16 +3,17 @@
 use super::matches::Match;
 use super::{Filters, Matched, Query, Selection, TermInfo};
 use crate::memory::{Ref, Slice, prefetch, prefetch_start};
-use crate::storage::{Chunk, Link, Partition, Storage};
+use crate::storage::{Chunk, Link, Partition, SharedValue, Storage};
 
 /// Good until the next structural change.
 #[derive(Clone)]
 pub struct Walk {
-    rest: Ref<[Match]>,
-    maps: *const u16,
+    rest: Slice<Match>,
     /// The terms whose values are fetched ahead.
     swept: Slice<TermInfo>,
     filters: Option<Ref<Filters>>,
+    /// A filter's value that so few archetypes have that the walk goes from one of them to the next.
+    rare: Option<Ref<SharedValue>>,
     storage: Ref<Storage>,
     /// How the query meets the partition last given.
     pub matched: Matched,
@@ -23,31 +24,42 @@ pub struct Walk {
 
 impl Walk {
     #[inline]
-    pub(crate) fn new(storage: &Storage, selection: Selection) -> Self {
-        let lists = selection.query.matches.settled().read();
-        // SAFETY: the lists change only with the structure, and the storage outlives its queries.
-        let (rest, storage) = unsafe { (Ref::to(&lists.sorted[..]), Ref::to(storage)) };
-        let (maps, filters) = (lists.maps.as_ptr(), selection.filters);
+    pub(crate) fn new(storage: &Storage, Selection { query, filters }: Selection) -> Self {
+        let rest = query.live_matches(&storage.tables.archetypes);
+        // Each step to the next archetype with the value looks at all that have it.
+        let is_rare =
+            |value: &Ref<SharedValue>| value.chain_count.get().saturating_pow(2) < rest.len();
         Self {
             rest,
-            maps,
             swept: Slice::empty(),
             filters,
-            storage,
-            matched: Matched::default(),
+            rare: filters.and_then(|filters| filters.values.iter().copied().find(is_rare)),
+            // SAFETY: the storage outlives its queries.
+            storage: unsafe { Ref::to(storage) },
+            matched: Matched::NO_COLUMNS,
             partition: None,
             link: None,
         }
     }
 
+    /// Returns what is left from the first archetype on that could have the value.
+    #[inline(never)]
+    fn skip_to<'a>(rest: &'a [Match], value: &SharedValue) -> &'a [Match] {
+        let Some(first) = rest.first() else { return rest };
+        let ranks = value.chains.iter(|chain| &chain.links).map(|chain| chain.archetype.rank);
+        match ranks.filter(|&rank| rank >= first.rank).min() {
+            Some(rank) => &rest[rest.partition_point(|own| own.rank < rank)..],
+            None => &[],
+        }
+    }
+
     /// Starts on the shortest chain among the filters' values.
     fn enter_filtered(&mut self, known: &Match, filters: &Filters) {
-        if !known.archetype.partitions.is_empty() {
-            let chains =
-                filters.values.iter().map(|&value| self.storage.find_chain(known.archetype, value));
-            let shortest = chains.min_by_key(|chain| chain.map_or(0, |chain| chain.len.get()));
-            self.link = shortest.flatten().and_then(|chain| chain.partitions.first());
-        }
+        let partitions = &self.storage.tables.partitions;
+        let chains =
+            filters.values.iter().map(|&value| partitions.find_chain(known.archetype, value));
+        let shortest = chains.min_by_key(|chain| chain.map_or(0, |chain| chain.len.get()));
+        self.link = shortest.flatten().and_then(|chain| chain.partitions.first());
     }
 
     fn next_filtered(&mut self, filters: &Filters) -> Option<Ref<Partition>> {
@@ -70,30 +82,25 @@ impl Walk {
         prefetch(near[9].archetype.as_ptr());
         near[5].archetype.first_own_chunk().into_iter().for_each(Chunk::prefetch);
         let Some(chunk) = near[1].archetype.first_own_chunk() else { return };
-        let matched = self.matched_by(&near[1]);
         for (at, term) in self.swept.iter().enumerate().filter(|(_, term)| term.gives) {
-            if let Some(column) = matched.column(chunk, at) {
+            // SAFETY: the terms are the query's, and the chunk is of that archetype.
+            if let Some(column) = unsafe { near[1].matched.column(chunk, at) } {
                 prefetch_start(column.data(), chunk.rows() as usize * term.stride as usize);
             }
         }
     }
 
-    #[inline(always)]
-    fn matched_by(&self, known: &Match) -> Matched {
-        Matched { map: self.maps.wrapping_add(known.map) }
-    }
-
     /// Visits every chunk of a new walk that has no filters.
     #[inline(always)]
-    pub(super) fn each_unfiltered(self, mut visit: impl FnMut(Ref<Chunk>, Matched)) {
-        let mut rest = self.rest.lasting();
+    pub(crate) fn each_unfiltered(self, mut visit: impl FnMut(Ref<Chunk>, Matched)) {
+        let mut rest = &*self.rest;
         while let [known, later @ ..] = rest {
             rest = later;
             self.look_ahead(rest);
             for partition in known.archetype.partitions.iter(|partition| &partition.siblings) {
                 for chunk in partition.iter() {
                     chunk.links.next().into_iter().for_each(Chunk::prefetch);
-                    visit(chunk, self.matched_by(known));
+                    visit(chunk, known.matched);
                 }
             }
         }
@@ -101,7 +108,7 @@ impl Walk {
 
     /// For a walk whose chunks' values are read as it goes.
     #[inline]
-    pub(super) fn sweeping(self, query: &Query) -> Self {
+    pub(crate) fn sweeping(self, query: &Query) -> Self {
         // SAFETY: the walk does not outlive its query.
         Self { swept: unsafe { Ref::to(&query.terms[..]) }, ..self }
     }
@@ -120,11 +127,15 @@ impl Iterator for Walk {
             if let Some(partition) = self.filters.and_then(|filters| self.next_filtered(&filters)) {
                 return Some(partition);
             }
-            let (known, rest) = self.rest.lasting().split_first()?;
+            let all = self.rest;
+            let (known, rest) =
+                self.rare.map_or(&*all, |value| Self::skip_to(&all, &value)).split_first()?;
             // SAFETY: a part of the same list.
             self.rest = unsafe { Ref::to(rest) };
-            self.look_ahead(rest);
-            self.matched = self.matched_by(known);
+            if self.rare.is_none() {
+                self.look_ahead(rest);
+            }
+            self.matched = known.matched;
             match self.filters {
                 None => self.partition = known.archetype.partitions.first(),
                 Some(filters) => self.enter_filtered(known, &filters),

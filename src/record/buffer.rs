@@ -1,8 +1,9 @@
 //! A command buffer: its own lane, the crews that it lends to jobs, and how far playback has come.
 
 use super::arena::Arena;
-use super::command::Segment;
+use super::command::{Marks, Segment};
 use super::{Batch, Command, Lane, Op, Reader, State};
+use crate::access::WorldId;
 use crate::component::Registry;
 use crate::diag::{Error, Result};
 use crate::memory::{Alloc, Grow, Links, Lock, Part, Ref, Vec};
@@ -31,8 +32,7 @@ pub struct Crew {
 pub struct Buffer {
     pub lane: Lane,
     pub role: Role,
-    /// The world, which this layer does not know.
-    pub owner: *const (),
+    pub world: WorldId,
     pub links: Links<Buffer>,
     /// Jobs and playbacks that use it now.
     pub users: Cell<usize>,
@@ -43,6 +43,8 @@ pub struct Buffer {
     pub skipped: Cell<usize>,
     /// What placeholders became: the buffer's own, and those of the callback's call being played.
     resolved: [Part<Vec<Entity>>; 2],
+    /// The first placeholder of the scope that each of those is for.
+    resolved_from: [Cell<u64>; 2],
     pub(super) arena: Lock<Arena>,
     pub(super) scopes: Ref<AtomicU64>,
     /// The first of the buffer's own placeholders, for workers to read.
@@ -57,7 +59,7 @@ impl Buffer {
         registry: Ref<Registry>,
         scopes: Ref<AtomicU64>,
         role: Role,
-        owner: *const (),
+        world: WorldId,
     ) -> Result<Ref<Self>> {
         let block = alloc.take(Layout::new::<Self>())?.cast::<Self>();
         // SAFETY: the block is fresh, and the lane does not follow its pointer until it is written.
@@ -66,13 +68,14 @@ impl Buffer {
             block.write(Self {
                 lane: Lane::new(buffer, registry, State::Open),
                 role,
-                owner,
+                world,
                 links: Links::default(),
                 users: Cell::new(0),
                 lost: AtomicBool::new(false),
                 reader: Cell::default(),
                 finished: Cell::new(false),
                 skipped: Cell::new(0),
+                resolved_from: Default::default(),
                 resolved: core::array::from_fn(|_| Part::new(Vec::new_in(alloc))),
                 arena: Lock::new(alloc, Arena::new(alloc)),
                 scopes,
@@ -126,7 +129,7 @@ impl Buffer {
         unsafe {
             command.write(Command {
                 op: Op::Batch,
-                has_placeholders: false,
+                marks: Marks::default(),
                 value_count: 0,
                 size,
                 entity: Entity::NONE,
@@ -165,6 +168,7 @@ impl Buffer {
         let (mut table, number) = (self.table(first).write(), Lane::number(first));
         // A callback's call numbers its placeholders from 0, which drops those of the last call.
         table.truncate(number);
+        self.resolved_from[usize::from(!self.lane.gave(first))].set(first.0 - number as u64);
         table.room(count)?;
         (0..count).for_each(|_| table.put(Entity::NONE));
         Ok(table[number..].as_mut_ptr())
@@ -177,6 +181,13 @@ impl Buffer {
             return entity;
         }
         self.table(entity).read().get(Lane::number(entity)).copied().unwrap_or_default()
+    }
+
+    /// Resolves a word that need be no handle at all, if it is exactly a placeholder that has been played.
+    pub fn try_resolve(&self, word: u64) -> Option<Entity> {
+        self.resolved.iter().zip(&self.resolved_from).find_map(|(table, from)| {
+            table.read().get(usize::try_from(word.wrapping_sub(from.get())).ok()?).copied()
+        })
     }
 
     /// Gives `dispose` each unplayed command, if any owns something. A reset or the end follows.
@@ -217,7 +228,7 @@ impl Buffer {
         self.arena.lock().take_back_before(reader.position().cast());
     }
 
-    /// Gives back the memory that holds no command.
+    /// Gives back the memory that holds no command. Another thread may be recording meanwhile.
     pub fn trim(&self) {
         self.arena.lock().trim();
         self.resolved.iter().for_each(|table| table.write().trim());

@@ -1,6 +1,7 @@
 //! How commands lie in memory.
 
-use crate::component::{ComponentId, Registry, Value, ValueFlags};
+use super::Op;
+use crate::component::{Registry, Value, ValueFlags};
 use crate::memory::Ref;
 use crate::storage::Entity;
 use core::cell::Cell;
@@ -8,42 +9,34 @@ use core::ptr::null_mut;
 use core::slice::from_raw_parts;
 use core::sync::atomic::AtomicBool;
 
-/// What a command does, and what its `argument` is.
-#[repr(u8)]
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Op {
-    /// The placeholder.
-    Spawn,
-    /// The placeholder.
-    Instantiate,
-    Destroy,
-    Add,
-    /// The component.
-    Remove,
-    /// The number of components to remove, whose ids follow the values.
-    Edit,
-    Set,
-    /// The offset, and above it the size, of the one value's bytes.
-    Patch,
-    /// The component, and above it the bit.
-    Enable,
-    Send,
-    /// The component of the one value, if any. A query and its filters follow the values.
-    BulkDestroy,
-    BulkAdd,
-    BulkRemove,
-    /// A [`Batch`] follows.
-    Batch,
-    /// Not a command: [`Command::jump`] says where the list goes on.
-    Jump,
+/// What there is room for beside a command's [`Op`], in one byte.
+#[derive(Clone, Copy, Default)]
+pub struct Marks(u8);
+
+impl Marks {
+    /// `unused_bytes` is below 8.
+    #[inline(always)]
+    pub(super) fn new(has_placeholders: bool, unused_bytes: usize) -> Self {
+        Self(u8::from(has_placeholders) << 3 | unused_bytes as u8)
+    }
+
+    /// Whether some value, or the bytes of a patch, hold a placeholder.
+    #[inline(always)]
+    pub fn has_placeholders(self) -> bool {
+        self.0 >> 3 != 0
+    }
+
+    /// Returns how many bytes only round the extra ones up to a multiple of 8.
+    pub(super) fn unused_bytes(self) -> u8 {
+        self.0 & 7
+    }
 }
 
-/// Followed by its values, then by what its [`Op`] says, then by the values' data.
+/// Followed by its values, then by its extra bytes, then by the values' data.
 #[repr(C, align(8))]
 pub struct Command {
     pub op: Op,
-    /// Whether some value holds a placeholder.
-    pub has_placeholders: bool,
+    pub marks: Marks,
     pub value_count: u16,
     /// Up to the next command.
     pub size: u32,
@@ -71,8 +64,8 @@ pub struct Batch {
 }
 
 impl Ref<Batch> {
-    pub(super) fn segment<'a>(self, piece: usize) -> &'a Segment {
-        debug_assert!(piece < self.pieces);
+    pub(super) fn segment(&self, piece: usize) -> &Segment {
+        assert!(piece < self.pieces);
         // SAFETY: the batch was written with its segments behind it.
         unsafe { &*self.as_ptr().add(1).cast::<Segment>().add(piece) }
     }
@@ -114,7 +107,7 @@ impl Default for Segment {
 
 impl Ref<Command> {
     #[inline(always)]
-    pub fn values<'a>(self) -> &'a [Value] {
+    pub fn values(&self) -> &[Value] {
         // SAFETY: the values were written behind the command.
         unsafe { from_raw_parts(self.as_ptr().add(1).cast(), self.value_count.into()) }
     }
@@ -123,32 +116,6 @@ impl Ref<Command> {
     #[inline(always)]
     pub(super) fn extra<T>(self) -> *mut T {
         self.as_ptr().wrapping_add(1).cast::<Value>().wrapping_add(self.value_count.into()).cast()
-    }
-
-    pub fn component(self) -> ComponentId {
-        ComponentId(self.argument as u32)
-    }
-
-    pub fn removed<'a>(self) -> &'a [ComponentId] {
-        if self.op == Op::Edit {
-            // SAFETY: an edit was written with this many ids.
-            unsafe { from_raw_parts(self.extra(), self.argument as usize) }
-        } else {
-            &[]
-        }
-    }
-
-    /// The bytes of the component that a value's data stands for.
-    pub fn bytes(self, size: usize) -> core::ops::Range<usize> {
-        let (offset, len) = (self.argument as u32 as usize, (self.argument >> 32) as usize);
-        if self.op == Op::Patch { offset..offset + len } else { 0..size }
-    }
-
-    /// The query and filters of a bulk command.
-    pub fn selection(self) -> Option<[*const (); 2]> {
-        // SAFETY: bulk commands were written with the two pointers.
-        matches!(self.op, Op::BulkDestroy | Op::BulkAdd | Op::BulkRemove)
-            .then(|| unsafe { self.extra::<[*const (); 2]>().read() })
     }
 
     #[inline(always)]

@@ -7,6 +7,7 @@
 //! Commands never move once they are written, so values with hooks can lie in them.
 #![allow(unsafe_code)]
 
+mod action;
 mod arena;
 mod buffer;
 mod command;
@@ -15,7 +16,8 @@ mod reader;
 mod register;
 mod write;
 
+pub use action::{Action, Bulk, Op};
 pub use buffer::{Buffer, Crew, Role};
-pub use command::{Batch, Command, Op};
+pub use command::{Batch, Command};
 pub use lane::{Lane, State};
 pub use reader::Reader;

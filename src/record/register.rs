@@ -33,7 +33,11 @@ impl Lane {
             );
             return Err(text.component(component.id));
         }
-        self.registry.redescribe(&component, self.fail_job_for_memory(self.registry.keep(fields))?);
+        self.registry.redescribe(
+            &component,
+            self.fail_job_for_memory(self.registry.keep(fields))?,
+            desc.flags,
+        );
         Ok(component.id)
     }
 

@@ -1,15 +1,16 @@
 //! Recording: each command is checked in full, then written with copies of its values.
-//!
-//! In every call, values' data is null or a live value of its component.
-#![allow(clippy::missing_safety_doc, reason = "stated once above")]
 
-use super::{Command, Lane, Op};
+use super::action::Encoded;
+use super::command::Marks;
+use super::{Action, Bulk, Command, Lane};
 use crate::component::{ComponentId, Copying, Value, ValueFlags};
 use crate::diag::{Result, fault};
 use crate::memory::{Ref, copy_small};
+use crate::query::{Query, Selection};
 use crate::storage::Entity;
-use crate::types::{Form, Type};
-use core::ptr::{NonNull, null};
+use crate::types::{Form, Type, Words};
+use core::ops::Range;
+use core::ptr::{null, slice_from_raw_parts};
 
 /// The room that a value's data takes among commands, which are aligned to 8.
 #[inline(always)]
@@ -29,39 +30,28 @@ impl Lane {
         }
     }
 
-    /// Writes a command that is all in its header.
+    /// Checks an action's entity and values, and writes it. `has_placeholders` tells of its extra bytes.
+    ///
+    /// # Safety
+    /// The data of each value is null or a live value of its component, and so are a patch's bytes
+    /// part of one. A value with MOVE is raw after a success.
     #[inline(always)]
-    fn write_bare(&self, op: Op, entity: Entity, argument: u64) -> Result {
+    unsafe fn record(&self, action: Action<'_>, mut has_placeholders: bool) -> Result {
+        let Encoded { op, target, argument, values, extra } = action.encode();
         self.check_open()?;
-        self.check_target(entity)?;
-        let size = size_of::<Command>() as u32;
-        let command =
-            Command { op, has_placeholders: false, value_count: 0, size, entity, argument };
-        // SAFETY: the room was claimed for it.
-        self.claim(size as usize).map(|at| unsafe { at.write(command) })
-    }
-
-    /// Writes a command with values, and leaves `extra` bytes behind them for the caller.
-    #[inline(always)]
-    unsafe fn write(
-        &self,
-        op: Op,
-        entity: Entity,
-        argument: u64,
-        values: &[Value],
-        extra: usize,
-    ) -> Result<Ref<Command>> {
-        let fixed = (size_of::<Command>() + size_of_val(values) + extra).next_multiple_of(8);
-        let (mut size, mut has_placeholders) = (fixed as u64, false);
+        target.map_or(Ok(()), |entity| self.check_target(entity))?;
+        let unpadded = size_of::<Command>() + size_of_val(values) + extra.len();
+        let fixed = unpadded.next_multiple_of(8);
+        let mut size = fixed as u64;
         for value in values {
             let component = self.registry.check(value, 1)?;
             if !value.data.is_null() {
                 size += padded(component.size, component.align);
-                if component.has_handles() {
-                    // SAFETY: as the module says.
+                if component.has_handles() || component.fields().contents.blind {
+                    // SAFETY: the caller's promise.
                     has_placeholders |= unsafe { self.check_handles(value, 0..component.size) }?;
                 }
-            } else if !matches!(op, Op::Patch | Op::BulkRemove) {
+            } else {
                 // Whether the entity will have the component is not known until playback.
                 component.require_value(value.data)?;
             }
@@ -70,16 +60,16 @@ impl Lane {
             return Err(fault!(Limit, "a command holds at most 65,535 values and 2 GiB; split it"));
         };
         let at = self.claim(size as usize)?;
-        // SAFETY: the room was claimed for all that is written here; and as the module says.
+        // SAFETY: the room was claimed for all that is written here; and the caller's promise.
         unsafe {
-            at.write(Command {
-                op,
-                has_placeholders,
-                value_count,
-                size: size as u32,
-                entity,
-                argument,
-            });
+            let (marks, entity) =
+                (Marks::new(has_placeholders, fixed - unpadded), target.unwrap_or_default());
+            at.write(Command { op, marks, value_count, size: size as u32, entity, argument });
+            if extra.len() > 0 {
+                at.cast::<u8>()
+                    .add(unpadded - extra.len())
+                    .copy_from_nonoverlapping(extra.cast(), extra.len());
+            }
             let mut free = at.cast::<u8>().add(fixed);
             for (slot, value) in values.iter().enumerate() {
                 let component = self.registry.try_get(value.component).unwrap_unchecked();
@@ -105,51 +95,60 @@ impl Lane {
                 }
                 at.add(1).cast::<Value>().add(slot).write(copy);
             }
-            Ok(Ref::new(NonNull::new_unchecked(at)))
         }
+        Ok(())
     }
 
     /// Checks the placeholders in some bytes of a value, and tells whether there are any.
+    ///
+    /// # Safety
+    /// The value's data points to those bytes of a live value.
     #[inline(never)]
-    unsafe fn check_handles(&self, value: &Value, bytes: core::ops::Range<usize>) -> Result<bool> {
+    unsafe fn check_handles(&self, value: &Value, bytes: Range<usize>) -> Result<bool> {
         let mut found = Ok(false);
         let mut check = |placeholder| {
             found = found.and_then(|_| self.check_placeholder(Entity(placeholder)).map(|()| true));
         };
         let component = self.registry.known(value.component);
-        // SAFETY: as the module says.
-        unsafe { component.fields().each_placeholder(value.data, bytes, &mut check) };
+        // SAFETY: the caller's promise.
+        unsafe {
+            component.fields().each_placeholder(value.data, bytes.clone(), &mut check);
+            if component.fields().contents.blind && matches!(found, Ok(false)) {
+                let note = &mut |word| {
+                    found = found.map(|any| any || self.check_placeholder(Entity(word)).is_ok())
+                };
+                component.fields().each_word(value.data, bytes, Words::Suspects, note);
+            }
+        }
         found.map_err(|error| error.component(value.component))
     }
 
-    /// The one copy of [`Self::write`] for the commands that are not hot.
+    /// The one copy of [`Self::record`] for the commands that are not hot.
+    ///
+    /// # Safety
+    /// As [`Self::record`].
     #[inline(never)]
-    unsafe fn write_any(
-        &self,
-        op: Op,
-        entity: Entity,
-        argument: u64,
-        values: &[Value],
-        extra: usize,
-    ) -> Result<Ref<Command>> {
-        // SAFETY: as the module says.
-        unsafe { self.write(op, entity, argument, values, extra) }
+    unsafe fn record_any(&self, action: Action<'_>, has_placeholders: bool) -> Result {
+        // SAFETY: the caller's promise.
+        unsafe { self.record(action, has_placeholders) }
     }
 
     /// Records a spawn, or with a `source` an instantiation, and returns its placeholder.
+    ///
+    /// # Safety
+    /// As [`Self::record`].
     #[inline]
     pub unsafe fn spawn(&self, source: Option<Entity>, values: &[Value]) -> Result<Entity> {
         self.check_open()?;
         self.registry.check_distinct(values, &[])?;
         let placeholder = self.next_placeholder()?;
-        // SAFETY: as the module says.
+        // SAFETY: the caller's promise.
         unsafe {
             if let Some(source) = source {
                 source.check_mortal()?;
-                self.check_target(source)?;
-                self.write_any(Op::Instantiate, source, placeholder.0, values, 0)?;
+                self.record_any(Action::Instantiate { source, placeholder, values }, false)?;
             } else {
-                self.write(Op::Spawn, Entity::NONE, placeholder.0, values, 0)?;
+                self.record(Action::Spawn { placeholder, values }, false)?;
             }
         }
         self.spend();
@@ -159,44 +158,43 @@ impl Lane {
     #[inline]
     pub fn destroy(&self, entity: Entity) -> Result {
         entity.check_mortal()?;
-        self.write_bare(Op::Destroy, entity, 0)
+        // SAFETY: it has no value.
+        unsafe { self.record(Action::Destroy(entity), false) }
     }
 
+    /// # Safety
+    /// As [`Self::record`].
     #[inline]
     pub unsafe fn add(&self, entity: Entity, value: Value) -> Result {
-        self.check_open()?;
-        self.check_target(entity)?;
-        // SAFETY: as the module says.
-        unsafe { self.write(Op::Add, entity, 0, &[value], 0) }.map(drop)
+        // SAFETY: the caller's promise.
+        unsafe { self.record(Action::Add(entity, &value), false) }
     }
 
+    /// # Safety
+    /// As [`Self::record`].
     pub unsafe fn set(&self, entity: Entity, value: Value) -> Result {
-        self.check_open()?;
-        self.check_target(entity)?;
-        // SAFETY: as the module says.
-        unsafe { self.write_any(Op::Set, entity, 0, &[value], 0) }.map(drop)
+        // SAFETY: the caller's promise.
+        unsafe { self.record_any(Action::Set(entity, &value), false) }
     }
 
     #[inline]
     pub fn remove(&self, entity: Entity, component: ComponentId) -> Result {
         self.registry.get(component)?;
-        self.write_bare(Op::Remove, entity, component.0.into())
+        // SAFETY: it has no value.
+        unsafe { self.record(Action::Remove(entity, component), false) }
     }
 
+    /// # Safety
+    /// As [`Self::record`].
     pub unsafe fn edit(&self, entity: Entity, add: &[Value], remove: &[ComponentId]) -> Result {
         self.check_open()?;
-        self.check_target(entity)?;
         self.registry.check_distinct(add, remove)?;
-        // SAFETY: as the module says; the extra bytes were claimed for the ids.
-        unsafe {
-            let command =
-                self.write_any(Op::Edit, entity, remove.len() as u64, add, size_of_val(remove))?;
-            command.extra::<ComponentId>().copy_from_nonoverlapping(remove.as_ptr(), remove.len());
-        }
-        Ok(())
+        // SAFETY: the caller's promise.
+        unsafe { self.record_any(Action::Edit { entity, add, remove }, false) }
     }
 
-    /// `bytes` is good for `size` bytes.
+    /// # Safety
+    /// `bytes` is null, or good for `size` bytes.
     pub unsafe fn patch(
         &self,
         entity: Entity,
@@ -206,7 +204,6 @@ impl Lane {
         bytes: *const u8,
     ) -> Result {
         self.check_open()?;
-        self.check_target(entity)?;
         let component = self.registry.get(id)?;
         if component.is_shared() {
             return Err(fault!(InvalidArgument, "a shared value cannot be patched; record a set")
@@ -232,54 +229,54 @@ impl Lane {
                 fault!(InvalidArgument, "bytes is NULL; pass the bytes to write").component(id)
             );
         }
-        // SAFETY: the caller's promise; the extra bytes were claimed for the copy.
+        let patch = Action::Patch {
+            entity,
+            component: id,
+            offset: offset as u32,
+            bytes: slice_from_raw_parts(bytes, size),
+        };
+        // SAFETY: the caller's promise.
         unsafe {
-            let has_placeholders =
-                self.check_handles(&Value::new(id, bytes), offset..offset + size)?;
-            let argument = offset as u64 | (size as u64) << 32;
-            let command =
-                self.write_any(Op::Patch, entity, argument, &[Value::new(id, null())], size)?;
-            let copy = command.extra::<u8>();
-            if size > 0 {
-                copy.copy_from_nonoverlapping(bytes, size);
-            }
-            command.as_ptr().add(1).cast::<Value>().write(Value::new(id, copy));
-            (*command.as_ptr()).has_placeholders = has_placeholders;
+            self.record_any(
+                patch,
+                self.check_handles(&Value::new(id, bytes), offset..offset + size)?,
+            )
         }
-        Ok(())
     }
 
     pub fn enable(&self, entity: Entity, component: ComponentId, enabled: bool) -> Result {
         self.registry.get(component)?.require_enableable()?;
-        self.write_bare(Op::Enable, entity, u64::from(component.0) | u64::from(enabled) << 32)
+        // SAFETY: it has no value.
+        unsafe { self.record(Action::Enable(entity, component, enabled), false) }
     }
 
+    /// # Safety
+    /// As [`Self::record`].
     pub unsafe fn send(&self, event: Value) -> Result {
-        self.check_open()?;
-        // SAFETY: as the module says.
-        unsafe { self.write_any(Op::Send, Entity::NONE, 0, &[event], 0) }.map(drop)
+        // SAFETY: the caller's promise.
+        unsafe { self.record_any(Action::Send(&event), false) }
     }
 
-    /// Records a change to what a query matches. On success the command owns `selection`.
-    pub(crate) unsafe fn bulk(
-        &self,
-        op: Op,
-        selection: [*const (); 2],
-        value: Option<Value>,
-    ) -> Result {
-        self.check_open()?;
-        let argument = value.map_or(0, |value| value.component.0.into());
-        // SAFETY: as the module says; the extra bytes were claimed for the pointers.
-        unsafe {
-            let command = self.write_any(
-                op,
-                Entity::NONE,
-                argument,
-                value.as_slice(),
-                size_of_val(&selection),
-            )?;
-            command.extra::<[*const (); 2]>().write(selection);
+    /// Records a change to what a query matches at playback. On success the command holds the
+    /// query, and its present filters.
+    ///
+    /// # Safety
+    /// As [`Self::record`].
+    pub unsafe fn bulk(&self, query: Ref<Query>, bulk: Bulk) -> Result {
+        query.world.require(self.buffer.world)?;
+        if self.is_workers() {
+            return Err(fault!(
+                InvalidArgument,
+                "a job's lane takes no bulk command; record it on the buffer"
+            ));
         }
+        if let Bulk::Remove(component) = bulk {
+            self.registry.get(component)?;
+        }
+        let (selection, (kind, values)) = (Selection::of(query), bulk.split());
+        // SAFETY: the caller's promise.
+        unsafe { self.record_any(Action::Bulk(&selection, kind, values), false) }?;
+        selection.retain();
         self.owning.set(true);
         Ok(())
     }

@@ -4,7 +4,8 @@ use super::{Reason, Step};
 use crate::diag::{Result, c_str, fault};
 use crate::jobs::{Cleanup, JobFlags, Tally};
 use crate::memory::{Alloc, Grow, Links, List, Name, Part, Ref, Vec};
-use crate::query::{Query, ViewFn};
+use crate::query::Query;
+use crate::view::ViewFn;
 use core::cell::Cell;
 use core::ffi::{CStr, c_char, c_void};
 

@@ -5,8 +5,8 @@
 //! chunks with one id and equal stamps hold the same rows, whichever timeline each is from.
 
 use crate::diag::Result;
-use crate::memory::{Alloc, Grow, Ref, Vec};
-use crate::storage::{Chunk, Home, Storage};
+use crate::memory::{Alloc, Grow, Part, Ref, Vec};
+use crate::storage::{Chunk, Home, Tables};
 use core::sync::atomic::Ordering::Relaxed;
 
 /// The stamp of a column that holds no values yet.
@@ -15,68 +15,88 @@ const RAW: u64 = u64::MAX;
 pub type Chunks = Vec<Option<Ref<Chunk>>>;
 
 pub struct Mirror {
+    /// The ids at which the two tables may differ.
+    pub touched: Vec<u32>,
     /// The chunks that the target needs, by id, and whether each is the heir of the one there.
     made: Vec<(usize, Ref<Chunk>, bool)>,
 }
 
 impl Mirror {
     pub fn new(alloc: Alloc) -> Self {
-        Self { made: Vec::new_in(alloc) }
+        Self { touched: Vec::new_in(alloc), made: Vec::new_in(alloc) }
     }
 
-    /// Makes a chunk for each id where the target's will not do.
+    /// Finds the ids that were touched from a period on, and gives the target a chunk that will do for
+    /// each. One of the same archetype only grows, and so stays linked.
     pub fn reserve(
         &mut self,
-        storage: &Storage,
-        target: &dyn Fn(usize) -> Option<Ref<Chunk>>,
-        source: &Chunks,
+        tables: &Tables,
+        [target, source]: [&Part<Chunks>; 2],
+        since: u64,
         home: Home,
     ) -> Result {
-        for (id, chunk) in source.iter().enumerate().filter_map(|(id, chunk)| Some((id, (*chunk)?)))
-        {
-            let old = target(id).filter(|old| old.capacity() >= chunk.rows());
-            if old.is_none_or(|old| old.archetype != chunk.archetype) {
-                self.made.room(1)?;
-                let (capacity, donor) =
-                    (old.unwrap_or(chunk).capacity(), old.map(|old| old.archetype.lasting()));
-                self.made.put((
-                    id,
-                    storage.new_chunk(chunk.archetype, capacity, home, donor)?,
-                    old.is_some(),
-                ));
+        // Past the last chunk of both, ids are only left over.
+        let len = |table: &Part<Chunks>| {
+            table.read().iter().rposition(Option::is_some).map_or(0, |last| last + 1)
+        };
+        let end = len(target).max(len(source));
+        self.touched.clear();
+        self.touched.room(end)?;
+        tables.chunks.each_touched(since, end, |id| {
+            self.touched.put(id as u32);
+            let [old, new] = [target, source].map(|table| table.read().get(id).copied().flatten());
+            let Some(new) = new else { return Ok(()) };
+            match old {
+                Some(old) if old.archetype == new.archetype && old.capacity() >= new.rows() => {
+                    Ok(())
+                }
+                Some(old) if old.archetype == new.archetype => tables.resize(old, new.capacity()),
+                _ => {
+                    let most =
+                        if new.archetype.has_singletons() { 1 } else { new.archetype.capacity };
+                    let donor = old.filter(|old| (new.rows()..=most).contains(&old.capacity()));
+                    let (capacity, archetype) =
+                        (donor.unwrap_or(new).capacity(), donor.map(|old| old.archetype));
+                    self.made.room(1)?;
+                    let made =
+                        tables.new_chunk(new.archetype, capacity, home, archetype.as_deref())?;
+                    self.made.put((id, made, donor.is_some()));
+                    Ok(())
+                }
             }
-        }
-        Ok(())
+        })
     }
 
-    pub fn abandon(&mut self, storage: &Storage) {
+    pub fn abandon(&mut self, tables: &Tables) {
         while let Some((_, chunk, _)) = self.made.pop() {
             // SAFETY: it has no rows, and only this list knew of it.
-            unsafe { storage.free_chunk(chunk) };
+            unsafe { tables.free_chunk(chunk) };
         }
     }
 
     /// # Safety
-    /// [`Self::reserve`] succeeded for these tables, the target has room for the source's ids, its
-    /// chunks are in no list, and every component in the source can be copied.
-    pub unsafe fn commit(&mut self, storage: &Storage, target: &mut Chunks, source: &Chunks) {
-        (target.len()..source.len()).for_each(|_| target.put(None));
+    /// [`Self::reserve`] succeeded for these tables, and the target has room for the source's ids. Its
+    /// chunks that the source lacks, or has with another archetype, are in no list. Every component in
+    /// the source can be copied.
+    pub unsafe fn commit(&mut self, tables: &Tables, target: &mut Chunks, source: &Chunks) {
+        let end = self.touched.last().map_or(0, |&last| last as usize + 1);
+        (target.len()..end).for_each(|_| target.put(None));
         // SAFETY: the caller's promise; a chunk that leaves the table is referred to no more.
         unsafe {
             while let Some((id, chunk, inherits)) = self.made.pop() {
                 match target[id].replace(chunk) {
-                    Some(old) if inherits => storage.adopt(chunk, old, RAW),
-                    Some(old) => storage.drop_chunk(old),
+                    Some(old) if inherits => tables.adopt(chunk, old, RAW),
+                    Some(old) => tables.drop_chunk(old),
                     None => (),
                 }
                 chunk.id.set(id as u32);
             }
-            for (id, slot) in target.iter_mut().enumerate() {
-                match (*slot, source.get(id).copied().flatten()) {
+            for id in self.touched.iter().map(|&id| id as usize) {
+                match (target[id], source.get(id).copied().flatten()) {
                     (Some(to), Some(from)) => copy_chunk(to, from),
                     (Some(old), None) => {
-                        storage.drop_chunk(old);
-                        *slot = None;
+                        target[id] = None;
+                        tables.drop_chunk(old);
                     }
                     (None, _) => (),
                 }
@@ -89,15 +109,15 @@ impl Mirror {
 /// The chunks are of one archetype, and `to` has room for the rows of `from`.
 unsafe fn copy_chunk(to: Ref<Chunk>, from: Ref<Chunk>) {
     let (rows, old_rows) = (from.rows(), to.len.replace(from.rows()));
-    let moved = to.moved.replace(from.moved.get()) != from.moved.get();
+    let moved = to.moved.load(Relaxed) != from.moved.load(Relaxed);
+    to.moved.store(from.moved.load(Relaxed), Relaxed);
     to.arrived.set(from.arrived.get());
     // SAFETY: the caller's promise; a column that is not marked as raw holds its old rows' values.
     unsafe {
         if moved {
             to.entities().copy_from_nonoverlapping(from.entities(), rows as usize);
         }
-        for (at, member) in from.archetype.members.iter().enumerate() {
-            let (new, old) = (from.column(at), to.column(at));
+        for ((member, new), (_, old)) in from.columns().zip(to.columns()) {
             let (written, toggled) = (old.written.load(Relaxed), old.toggled.load(Relaxed));
             let rewritten = moved || written != new.written.load(Relaxed);
             if member.component.stride() > 0 && rewritten {

@@ -1,20 +1,22 @@
-//! Snapshots: a copy of the index and of every chunk under its id, and the order of things.
+//! Snapshots: a copy of the index, of the sides and of every chunk under its id, and their arrangement.
 //!
 //! Its chunks keep their archetypes from being dropped, and it holds its shared values. Both
 //! directions reserve all memory first, so a failure leaves the world and the snapshot as they were.
 #![allow(unsafe_code)]
 
+mod arrangement;
 mod mirror;
 
+use crate::access::WorldId;
 use crate::diag::{Result, fault};
-use crate::memory::{Alloc, Grow, Links, Part, Ref, Vec};
-use crate::storage::{Home, Index, Partition, SharedValue, Storage};
+use crate::memory::{Alloc, Links, Part, Ref, Vec};
+use crate::storage::{Chunk, Home, Index, Sides, Storage};
+use arrangement::{Arrangement, room_for};
 use core::cell::Cell;
 use mirror::{Chunks, Mirror};
 
 pub struct Snapshot {
-    /// The world, which this layer does not know.
-    pub owner: *const (),
+    pub world: WorldId,
     pub links: Links<Snapshot>,
     /// It is being captured, restored or emptied, so a listener or a hook must not free it.
     pub busy: Cell<bool>,
@@ -22,204 +24,149 @@ pub struct Snapshot {
 }
 
 pub struct Content {
-    captured: bool,
     index: Index,
-    chunks: Chunks,
-    /// For each live partition, oldest first: how many chunks it has, then their ids.
-    layout: Vec<u32>,
-    /// Those partitions' shared values, one after the other.
-    values: Vec<Ref<SharedValue>>,
-    /// Each component's values in use, in order, and held.
-    used: Vec<Ref<SharedValue>>,
+    sides: Sides,
+    pub chunks: Part<Chunks>,
+    arrangement: Arrangement,
+    /// The world's chunks were as these are when this period began.
+    equal_at: u64,
     mirror: Mirror,
-    /// While restoring: the partitions of the layout, then those that were live before.
-    partitions: Vec<Ref<Partition>>,
-}
-
-/// Each partition's chunk ids.
-fn partitions_in(mut layout: &[u32]) -> impl Iterator<Item = &[u32]> {
-    core::iter::from_fn(move || {
-        let (&count, rest) = layout.split_first()?;
-        let ids;
-        (ids, layout) = rest.split_at(count as usize);
-        Some(ids)
-    })
-}
-
-fn used_values(storage: &Storage) -> impl Iterator<Item = Ref<SharedValue>> {
-    storage.shared_stores().flat_map(|store| store.used.iter(|value| &value.links))
-}
-
-/// Makes room for `len` items in place of those that are there.
-fn room_for<T>(items: &mut Vec<T>, len: usize) -> Result {
-    items.room(len.saturating_sub(items.len()))
 }
 
 impl Snapshot {
+    pub fn new(alloc: Alloc, world: WorldId) -> Self {
+        let content = Content {
+            index: Index::new(alloc),
+            sides: Sides::new(alloc),
+            chunks: Part::new(Vec::new_in(alloc)),
+            arrangement: Arrangement::new(alloc),
+            equal_at: 0,
+            mirror: Mirror::new(alloc),
+        };
+        Self { world, links: Links::default(), busy: Cell::new(false), content: Part::new(content) }
+    }
+
     pub fn while_busy<T>(&self, call: impl FnOnce() -> T) -> T {
         self.busy.set(true);
         let result = call();
         self.busy.set(false);
         result
     }
-
-    pub fn new(alloc: Alloc, owner: *const ()) -> Self {
-        let content = Content {
-            captured: false,
-            index: Index::new(alloc),
-            chunks: Vec::new_in(alloc),
-            layout: Vec::new_in(alloc),
-            values: Vec::new_in(alloc),
-            used: Vec::new_in(alloc),
-            mirror: Mirror::new(alloc),
-            partitions: Vec::new_in(alloc),
-        };
-        Self { owner, links: Links::default(), busy: Cell::new(false), content: Part::new(content) }
-    }
 }
 
 impl Content {
-    pub fn chunks(&self) -> &[Option<Ref<crate::storage::Chunk>>] {
-        &self.chunks
-    }
-
     pub fn capture(&mut self, storage: &Storage) -> Result {
-        self.reserve_capture(storage).inspect_err(|_| self.mirror.abandon(storage))?;
+        let tables = &storage.tables;
+        self.reserve_capture(storage).inspect_err(|_| self.mirror.abandon(tables))?;
         self.index.mirror(&storage.index.read());
+        self.sides.iter().for_each(|side| side.mirror(&storage.sides));
         // SAFETY: the memory was reserved, and every component was found to be copyable.
-        unsafe { self.mirror.commit(storage, &mut self.chunks, &storage.chunks.read()) };
-        self.release_values(storage);
-        used_values(storage).for_each(|value| self.used.put(value.retain()));
-        self.layout.clear();
-        self.values.clear();
-        for partition in storage.live_partitions() {
-            let count_at = self.layout.len();
-            self.layout.put(0);
-            partition.iter().for_each(|chunk| self.layout.put(chunk.id.get()));
-            self.layout[count_at] = (self.layout.len() - count_at - 1) as u32;
-            partition.values.iter().for_each(|link| self.values.put(link.value()));
+        unsafe {
+            self.mirror.commit(tables, &mut self.chunks.write(), &tables.chunks.by_id.read())
+        };
+        if !self.arrangement.is_current(tables) {
+            self.arrangement.capture(tables);
         }
-        self.captured = true;
-        storage.tick();
+        self.equal_at = tables.chunks.next_period();
+        storage.clock.tick();
         Ok(())
     }
 
     fn reserve_capture(&mut self, storage: &Storage) -> Result {
-        let (chunks, mut partitions, mut values) = (storage.chunks.read(), 0, 0);
-        for partition in storage.live_partitions() {
-            if let Some(id) = partition.archetype().uncopyable {
-                let entity =
-                    partition.chunks.first().map(|chunk| chunk.handles()[0]).unwrap_or_default();
-                let text = fault!(
-                    NotCopyable,
-                    "it has a destroy hook and no copy hook; add one, or keep it out of this world"
-                );
-                return Err(text.entity(entity).component(id));
-            }
-            partitions += 1;
-            values += partition.values.len();
+        let tables = &storage.tables;
+        if !self.arrangement.is_current(tables) {
+            self.arrangement.reserve_capture(tables)?;
         }
-        room_for(&mut self.layout, partitions + chunks.len())?;
-        room_for(&mut self.values, values)?;
-        room_for(&mut self.used, used_values(storage).count())?;
-        room_for(&mut self.chunks, chunks.len())?;
+        room_for(&mut self.chunks.write(), tables.chunks.by_id.read().len())?;
         self.index.reserve_like(&storage.index.read())?;
+        self.sides.iter().try_for_each(|side| side.reserve_like(&storage.sides))?;
         self.mirror.reserve(
-            storage,
-            &|id| self.chunks.get(id).copied().flatten(),
-            &chunks,
+            tables,
+            [&self.chunks, &tables.chunks.by_id],
+            self.equal_at,
             Home::Snapshot,
         )
     }
 
-    pub fn restore(&mut self, storage: &Storage) -> Result {
-        if !self.captured {
+    /// # Safety
+    /// No iteration, job or change is under way.
+    pub unsafe fn restore(&mut self, storage: &Storage) -> Result {
+        if self.arrangement.number.is_none() {
             return Err(fault!(InvalidArgument, "the snapshot holds nothing; capture it first"));
         }
         let reserved = self.reserve_restore(storage);
         match reserved {
-            Ok(()) => self.commit_restore(storage),
-            Err(_) => self.mirror.abandon(storage),
+            // SAFETY: the caller's promise, and the memory was reserved.
+            Ok(()) => unsafe { self.commit_restore(storage) },
+            Err(_) => self.mirror.abandon(&storage.tables),
         }
-        while let Some(partition) = self.partitions.pop() {
-            partition.planned.set(false);
-            if reserved.is_ok() {
-                storage.renew_promise(&partition);
-            }
-            storage.settle(partition);
-        }
+        self.arrangement.release_partitions(&storage.tables);
         reserved
     }
 
     fn reserve_restore(&mut self, storage: &Storage) -> Result {
-        self.partitions
-            .room(partitions_in(&self.layout).count() + storage.live_partitions().count())?;
-        let mut values = &self.values[..];
-        for ids in partitions_in(&self.layout) {
-            let archetype =
-                self.chunks[ids[0] as usize].expect("the layout names captured chunks").archetype;
-            let partition = storage.open_partition(archetype, &|at| values[at])?;
-            values = &values[archetype.shared.len()..];
-            partition.planned.set(true);
-            self.partitions.put(partition);
+        let tables = &storage.tables;
+        if !self.arrangement.is_current(tables) {
+            self.arrangement.reserve_restore(tables, &self.chunks.read())?;
         }
-        storage.reserve_ids(self.chunks.len())?;
         storage.index.write().reserve_like(&self.index)?;
+        storage.sides.iter().try_for_each(|side| side.reserve_like(&self.sides))?;
         self.mirror.reserve(
-            storage,
-            &|id| storage.chunks.read().get(id).copied().flatten(),
-            &self.chunks,
+            tables,
+            [&tables.chunks.by_id, &self.chunks],
+            self.equal_at,
             Home::World,
         )
     }
 
-    fn commit_restore(&mut self, storage: &Storage) {
-        for partition in storage.live_partitions() {
-            storage.deaden(partition);
-            if !partition.planned.replace(true) {
-                self.partitions.put(partition);
-            }
+    /// # Safety
+    /// As [`Self::restore`], and [`Self::reserve_restore`] has just succeeded.
+    unsafe fn commit_restore(&mut self, storage: &Storage) {
+        let (tables, rearranges) = (&storage.tables, !self.arrangement.is_current(&storage.tables));
+        if rearranges {
+            self.arrangement.unlink_all(tables);
         }
         storage.index.write().mirror(&self.index);
-        // SAFETY: the memory was reserved, no chunk is linked, and what was captured can be copied.
-        unsafe { self.mirror.commit(storage, &mut storage.chunks.write(), &self.chunks) };
-        storage.collect_ids();
-        let chunks = storage.chunks.read();
-        for (ids, &partition) in partitions_in(&self.layout).zip(self.partitions.iter()) {
-            ids.iter()
-                .filter_map(|&id| chunks[id as usize])
-                .for_each(|chunk| storage.link_chunk(partition, chunk, None));
+        storage.sides.iter().for_each(|side| side.mirror(&self.sides));
+        // SAFETY: the memory was reserved, and what was captured can be copied. Either no chunk is
+        // linked, or each has its twin under its id.
+        unsafe {
+            self.mirror.commit(tables, &mut tables.chunks.by_id.write(), &self.chunks.read())
+        };
+        if rearranges {
+            self.arrangement.link_all(tables);
         }
-        for &value in self.used.iter() {
-            value.store.used.remove(value, |value| &value.links);
-            value.store.used.push(value, |value| &value.links);
-        }
-        storage.tick();
-        storage.restored_at.set(storage.now());
-        if storage.promised.get() > 0 {
+        // Other snapshots must look at what this one has put back.
+        self.mirror.touched.iter().for_each(|&id| tables.chunks.touch(id));
+        if let promised @ 1.. = tables.partitions.promised.get() {
+            let chunks =
+                self.mirror.touched.iter().filter_map(|&id| tables.chunks.get(id as usize));
+            chunks.for_each(|chunk| tables.renew_promise(&chunk.partition()));
             // More slots may be in use than when they were promised. Without the memory, spawns ask again.
-            let _ = storage.index.write().reserve(storage.promised.get().saturating_add(1));
+            let _ = storage.index.write().reserve(promised.saturating_add(1));
         }
+        self.equal_at = tables.chunks.next_period();
+        storage.clock.tick();
+        storage.clock.restored_at.set(storage.clock.now());
     }
 
-    fn release_values(&mut self, storage: &Storage) {
-        while let Some(value) = self.used.pop() {
-            storage.release_value(value);
-        }
-    }
-
-    /// Gives up all that it holds, before the snapshot is freed.
+    /// Gives up all that it holds, the singletons last, before the snapshot is freed.
     pub fn clear(&mut self, storage: &Storage) {
         for singletons in [false, true] {
-            let due = |chunk: &mut Ref<crate::storage::Chunk>| {
-                chunk.archetype.has_singletons() == singletons
-            };
+            let due = |chunk: &mut Ref<Chunk>| chunk.archetype.has_singletons() == singletons;
+            let mut chunks = self.chunks.write();
             // SAFETY: only this table refers to the snapshot's chunks.
-            self.chunks
+            chunks
                 .iter_mut()
                 .filter_map(|slot| slot.take_if(due))
-                .for_each(|chunk| unsafe { storage.drop_chunk(chunk) });
-            self.release_values(storage);
+                .for_each(|chunk| unsafe { storage.tables.drop_chunk(chunk) });
+            self.arrangement.release_values(&storage.tables);
         }
+    }
+
+    /// Whether its own index is whole, and its values are still held.
+    pub fn is_consistent(&self) -> bool {
+        self.arrangement.number.is_none()
+            || self.index.is_consistent() && self.arrangement.is_consistent()
     }
 }

@@ -1,81 +1,32 @@
-//! Archetypes, and the tables that find them and their columns.
+//! An archetype: a set of components, and how its rows are laid out. It is one block of memory, with
+//! its arrays behind it.
 
-use super::{Partition, Storage, Store};
-use crate::component::{
-    Component, ComponentId, Copying, MAX_COLUMNS, Moment, Observers, Registry, too_many_columns,
-};
-use crate::diag::Result;
-use crate::memory::{Alloc, Grow, INLINE_BYTES, List, Purpose, Ref, Spread, Vec, copy_small, mix};
+use super::lookup::Lookup;
+use super::{ArchetypeKey, Chunk, Entry, Partition, Store};
+use crate::component::{Component, ComponentId, Copying, Moment, Observers};
+use crate::diag::{Error, Result};
+use crate::memory::{Classes, INLINE_BYTES, List, Ref, Slice, copy_small, mix, sort};
+use core::alloc::Layout;
 use core::cell::Cell;
 use core::cmp::Ordering;
+use core::ptr::NonNull;
 
-/// The column of an unused entry.
-const EMPTY: u16 = u16::MAX;
+/// A chunk has fewer rows where one column of it would be this large. A last chunk grows by copying,
+/// and this bounds what one spawn pays for that.
+const LARGE_COLUMN_BYTES: usize = 8 << 20;
 
-/// What one lookup by id tells about a column.
-#[repr(C, align(16))]
-#[derive(Default)]
-pub struct Entry {
-    id: ComponentId,
-    pub stride: u32,
-    pub column: u16,
-    pub shared: bool,
-    /// Whether a caller's value can go into a new row as bytes, with no hook and no check.
-    pub fills_as_bytes: Cell<bool>,
-    /// Whether it can go over a live value in that way: it has a size, and no listener hears of it.
-    pub sets_as_bytes: Cell<bool>,
-}
-
-impl Entry {
-    /// Decides which quick paths are open to the column.
-    pub(super) fn choose_paths(&self, component: &Component) {
-        let is_bytes =
-            component.copying == Copying::Bytes && !self.shared && !component.has_handles();
-        self.fills_as_bytes.set(is_bytes);
-        self.sets_as_bytes.set(is_bytes && self.stride > 0 && !component.observers.watch_writes());
-    }
-}
-
-/// An open-addressed table that is at most half full. Ids are small and dense, so they are their
-/// own hash. An unused entry has an id whose place is elsewhere, so a hit takes one comparison.
-#[derive(Clone, Copy)]
-#[repr(C)]
-pub(super) struct Lookup {
-    entries: *const Entry,
-    /// In bytes.
-    mask: usize,
-}
-
-impl Lookup {
-    #[inline(always)]
-    pub(super) fn find(&self, id: ComponentId) -> Option<&Entry> {
-        if let Some(home) = self.find_at_home(id) {
-            return Some(home);
-        }
-        let mut taken = (0..)
-            .map(|step| self.entry(id.index().wrapping_add(step)))
-            .take_while(|entry| entry.column != EMPTY);
-        taken.find(|entry| entry.id == id)
-    }
-
-    /// Finds a component unless another has taken its place, which is rare.
-    #[inline(always)]
-    pub(super) fn find_at_home(&self, id: ComponentId) -> Option<&Entry> {
-        Some(self.entry(id.index())).filter(|home| home.id == id)
-    }
-
-    #[inline(always)]
-    fn entry(&self, at: usize) -> &Entry {
-        // SAFETY: the mask keeps it within the table, which lives as long as its archetype.
-        unsafe { &*self.entries.byte_add(at.wrapping_mul(size_of::<Entry>()) & self.mask) }
-    }
-}
-
-#[derive(Clone, Copy)]
 pub struct Member {
     pub id: ComponentId,
+    /// The archetype's place in the store's list.
+    pub(super) place: Cell<u32>,
     pub component: Ref<Component>,
     pub store: Ref<Store>,
+}
+
+impl Member {
+    pub fn place(&self) -> usize {
+        self.place.get() as usize
+    }
 }
 
 /// A column that has a value for each row.
@@ -101,6 +52,8 @@ impl Stored {
         }
     }
 
+    /// # Safety
+    /// As [`Component::relocate`].
     #[cold]
     unsafe fn relocate_by_hook(component: &Component, to: *mut u8, from: *mut u8, count: usize) {
         // SAFETY: the caller's promise.
@@ -123,58 +76,140 @@ impl Stored {
 pub struct Archetype {
     /// Those that have rows, oldest first.
     pub partitions: List<Partition>,
-    /// The only partition, where no component is shared.
+    /// The only partition, where no component is shared. In any case it stands for the archetype
+    /// among the idle ones.
     pub(super) own: Partition,
     pub(super) lookup: Lookup,
     pub observers: Observers,
-    /// By id. A component's position here is its column.
-    pub members: Vec<Member>,
-    pub stored: Vec<Stored>,
-    /// The columns that have enabled bits, and those that are shared.
-    pub masked: Vec<u16>,
-    pub shared: Vec<u16>,
     /// No column has hooks or values over [`INLINE_BYTES`]: a row moves without a call.
-    pub lean: bool,
+    pub moves_inline: bool,
+    /// The rows in a full chunk.
+    pub capacity: u32,
+    /// By id. A component's position here is its column. A tag and a shared component have one too,
+    /// with a stride of 0, so one lookup serves all three kinds.
+    pub members: Slice<Member>,
+    /// Those without hooks, and then the others by name.
+    pub stored: Slice<Stored>,
+    /// The columns that have enabled bits, and those that are shared.
+    pub masked: Slice<u16>,
+    pub shared: Slice<u16>,
     /// The bytes of one row, its handle among them.
     pub row_bytes: usize,
     /// The first component that cannot be copied.
     pub uncopyable: Option<ComponentId>,
+    /// A hash of its components' ids.
     pub hash: u64,
     /// A hash of its components' names. Where two differ, they are in the canonical order.
     pub rank: u64,
+    pub key: ArchetypeKey,
     /// Chunks that exist, spare ones and snapshots' too. Only an archetype with none is dropped.
     pub(super) chunk_count: Cell<usize>,
-    /// What `lookup` points to.
-    _entries: Vec<Entry>,
+    /// Of the whole block.
+    pub(super) layout: Layout,
 }
 
-impl Spread for Ref<Archetype> {
-    fn spread(&self) -> u64 {
-        self.hash
-    }
-}
-
-/// Leads to the archetype that differs from `from` by one component.
-#[derive(Clone, Copy)]
-pub struct Edge {
-    pub from: Ref<Archetype>,
-    pub component: ComponentId,
-    pub to: Ref<Archetype>,
-}
-
-impl Edge {
-    fn key(from: &Archetype, component: ComponentId) -> u64 {
-        mix(from.hash ^ u64::from(component.0))
-    }
-}
-
-impl Spread for Edge {
-    fn spread(&self) -> u64 {
-        Self::key(&self.from, self.component)
+/// Writes items to the next free place of a block, which is aligned for them, and moves that on.
+///
+/// # Safety
+/// The block has room for the items, and outlives the result.
+unsafe fn append<T>(free: &mut NonNull<u8>, items: impl Iterator<Item = T>) -> Slice<T> {
+    let first = free.cast::<T>();
+    // SAFETY: the caller's promise.
+    unsafe {
+        let len = items
+            .enumerate()
+            .map(|(at, item)| first.add(at).write(item))
+            .fold(0, |len, ()| len + 1);
+        *free = first.add(len).cast();
+        Ref::new(NonNull::slice_from_raw_parts(first, len))
     }
 }
 
 impl Archetype {
+    /// Makes the archetype of these sorted ids, which is in no table yet. `store_of` gives each one's
+    /// store, and `capacity` is the world's.
+    pub(super) fn create(
+        pool: &Classes,
+        ids: &[ComponentId],
+        store_of: &dyn Fn(ComponentId) -> Ref<Store>,
+        (key, capacity): (ArchetypeKey, u32),
+    ) -> Result<Ref<Self>> {
+        let entries = Lookup::size_for(ids);
+        let own_bytes = |component: &Component| {
+            let has_index = component.is_enableable() || component.is_shared();
+            usize::from(component.stride() > 0) * size_of::<Stored>()
+                + usize::from(has_index) * size_of::<u16>()
+        };
+        let arrays: usize =
+            ids.iter().map(|&id| size_of::<Member>() + own_bytes(&store_of(id).component)).sum();
+        let size = size_of::<Self>() + entries * size_of::<Entry>() + arrays;
+        let layout =
+            Layout::from_size_align(size, align_of::<Self>()).map_err(|_| Error::OUT_OF_MEMORY)?;
+        let block = pool.take(layout)?.cast::<Self>();
+        // SAFETY: the block has room for all of these, which come in order of falling alignment.
+        unsafe {
+            let table = block.add(1).cast::<Entry>();
+            let free = &mut table.add(entries).cast();
+            let member = |&id| Member {
+                id,
+                place: Cell::new(0),
+                component: store_of(id).component,
+                store: store_of(id),
+            };
+            let members = append(free, ids.iter().map(member));
+            let columns = || (0..).zip(members.iter().map(|member| member.component));
+            let stored =
+                columns().filter(|(_, own)| own.stride() > 0).map(|(column, own)| Stored {
+                    column,
+                    size: own.size as u32,
+                    hooks: (own.copying != Copying::Bytes).then_some(own),
+                });
+            let stored = append(free, stored);
+            // Hooks may record commands, so the order in which they run follows from names too.
+            sort(&mut *stored.as_ptr(), &|a, b| {
+                let [a, b] =
+                    [a, b].map(|own| own.hooks.as_ref().map(|component| component.name.bytes()));
+                a < b
+            });
+            let largest = stored.iter().map(|stored| stored.size as usize).max().unwrap_or(1);
+            let observers = Observers::default();
+            for ((_, own), moment) in
+                columns().flat_map(|column| [(column, Moment::Add), (column, Moment::Remove)])
+            {
+                observers.adjust(moment, own.observers.count(moment).cast_signed());
+            }
+            block.write(Self {
+                partitions: List::default(),
+                own: Partition::new(Ref::new(block), 0),
+                lookup: Lookup::new(table.as_ptr(), entries, &members),
+                observers,
+                moves_inline: largest <= INLINE_BYTES
+                    && stored.iter().all(|stored| stored.hooks.is_none()),
+                // By the size rounded down, which a few pointers more or less seldom change.
+                capacity: capacity.min(((LARGE_COLUMN_BYTES / 2) >> largest.ilog2()).max(1) as u32),
+                masked: append(
+                    free,
+                    columns().filter(|(_, own)| own.is_enableable()).map(|own| own.0),
+                ),
+                shared: append(free, columns().filter(|(_, own)| own.is_shared()).map(|own| own.0)),
+                row_bytes: stored
+                    .iter()
+                    .fold(8, |sum: usize, stored| sum.saturating_add(stored.size as usize)),
+                uncopyable: columns()
+                    .find(|(_, own)| own.copying == Copying::MoveOnly)
+                    .map(|(_, own)| own.id),
+                hash: Self::hash_of(ids.iter().copied()),
+                rank: columns().fold(0, |sum, (_, own)| sum.wrapping_add(own.seed)),
+                key,
+                chunk_count: Cell::new(0),
+                layout,
+                members,
+                stored,
+            });
+            Ok(Ref::new(block))
+        }
+    }
+
     /// The same in any order, so that a list of values need not be sorted to find its archetype.
     #[inline(always)]
     pub fn hash_of(ids: impl Iterator<Item = ComponentId>) -> u64 {
@@ -189,7 +224,7 @@ impl Archetype {
     /// As [`Self::find`], but it may miss: for a quick path that has a full one behind it.
     #[inline(always)]
     pub fn guess(&self, id: ComponentId) -> Option<&Entry> {
-        self.lookup.find_at_home(id)
+        self.lookup.find_at_first_try(id)
     }
 
     #[inline(always)]
@@ -202,8 +237,13 @@ impl Archetype {
     }
 
     #[inline(always)]
-    pub fn component(&self, column: u16) -> Ref<Component> {
-        self.members[usize::from(column)].component
+    pub fn member(&self, column: u16) -> &Member {
+        &self.members[usize::from(column)]
+    }
+
+    /// Returns the store of one of its components.
+    pub fn store_of(&self, id: ComponentId) -> Ref<Store> {
+        self.member(self.find(id).expect("the archetype has the component").column).store
     }
 
     /// The canonical order. It follows from the components' names alone: by their hash, and where
@@ -219,152 +259,26 @@ impl Archetype {
         })
     }
 
-    /// The partition of an archetype without shared components.
+    /// Returns the partition of an archetype without shared components.
     #[inline(always)]
     pub fn sole_partition(&self) -> Option<Ref<Partition>> {
-        // SAFETY: archetypes have stable addresses, and outlive their chunks and edges.
-        self.shared.is_empty().then(|| unsafe { Ref::to(&self.own) })
+        self.shared.is_empty().then(|| self.own_partition())
     }
 
-    /// The first chunk, where no component is shared. It reads only the first cache line.
     #[inline(always)]
-    pub fn first_own_chunk(&self) -> Option<Ref<super::Chunk>> {
+    pub(super) fn own_partition(&self) -> Ref<Partition> {
+        // SAFETY: an archetype has a stable address, and whatever refers to this goes before it does.
+        unsafe { Ref::to(&self.own) }
+    }
+
+    /// Returns the first chunk, where no component is shared. It reads only the first cache line.
+    #[inline(always)]
+    pub fn first_own_chunk(&self) -> Option<Ref<Chunk>> {
         self.own.chunks.first()
     }
 
     /// Whether it is one of the globals entity's, which no other entity has.
     pub fn has_singletons(&self) -> bool {
         self.has(ComponentId::GLOBALS)
-    }
-
-    pub fn is_unused(&self) -> bool {
-        self.chunk_count.get() == 0
-    }
-
-    /// The smallest size in which no two ids collide, if that is at most 64; otherwise at least 64.
-    fn table_size(members: &[Member]) -> usize {
-        let least = (members.len() * 2).next_power_of_two().max(4);
-        let places = |size: usize| {
-            members.iter().fold(0u64, |places, member| places | 1 << (member.id.index() % size))
-        };
-        [4, 8, 16, 32, 64]
-            .into_iter()
-            .find(|&size| size >= least && places(size).count_ones() as usize == members.len())
-            .unwrap_or(least.max(64))
-    }
-
-    fn describe(alloc: Alloc, members: Vec<Member>) -> Result<Self> {
-        let mut entries = Vec::new_in(alloc);
-        let slots = Self::table_size(&members);
-        entries.room(slots)?;
-        (1..=slots as u32).for_each(|next| {
-            entries.put(Entry { id: ComponentId(next), column: EMPTY, ..Entry::default() })
-        });
-        let (mut stored, mut masked, mut shared) =
-            (Vec::new_in(alloc), Vec::new_in(alloc), Vec::new_in(alloc));
-        let observers = Observers::default();
-        for (column, &Member { id, component, .. }) in (0..).zip(members.iter()) {
-            let stride = component.stride() as u32;
-            let mut at = id.index() % slots;
-            while entries[at].column != EMPTY {
-                at = (at + 1) % slots;
-            }
-            entries[at] =
-                Entry { id, stride, column, shared: component.is_shared(), ..Entry::default() };
-            entries[at].choose_paths(&component);
-            if stride > 0 {
-                stored.add(Stored {
-                    column,
-                    size: stride,
-                    hooks: (component.copying != Copying::Bytes).then_some(component),
-                })?;
-            }
-            if component.is_enableable() {
-                masked.add(column)?;
-            }
-            if component.is_shared() {
-                shared.add(column)?;
-            }
-            for moment in [Moment::Add, Moment::Remove] {
-                observers.adjust(moment, component.observers.count(moment).cast_signed());
-            }
-        }
-        Ok(Self {
-            partitions: List::default(),
-            own: Partition::default(),
-            lookup: Lookup { entries: entries.as_ptr(), mask: (slots - 1) * size_of::<Entry>() },
-            observers,
-            lean: stored
-                .iter()
-                .all(|stored| stored.hooks.is_none() && stored.size as usize <= INLINE_BYTES),
-            row_bytes: stored
-                .iter()
-                .fold(8, |sum: usize, stored| sum.saturating_add(stored.size as usize)),
-            uncopyable: members
-                .iter()
-                .find(|member| member.component.copying == Copying::MoveOnly)
-                .map(|member| member.id),
-            hash: Self::hash_of(members.iter().map(|member| member.id)),
-            rank: members.iter().fold(0, |sum, member| sum.wrapping_add(member.component.seed)),
-            chunk_count: Cell::new(0),
-            members,
-            stored,
-            masked,
-            shared,
-            _entries: entries,
-        })
-    }
-}
-
-impl Storage {
-    /// `ids` are sorted.
-    pub fn find_archetype(&self, ids: &[ComponentId]) -> Option<Ref<Archetype>> {
-        let hash = Archetype::hash_of(ids.iter().copied());
-        self.archetypes.read().find(hash, |known| known.ids().eq(ids.iter().copied())).copied()
-    }
-
-    #[inline]
-    pub fn follow_edge(
-        &self,
-        from: Ref<Archetype>,
-        component: ComponentId,
-    ) -> Option<Ref<Archetype>> {
-        let edges = self.edges.read();
-        edges
-            .find(Edge::key(&from, component), |edge| {
-                edge.from == from && edge.component == component
-            })
-            .map(|edge| edge.to)
-    }
-
-    /// Makes the archetype of these sorted ids. `announce` tells the queries; if it fails, there is
-    /// no archetype.
-    #[cold]
-    pub fn create_archetype(
-        &self,
-        registry: &Registry,
-        ids: &[ComponentId],
-        announce: &dyn Fn(Ref<Archetype>) -> Result,
-    ) -> Result<Ref<Archetype>> {
-        if ids.len() > MAX_COLUMNS {
-            return Err(too_many_columns());
-        }
-        let alloc = self.heap.account(Purpose::Structure);
-        let mut members = Vec::new_in(alloc);
-        members.room(ids.len())?;
-        for &id in ids {
-            let component = registry.known(id);
-            let store = self.open_store(component)?;
-            store.archetypes.write().room(1)?;
-            members.put(Member { id, component, store });
-        }
-        self.archetypes.write().room(1)?;
-        let archetype = self.structure.boxed(Archetype::describe(alloc, members)?)?;
-        archetype.own.archetype.set(Some(archetype));
-        // SAFETY: nothing has kept the archetype.
-        announce(archetype).inspect_err(|_| unsafe { self.structure.unbox(archetype) })?;
-        archetype.members.iter().for_each(|member| member.store.archetypes.write().put(archetype));
-        self.archetypes.write().put(archetype);
-        Ok(archetype)
     }
 }

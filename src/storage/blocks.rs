@@ -1,12 +1,109 @@
 //! The memory of chunks: making, resizing and freeing them, and handing blocks from one to another.
+//!
+//! Each column of a chunk is a block of its own. Full blocks of one component come from the same
+//! slabs, so a sweep reads nearly consecutive memory however many cold columns lie beside it.
+//! Smaller blocks come from size classes that all components share.
 
-use super::{Archetype, Chunk, Column, Entity, MAX_CHUNKS, Mask, Storage};
-use crate::diag::{Error, Result, fault};
-use crate::memory::{Classes, Grow, Links, Part, Ref, Slabs};
+use super::mask::MASK_ALIGN;
+use super::{Archetype, Chunk, Column, Entity, Mask, Tables};
+use crate::component::ComponentId;
+use crate::diag::{Error, Result};
+use crate::memory::{Classes, Heap, LARGE_BLOCK_BYTES, Links, Part, Purpose, Ref, Slabs, Surplus};
 use core::alloc::Layout;
 use core::cell::Cell;
 use core::ptr::{NonNull, null_mut};
-use core::sync::atomic::Ordering::Relaxed;
+use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+/// The pools that are no one component's.
+pub struct Pools {
+    /// The rows in a full chunk, unless they are very large.
+    pub capacity: u32,
+    pub(super) heap: Ref<Heap>,
+    /// Blocks that are not full, and values on their way in.
+    pub small_blocks: Classes,
+    /// Partitions, shared values and filters.
+    pub structure: Classes,
+    /// All of the snapshots' chunks.
+    pub copies: Classes,
+    pub(super) headers: Classes,
+    /// An archetype cannot move, so each is an allocation of its own, and pins no slab.
+    pub(super) archetypes: Classes,
+    entity_blocks: Part<Slabs>,
+}
+
+impl Pools {
+    pub(super) fn new(heap: Ref<Heap>, capacity: u32) -> Self {
+        let (columns, structure) =
+            (heap.account(Purpose::Columns), heap.account(Purpose::Structure));
+        let handles = capacity as usize * size_of::<Entity>();
+        Self {
+            capacity,
+            heap,
+            small_blocks: Classes::new(columns, LARGE_BLOCK_BYTES),
+            structure: Classes::new(structure, LARGE_BLOCK_BYTES),
+            copies: Classes::new(heap.account(Purpose::Snapshots), LARGE_BLOCK_BYTES),
+            headers: Classes::new(structure, LARGE_BLOCK_BYTES),
+            archetypes: Classes::new(structure, 0),
+            entity_blocks: Part::new(Slabs::new(
+                columns,
+                handles,
+                64,
+                ComponentId::FIRST_USER.index() - 1,
+            )),
+        }
+    }
+
+    pub(super) fn surplus(&self) -> &Surplus {
+        &self.heap.surplus
+    }
+
+    fn classes(&self) -> [&Classes; 5] {
+        [&self.small_blocks, &self.copies, &self.structure, &self.headers, &self.archetypes]
+    }
+
+    /// Gives back unused memory until it makes up `bytes`, and returns how many bytes it did.
+    pub(super) fn return_free(&self, bytes: usize) -> usize {
+        let given = self.entity_blocks.write().return_free(bytes);
+        self.classes()
+            .iter()
+            .fold(given, |given, pool| given + pool.return_free(bytes.saturating_sub(given)))
+    }
+
+    pub(super) fn trim(&self) {
+        self.entity_blocks.write().trim();
+        self.classes().iter().for_each(|pool| pool.trim());
+    }
+
+    fn for_header(&self, home: Home) -> &Classes {
+        if home == Home::World { &self.headers } else { &self.copies }
+    }
+
+    fn for_small_block(&self, home: Home) -> &Classes {
+        if home == Home::World { &self.small_blocks } else { &self.copies }
+    }
+
+    /// For a column, or for the handles. `new_chunk` has checked that the size does not overflow.
+    fn source<'a>(&'a self, chunk: &'a Chunk, column: Option<u16>) -> Source<'a> {
+        let member = column.map(|column| chunk.archetype.member(column));
+        if chunk.home == Home::World && chunk.capacity() == self.capacity {
+            return Source::Full(member.map_or(&self.entity_blocks, |member| &member.store.blocks));
+        }
+        let value = member.map_or(Layout::new::<Entity>(), |member| member.component.layout());
+        let align = if chunk.capacity() >= 64 { value.align().max(64) } else { value.align() };
+        // SAFETY: the alignment is a power of two, and the size is in range as said above.
+        let layout = unsafe {
+            Layout::from_size_align_unchecked(value.size() * chunk.capacity() as usize, align)
+        };
+        Source::Class(self.for_small_block(chunk.home), layout)
+    }
+
+    fn mask_source(&self, chunk: &Chunk) -> Source<'_> {
+        let bytes = chunk.capacity().div_ceil(64) as usize * 8;
+        // SAFETY: a mask has 8 to 2048 bytes.
+        let layout = unsafe { Layout::from_size_align_unchecked(bytes, MASK_ALIGN) };
+        Source::Class(self.for_small_block(chunk.home), layout)
+    }
+}
 
 /// Whose a chunk is. Snapshots have memory of their own, so that they leave no gaps between the
 /// blocks that a sweep reads.
@@ -23,12 +120,11 @@ enum Source<'a> {
 }
 
 impl Source<'_> {
-    fn take(self) -> Result<*mut u8> {
+    fn take(self) -> Result<NonNull<u8>> {
         match self {
             Self::Full(slabs) => slabs.write().take(),
             Self::Class(classes, layout) => classes.take(layout),
         }
-        .map(NonNull::as_ptr)
     }
 
     /// # Safety
@@ -51,51 +147,7 @@ fn header_layout(archetype: &Archetype) -> Layout {
     unsafe { Layout::from_size_align_unchecked(size, align_of::<Chunk>()) }
 }
 
-impl Storage {
-    fn classes(&self, home: Home) -> [&Classes; 2] {
-        if home == Home::World { [&self.structure, &self.small_blocks] } else { [&self.copies; 2] }
-    }
-
-    /// For a column, or for the handles. `new_chunk` has checked that the size does not overflow.
-    fn source<'a>(&'a self, chunk: &'a Chunk, column: Option<u16>) -> Source<'a> {
-        let member = column.map(|column| &chunk.archetype.members[usize::from(column)]);
-        if chunk.home == Home::World && chunk.capacity() == self.capacity {
-            return Source::Full(member.map_or(&self.entity_blocks, |member| &member.store.blocks));
-        }
-        let value = member.map_or(Layout::new::<Entity>(), |member| member.component.layout());
-        let align = if chunk.capacity() >= 64 { value.align().max(64) } else { value.align() };
-        // SAFETY: the alignment is a power of two, and the size is in range as said above.
-        let layout = unsafe {
-            Layout::from_size_align_unchecked(value.size() * chunk.capacity() as usize, align)
-        };
-        Source::Class(self.classes(chunk.home)[1], layout)
-    }
-
-    fn mask_source(&self, chunk: &Chunk) -> Source<'_> {
-        let bytes = chunk.capacity().div_ceil(64) as usize * 8;
-        // SAFETY: a mask has 8 to 2048 bytes.
-        Source::Class(self.classes(chunk.home)[1], unsafe {
-            Layout::from_size_align_unchecked(bytes, 8)
-        })
-    }
-
-    /// Makes sure that `count` chunks can be given ids.
-    pub fn reserve_ids(&self, count: usize) -> Result {
-        if count > MAX_CHUNKS {
-            return Err(fault!(
-                Limit,
-                "a world has at most 67,108,862 chunks; raise chunk_capacity, or share fewer values"
-            ));
-        }
-        let (mut chunks, mut free_ids) = (self.chunks.write(), self.free_ids.write());
-        let (len, free) = (chunks.len(), free_ids.len());
-        chunks.room((count + 1).saturating_sub(len))?;
-        if len == 0 {
-            chunks.put(None);
-        }
-        free_ids.room(count.saturating_sub(free))
-    }
-
+impl Tables {
     /// Makes an empty chunk that is in no partition. With a `donor` it lacks the blocks that
     /// [`Self::adopt`] will take from that.
     pub fn new_chunk(
@@ -113,18 +165,19 @@ impl Storage {
             return Err(Error::OUT_OF_MEMORY);
         }
         if home == Home::World {
-            self.reserve_ids(self.chunk_count.get() + 1)?;
+            self.chunks.reserve(self.chunks.count.get() + 1)?;
         }
-        let header = self.classes(home)[0].take(header_layout(&archetype))?.cast::<Chunk>();
+        let header = self.pools.for_header(home).take(header_layout(&archetype))?.cast::<Chunk>();
         // SAFETY: the block has room for the header and the columns.
         let chunk = unsafe {
             header.write(Chunk {
                 archetype,
-                partition: Cell::new(None),
+                partition: Cell::new(archetype.own_partition()),
                 arrived: Cell::new(0),
-                moved: Cell::new(0),
+                moved: AtomicU64::new(0),
                 id: Cell::new(0),
                 home,
+                column_count: archetype.members.len() as u16,
                 lookup: archetype.lookup,
                 capacity: Cell::new(capacity),
                 len: Cell::new(0),
@@ -136,8 +189,13 @@ impl Storage {
             (0..archetype.members.len()).for_each(|at| columns.add(at).write(Column::default()));
             Ref::new(header)
         };
-        archetype.chunk_count.update(|count| count + 1);
-        self.chunk_count.update(|count| count + usize::from(home == Home::World));
+        if archetype.chunk_count.replace(archetype.chunk_count.get() + 1) == 0 {
+            self.idle.remove(archetype.own_partition());
+        }
+        if home == Home::World {
+            self.chunks.count.update(|count| count + 1);
+            self.idle.note_made(chunk.bytes());
+        }
         // SAFETY: the chunk has no rows, and nothing has kept it.
         self.give_blocks(chunk, donor).inspect_err(|_| unsafe { self.free_chunk(chunk) })?;
         Ok(chunk)
@@ -145,20 +203,19 @@ impl Storage {
 
     fn give_blocks(&self, chunk: Ref<Chunk>, donor: Option<&Archetype>) -> Result {
         let archetype = chunk.archetype;
-        let lacks = |column: &u16| {
-            donor.is_none_or(|donor| !donor.has(archetype.members[usize::from(*column)].id))
-        };
+        let lacks =
+            |column: &u16| donor.is_none_or(|donor| !donor.has(archetype.member(*column).id));
         if donor.is_none() {
-            chunk.entities.set(self.source(&chunk, None).take()?.cast());
+            chunk.entities.set(self.pools.source(&chunk, None).take()?.as_ptr().cast());
         }
         for column in archetype.stored.iter().map(|stored| stored.column).filter(lacks) {
-            chunk.column(column).data.set(self.source(&chunk, Some(column)).take()?);
+            chunk.column(column).data.set(self.pools.source(&chunk, Some(column)).take()?.as_ptr());
         }
         for column in archetype.masked.iter().copied().filter(lacks) {
-            let block = self.mask_source(&chunk).take()?;
-            // SAFETY: the block has a word for each 64 rows.
-            unsafe { block.cast::<u64>().write_bytes(0, chunk.capacity().div_ceil(64) as usize) };
-            chunk.column(column).mask.set(NonNull::new(block.cast()).map(Mask));
+            let block = self.pools.mask_source(&chunk).take()?;
+            // SAFETY: the block is a mask's, for a capacity that is a power of two, and is freed with the chunk.
+            let mask = unsafe { Mask::new(block, chunk.capacity().div_ceil(64) as usize) };
+            chunk.column(column).mask.set(Some(mask));
         }
         Ok(())
     }
@@ -169,12 +226,17 @@ impl Storage {
     /// Nothing refers to the chunk any more.
     pub unsafe fn free_chunk(&self, chunk: Ref<Chunk>) {
         let (archetype, home) = (chunk.archetype, chunk.home);
-        archetype.chunk_count.update(|count| count - 1);
-        self.chunk_count.update(|count| count - usize::from(home == Home::World));
+        if archetype.chunk_count.replace(archetype.chunk_count.get() - 1) == 1 {
+            self.idle.update(archetype.own_partition());
+        }
+        if home == Home::World {
+            self.chunks.count.update(|count| count - 1);
+            self.idle.note_freed(chunk.bytes());
+        }
         let give = |column, block: *mut u8| {
             if !block.is_null() {
                 // SAFETY: the block came from this source, since the capacity is what it was made for.
-                unsafe { self.source(&chunk, column).give(block) }
+                unsafe { self.pools.source(&chunk, column).give(block) }
             }
         };
         give(None, chunk.entities().cast());
@@ -185,9 +247,9 @@ impl Storage {
         // SAFETY: as above, and the caller's promise.
         unsafe {
             for mask in archetype.masked.iter().filter_map(|&column| chunk.column(column).mask()) {
-                self.mask_source(&chunk).give(mask.0.as_ptr().cast());
+                self.pools.mask_source(&chunk).give(mask.block());
             }
-            self.classes(home)[0].give(chunk.raw().cast(), header_layout(&archetype));
+            self.pools.for_header(home).give(chunk.raw().cast(), header_layout(&archetype));
         }
     }
 
@@ -235,11 +297,11 @@ impl Storage {
     /// Moves each block of a full chunk to a lower free one, if there is one, so that slabs empty.
     pub(super) fn lower_blocks(&self, chunk: Ref<Chunk>) {
         let lower = |column: Option<u16>, old: *mut u8, relocate: &dyn Fn(*mut u8)| {
-            let Source::Full(slabs) = self.source(&chunk, column) else { return old };
+            let Source::Full(slabs) = self.pools.source(&chunk, column) else { return old };
             if slabs.write().peek().is_none_or(|free| free.as_ptr() > old) {
                 return old;
             }
-            let Ok(new) = Source::Full(slabs).take() else { return old };
+            let Ok(new) = Source::Full(slabs).take().map(NonNull::as_ptr) else { return old };
             relocate(new);
             // SAFETY: the values have left the old block.
             unsafe { Source::Full(slabs).give(old) };
@@ -268,13 +330,14 @@ impl Storage {
         heir.entities.swap(&donor.entities);
         heir.len.set(donor.rows());
         heir.id.set(donor.id.get());
-        heir.moved.set(donor.moved.get());
+        heir.moved.store(donor.moved.load(Relaxed), Relaxed);
         heir.arrived.set(donor.arrived.get());
-        for (at, member) in heir.archetype.members.iter().enumerate() {
-            let (new, old) = (heir.column(at), donor.column_of(member.id));
+        for (member, new) in heir.columns() {
+            let old = donor.column_of(member.id);
             new.written.store(old.map_or(stamp, |old| old.written.load(Relaxed)), Relaxed);
             new.toggled.store(old.map_or(0, |old| old.toggled.load(Relaxed)), Relaxed);
             if let Some(old) = old {
+                // A shared value is no block of the donor's, and is set when the heir is linked elsewhere.
                 new.data.swap(&old.data);
                 new.mask.swap(&old.mask);
             }

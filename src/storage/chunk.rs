@@ -1,11 +1,11 @@
 //! A chunk: a header, followed in memory by a [`Column`] for each component of its archetype.
 
-use super::archetype::Lookup;
+use super::lookup::Lookup;
 use super::{Archetype, Entity, Entry, Home, Mask, Member, Partition};
 use crate::component::ComponentId;
 use crate::memory::{Links, Ref, prefetch};
 use core::cell::Cell;
-use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use core::sync::atomic::AtomicU64;
 
 /// One component in one chunk.
 #[repr(C)]
@@ -40,28 +40,22 @@ impl Column {
     pub fn is_enabled(&self, row: u32) -> bool {
         self.mask().is_none_or(|mask| !mask.is_disabled(row))
     }
-
-    /// Moves a stamp forward, from any thread. One that is new enough is not written, so workers do
-    /// not take the cache line from one another.
-    #[inline(always)]
-    pub fn raise(stamp: &AtomicU64, version: u64) {
-        if stamp.load(Relaxed) < version {
-            stamp.fetch_max(version, Relaxed);
-        }
-    }
 }
 
 /// What a sweep reads comes last, next to the columns.
 #[repr(C)]
 pub struct Chunk {
     pub archetype: Ref<Archetype>,
-    pub(super) partition: Cell<Option<Ref<Partition>>>,
-    /// When a row last came from elsewhere. Change filters report that.
+    /// While it has no rows in the world, its archetype's own.
+    pub(super) partition: Cell<Ref<Partition>>,
+    /// When a row last came from elsewhere. Change filters report that, so a moved row need not
+    /// carry each column's stamp along.
     pub arrived: Cell<u64>,
     /// When a row last came, went or changed places. Snapshots copy everything after that.
-    pub moved: Cell<u64>,
+    pub moved: AtomicU64,
     pub id: Cell<u32>,
     pub(super) home: Home,
+    pub(super) column_count: u16,
     pub(super) lookup: Lookup,
     pub(super) capacity: Cell<u32>,
     pub(crate) len: Cell<u32>,
@@ -89,9 +83,7 @@ impl Chunk {
     /// The partition of a chunk that has rows in the world.
     #[inline(always)]
     pub fn partition(&self) -> Ref<Partition> {
-        debug_assert!(self.partition.get().is_some());
-        // SAFETY: linking a chunk sets its partition, and only linked chunks are asked.
-        unsafe { self.partition.get().unwrap_unchecked() }
+        self.partition.get()
     }
 
     #[inline(always)]
@@ -102,7 +94,7 @@ impl Chunk {
     /// As [`Self::find`], but it may miss: for a quick path that has a full one behind it.
     #[inline(always)]
     pub fn guess(&self, id: ComponentId) -> Option<&Entry> {
-        self.lookup.find_at_home(id)
+        self.lookup.find_at_first_try(id)
     }
 
     /// Fetches what a sweep reads of a chunk's header and first columns.
@@ -113,39 +105,53 @@ impl Chunk {
         prefetch(hot.wrapping_add(64));
     }
 
-    /// Stamps the arrival of rows.
+    /// Returns about how many bytes it has.
+    pub fn bytes(&self) -> usize {
+        let header = size_of::<Self>() + usize::from(self.column_count) * size_of::<Column>();
+        header + self.capacity() as usize * self.archetype.row_bytes
+    }
+
     #[inline(always)]
-    pub(super) fn receive(&self, now: u64) {
-        self.arrived.set(now);
-        self.moved.set(now);
+    pub(crate) fn handles(&self) -> &[Entity] {
+        // SAFETY: each row has a handle.
+        unsafe { core::slice::from_raw_parts(self.entities(), self.rows() as usize) }
     }
 }
 
+/// These take a `Ref`, since the columns lie outside what a `&Chunk` covers.
 impl Ref<Chunk> {
     /// `at` is the position of a component in the chunk's archetype.
     #[inline(always)]
-    pub(crate) fn column<'a>(self, at: impl Into<usize>) -> &'a Column {
-        let at = at.into();
-        debug_assert!(at < self.archetype.members.len());
+    pub(crate) fn column(&self, at: u16) -> &Column {
+        assert!(at < self.column_count);
+        // SAFETY: that was just checked.
+        unsafe { self.column_unchecked(at) }
+    }
+
+    /// # Safety
+    /// The chunk's archetype has such a column, and the chunk outlives the result.
+    #[inline(always)]
+    pub(crate) unsafe fn column_unchecked<'a>(self, at: u16) -> &'a Column {
+        debug_assert!(at < self.column_count);
         // SAFETY: the header was allocated with a column for each component behind it.
-        unsafe { &*(&raw const (*self.as_ptr()).columns).cast::<Column>().add(at) }
+        unsafe { &*(&raw const (*self.as_ptr()).columns).cast::<Column>().add(at.into()) }
+    }
+
+    /// Returns a component's entry with its column.
+    #[inline(always)]
+    pub(crate) fn entry_of(&self, id: ComponentId) -> Option<(&Entry, &Column)> {
+        // SAFETY: the entry is of the chunk's own archetype.
+        self.find(id).map(|entry| (entry, unsafe { self.column_unchecked(entry.column) }))
     }
 
     #[inline(always)]
-    pub(crate) fn column_of<'a>(self, id: ComponentId) -> Option<&'a Column> {
-        self.find(id).map(|entry| self.column(entry.column))
+    pub(crate) fn column_of(&self, id: ComponentId) -> Option<&Column> {
+        self.entry_of(id).map(|(_, column)| column)
     }
 
-    /// Each component of the archetype, with its column.
-    pub(crate) fn columns<'a>(self) -> impl Iterator<Item = (&'a Member, &'a Column)> {
-        let members = self.archetype.lasting().members.iter().enumerate();
-        members.map(move |(at, member)| (member, self.column(at)))
-    }
-
-    #[inline(always)]
-    pub(crate) fn handles<'a>(self) -> &'a [Entity] {
-        // SAFETY: each row has a handle.
-        unsafe { core::slice::from_raw_parts(self.entities(), self.rows() as usize) }
+    /// Returns each component of the archetype, with its column.
+    pub(crate) fn columns(&self) -> impl Iterator<Item = (&Member, &Column)> + Clone {
+        (0..).zip(self.archetype.members.iter()).map(|(at, member)| (member, self.column(at)))
     }
 
     pub fn all_rows(self) -> Rows {
@@ -163,14 +169,7 @@ pub struct Row {
 impl Row {
     #[inline(always)]
     pub fn entity(self) -> Entity {
-        // SAFETY: the row is one of the chunk's.
-        unsafe { *self.chunk.entities().add(self.row as usize) }
-    }
-
-    /// Null for a tag.
-    #[inline(always)]
-    pub fn value(self, entry: &Entry) -> *mut u8 {
-        self.chunk.column(entry.column).at(self.row, entry.stride as usize)
+        self.chunk.handles()[self.row as usize]
     }
 
     /// Fetches the handle, and the start of each value.

@@ -1,111 +1,143 @@
-//! Giving memory back: after a failed change, on request, and when the world ends.
+//! Giving memory back all at once: after a failed change, on request, and when the world ends.
 
-use super::{Archetype, Partition, Storage};
-use crate::memory::{Grow, Purpose, Ref};
+use super::{Chunk, Home, Partition, Storage, Tables};
+use crate::memory::{Grow, List, Ref};
+use core::convert::Infallible;
 
-impl Storage {
+impl Tables {
     /// Gives back the slabs that hold nothing.
     #[cold]
     pub fn trim_pools(&self) {
-        self.stores().for_each(|store| store.blocks.write().trim());
-        self.entity_blocks.write().trim();
-        self.small_blocks.trim();
-        self.structure.trim();
-        self.copies.trim();
+        self.stores.iter().for_each(|store| store.blocks.write().trim());
+        self.pools.trim();
     }
 
     /// Drops every promise and spare chunk, and with them the partitions that have no rows.
-    fn drop_spares(&self) {
-        self.promised.set(0);
-        let strip = |partition: &Partition| {
-            partition.promised.set(0);
+    ///
+    /// # Safety
+    /// No change is under way.
+    unsafe fn drop_spares(&self) {
+        let strip = |partition: Ref<Partition>| {
+            self.promise(partition, 0);
             self.keep_spares(partition, 0);
+            self.idle.update(partition);
         };
-        self.archetypes.read().iter().for_each(|archetype| strip(&archetype.own));
-        // Settling changes the table, so the empty partitions are first put in a list.
-        let empty = crate::memory::List::<Partition>::default();
-        for &partition in self.partitions.read().iter() {
-            strip(&partition);
+        // Releasing changes the table, so the empty partitions are first put in a list.
+        let empty = List::<Partition>::default();
+        let Ok(()) = self.partitions.each_with_values::<Infallible>(|partition| {
+            strip(partition);
             if partition.chunks.is_empty() {
                 empty.push(partition, |partition| &partition.links);
             }
-        }
-        empty.iter(|partition| &partition.links).for_each(|partition| self.settle(partition));
-    }
-
-    /// `forget` makes the queries drop the archetypes that are unused.
-    fn drop_archetypes(&self, forget: impl FnOnce()) {
-        forget();
-        self.recent.set(None);
-        self.epoch.update(|epoch| epoch + 1);
-        self.edges.write().retain(|edge| !edge.from.is_unused() && !edge.to.is_unused());
-        self.stores()
-            .for_each(|store| store.archetypes.write().retain(|archetype| !archetype.is_unused()));
-        self.archetypes.write().retain(|&mut archetype: &mut Ref<Archetype>| {
-            let used = !archetype.is_unused();
-            if !used {
-                // SAFETY: no chunk, query, edge, shortcut or store refers to it any more.
-                unsafe { self.structure.unbox(archetype) };
-            }
-            used
+            Ok(())
         });
+        // SAFETY: the list has given the next partition before this one is freed.
+        empty
+            .iter(|partition| &partition.links)
+            .for_each(|partition| unsafe { self.release_if_empty(partition) });
+        self.archetypes.iter().for_each(|archetype| strip(archetype.own_partition()));
     }
 
-    /// Gives back what no live entity needs. A step that would itself need memory is left out if
-    /// there is none.
-    pub fn compact(&self, forget_archetypes: impl FnOnce()) {
-        self.drop_spares();
-        self.drop_archetypes(forget_archetypes);
-        self.trim_pools();
-        let partitions = || self.live.iter(|partition| &partition.links);
-        for last in partitions().filter_map(|partition| partition.chunks.last()) {
-            if last.capacity() > last.rows().next_power_of_two() {
-                let _ = self.resize(last, last.rows().next_power_of_two());
+    /// Moves a chunk's header to another block of its pool, if that can be had.
+    ///
+    /// # Safety
+    /// The chunk is linked, and the caller does not use it again.
+    unsafe fn move_header(&self, chunk: Ref<Chunk>) {
+        let (archetype, partition, next) = (chunk.archetype, chunk.partition(), chunk.links.next());
+        let Ok(heir) = self.new_chunk(archetype, chunk.capacity(), Home::World, Some(&archetype))
+        else {
+            return;
+        };
+        partition.chunks.remove(chunk, |chunk| &chunk.links);
+        // SAFETY: the heir was made for the chunk, which is in no list now; it gets no new column.
+        unsafe { self.adopt(heir, chunk, 0) };
+        partition.chunks.insert(heir, next, |chunk| &chunk.links);
+        heir.partition.set(partition);
+        self.chunks.replace(heir);
+    }
+
+    /// Moves what the chunks need closer together, so that more slabs are wholly free.
+    ///
+    /// # Safety
+    /// No change is under way.
+    unsafe fn pack_chunks(&self) {
+        let chunks = || self.partitions.live().flat_map(|partition| partition.iter());
+        self.pools.small_blocks.while_evacuating(|all_move| {
+            for last in self.partitions.live().filter_map(|partition| partition.chunks.last()) {
+                let fitting = last.rows().next_power_of_two();
+                // A singleton may be large, and has a block to itself if it is.
+                let is_small = last.bytes() < crate::memory::LARGE_BLOCK_BYTES;
+                if last.capacity() > fitting || all_move && is_small {
+                    let _ = self.resize(last, fitting);
+                }
             }
-        }
-        partitions()
-            .flat_map(|partition| partition.iter())
-            .for_each(|chunk| self.lower_blocks(chunk));
-        self.trim_pools();
-        self.collect_ids();
-        let ids = self.chunks.read().len();
-        self.chunks.write().trim();
-        self.free_ids.write().trim_to(ids);
-        self.index.write().trim_to(0);
-        self.archetypes.write().trim();
-        self.edges.write().trim();
-        self.partitions.write().trim();
-        self.chains.write().trim();
-        for store in self.stores() {
-            store.archetypes.write().trim();
-            store.values.write().trim();
-        }
+        });
+        self.pools.headers.while_evacuating(|all_move| {
+            // SAFETY: the list has given the next chunk before this one is freed.
+            chunks().take_while(|_| all_move).for_each(|chunk| unsafe { self.move_header(chunk) });
+        });
+        chunks().for_each(|chunk| self.lower_blocks(chunk));
     }
 }
 
 impl Storage {
-    /// Destroys the values of the globals, or of all other entities, when the world ends. Within a
-    /// row, those that were registered last go first.
+    /// Gives back what no live entity needs. A step that would itself need memory is left out if
+    /// there is none. `rekey` has the queries take their archetypes' new keys.
+    ///
+    /// # Safety
+    /// No change or iteration is under way.
+    pub unsafe fn compact(&self, rekey: &dyn Fn()) {
+        let tables = &self.tables;
+        // SAFETY: the caller's promise.
+        unsafe {
+            tables.drop_spares();
+            tables.drop_idle(usize::MAX, &|_| true);
+            tables.trim_pools();
+            tables.pack_chunks();
+            tables.archetypes.renumber(rekey);
+        }
+        tables.trim_pools();
+        tables.chunks.trim();
+        tables.partitions.trim();
+        for store in tables.stores.iter() {
+            store.archetypes.write().trim();
+            store.values.write().trim();
+        }
+        self.index.write().trim_to(0);
+        self.sides.iter().for_each(|side| side.trim());
+    }
+
+    /// Destroys the values of the globals, or of all other entities, when the world ends. Of the
+    /// singletons, those that were registered last go first.
     ///
     /// # Safety
     /// Neither the index nor the table of chunks is read again.
     pub unsafe fn drop_rows(&self, singletons: bool) {
-        let due = |partition: &Ref<Partition>| partition.archetype().has_singletons() == singletons;
-        for partition in self.live_partitions().filter(due) {
-            // SAFETY: the partition forgets its chunks next; and the caller's promise.
-            partition.iter().for_each(|chunk| unsafe { self.drop_chunk(chunk) });
-            self.deaden(partition);
+        let tables = &self.tables;
+        let due = |partition: &Ref<Partition>| partition.archetype.has_singletons() == singletons;
+        // SAFETY: each partition forgets its chunks at once; and the caller's promise.
+        unsafe {
+            for partition in tables.partitions.live().filter(due) {
+                for chunk in partition.iter() {
+                    let columns = (0..chunk.archetype.members.len() as u16).rev();
+                    let owned =
+                        columns.map(|at| (chunk.archetype.member(at).component, chunk.column(at)));
+                    for (component, column) in owned.filter(|(own, _)| own.stride() > 0) {
+                        component.destroy(column.data(), chunk.rows() as usize);
+                    }
+                    tables.free_chunk(chunk);
+                }
+                tables.unlink_partition(partition);
+            }
+            tables.drop_spares();
         }
-        self.drop_spares();
     }
 }
 
-/// The rows, snapshots and queries are gone by now, so nothing holds a chunk or a value.
-impl Drop for Storage {
+/// The rows, snapshots and queries are gone by now, so every archetype is idle.
+impl Drop for Tables {
     fn drop(&mut self) {
-        self.drop_archetypes(|| ());
-        // SAFETY: `open_store` boxed each, and its archetypes and values are gone.
-        self.stores()
-            .for_each(|store| unsafe { self.heap.account(Purpose::Structure).unbox(store) });
+        // SAFETY: nothing is used again.
+        unsafe { self.drop_idle(usize::MAX, &|_| true) };
     }
 }

@@ -1,34 +1,72 @@
 //! The entity index: for each slot its generation, chunk and row, in 8 bytes.
 //!
-//! The lowest free slot is taken first, so handles do not depend on the order of destruction. Slots
-//! come in pages of 64, each with a bit for its free slots and the stamp of its last change; two
-//! levels of summary bits lead to the lowest page that has one. A dead slot names chunk 0. One
-//! whose generations are spent is dead and never free.
+//! The lowest free slot is taken first, so handles do not depend on the order of destruction. Each
+//! page has a bit for its free slots, and two levels of summary bits lead to the lowest page that
+//! has one. A dead slot names chunk 0. One whose generations are spent is dead and never free.
 
+use super::pages::{PAGE, StampedPages};
 use super::{Entity, bits_of, low_bits};
 use crate::diag::{Result, fault};
-use crate::memory::{Alloc, Grow, Vec, prefetch};
+use crate::memory::{Alloc, Grow, Vec, fold, prefetch};
+use core::mem::MaybeUninit;
 
+// Fixed widths keep the limit on chunks independent of their capacity, and the shifts constant.
 const ROW_BITS: u32 = 14;
 const GENERATION_SHIFT: u32 = 40;
 const LAST_GENERATION: u64 = u64::MAX >> GENERATION_SHIFT;
-const PAGE: usize = 64;
 const MAX_PAGES: usize = 1 << 26;
+/// The index doubles up to this many pages, and then grows by as many.
+const GROWTH_PAGES: usize = 2048;
 
 pub const MAX_CHUNKS: usize = (1 << (GENERATION_SHIFT - ROW_BITS)) - 2;
 pub const MAX_ENTITIES: usize = (1 << 31) - 1;
 
+/// A bit for each slot of a page.
 #[derive(Clone, Copy)]
-struct Page {
+struct PageBits {
     free: u64,
-    stamp: u64,
+    /// Set where some side has state for the slot's entity.
+    in_sides: u64,
+}
+
+/// A bit for each page that has a free slot, and a bit for each word of those that is not 0.
+struct Summary([Vec<u64>; 2]);
+
+impl Summary {
+    fn levels(&mut self, pages: usize) -> impl Iterator<Item = (&mut Vec<u64>, usize)> {
+        self.0.iter_mut().zip([pages.div_ceil(64), pages.div_ceil(64 * 64)])
+    }
+
+    /// Gives it a bit for each of this many pages, within the room that was made.
+    fn fit(&mut self, pages: usize) {
+        for (words, len) in self.levels(pages) {
+            assert!(len <= words.capacity(), "no room was made");
+            words.resize(len, 0);
+        }
+    }
+
+    #[inline(never)]
+    fn set(&mut self, page: usize, has_free: bool) {
+        let (mut at, mut set) = (page, has_free);
+        for level in &mut self.0 {
+            let word = &mut level[at / 64];
+            *word = *word & !(1 << (at % 64)) | u64::from(set) << (at % 64);
+            (at, set) = (at / 64, *word != 0);
+        }
+    }
+
+    /// Returns the lowest page with a free slot, given that none before `from` has one.
+    fn lowest(&self, from: usize) -> Option<usize> {
+        let [low, high] = &self.0;
+        let top = (from / (64 * 64)..high.len()).find(|&top| high[top] != 0)?;
+        let word = top * 64 + high[top].trailing_zeros() as usize;
+        Some(word * 64 + low[word].trailing_zeros() as usize)
+    }
 }
 
 pub struct Index {
-    slots: Vec<u64>,
-    pages: Vec<Page>,
-    /// A bit for each page that has a free slot, and a bit for each word of those that is not 0.
-    summary: [Vec<u64>; 2],
+    pages: StampedPages<u64, PageBits>,
+    summary: Summary,
     /// No page before this one has a free slot.
     cursor: usize,
     /// Slots that are alive, retired or reserved.
@@ -37,9 +75,9 @@ pub struct Index {
     live: usize,
     /// The most that `live` may be.
     limit: usize,
-    /// Slots for which all of the vectors have room.
+    /// Slots for which the pages and the summary have room.
     capacity: usize,
-    /// What `max_entities` preallocated.
+    /// The pages that `max_entities` preallocated.
     floor: usize,
 }
 
@@ -53,12 +91,29 @@ fn generation(entity: Entity) -> u64 {
     entity.0 >> 32
 }
 
+/// The handle of the entity that is, or will next be, in a slot with this word.
+#[inline(always)]
+fn handle(word: u64, slot: usize) -> Entity {
+    Entity(word >> GENERATION_SHIFT << 32 | slot as u64)
+}
+
+/// Writes the word of a slot whose entity has died. Returns its bit among the page's free slots, or
+/// 0 if its generations are spent.
+#[inline(always)]
+fn bury(word: &mut u64, entity: Entity, used: &mut usize) -> u64 {
+    *word = (generation(entity) + 1) << GENERATION_SHIFT;
+    if generation(entity) == LAST_GENERATION {
+        *used += 1;
+        return 0;
+    }
+    1 << (entity.slot() % PAGE)
+}
+
 impl Index {
     pub fn new(alloc: Alloc) -> Self {
         Self {
-            slots: Vec::new_in(alloc),
-            pages: Vec::new_in(alloc),
-            summary: [Vec::new_in(alloc), Vec::new_in(alloc)],
+            pages: StampedPages::new(alloc),
+            summary: Summary([Vec::new_in(alloc), Vec::new_in(alloc)]),
             cursor: 0,
             used: 1,
             live: 0,
@@ -75,36 +130,35 @@ impl Index {
         }
         self.limit = entities + 1;
         self.floor = (entities + 2).div_ceil(PAGE);
-        self.hold_pages(self.floor)
+        self.make_room(self.floor)
     }
 
     pub fn live(&self) -> usize {
         self.live
     }
 
-    /// The chunk id and row of a live entity.
+    /// Returns the chunk id and row of a live entity.
     #[inline(always)]
     pub fn find(&self, entity: Entity) -> Option<(u32, u32)> {
-        let slot = *self.slots.get(entity.slot())?;
+        let word = *self.pages.get(entity.slot())?;
         // The chunk is not 0, and nothing is left above it, only if the generations are equal.
-        let chunk = (slot >> ROW_BITS) ^ generation(entity) << (GENERATION_SHIFT - ROW_BITS);
+        let chunk = (word >> ROW_BITS) ^ generation(entity) << (GENERATION_SHIFT - ROW_BITS);
         (chunk.wrapping_sub(1) <= MAX_CHUNKS as u64)
-            .then_some((chunk as u32, slot as u32 & ((1 << ROW_BITS) - 1)))
+            .then_some((chunk as u32, word as u32 & ((1 << ROW_BITS) - 1)))
     }
 
     #[inline(always)]
     pub fn prefetch(&self, entity: Entity) {
-        prefetch(self.slots.as_ptr().wrapping_add(entity.slot()));
+        self.pages.get(entity.slot()).into_iter().for_each(|word| prefetch(word));
     }
 
     pub fn slot_count(&self) -> usize {
-        self.slots.len()
+        self.pages.slot_count()
     }
 
-    /// The entity that lives in a slot.
+    /// Returns the entity that lives in a slot.
     pub fn occupant(&self, slot: usize) -> Option<Entity> {
-        let entity = Entity(self.slots.get(slot)? >> GENERATION_SHIFT << 32 | slot as u64);
-        self.find(entity).map(|_| entity)
+        Some(handle(*self.pages.get(slot)?, slot)).filter(|&entity| self.find(entity).is_some())
     }
 
     /// Whether one entity can be spawned as things are, and leave room for `promised` more.
@@ -127,29 +181,20 @@ impl Index {
 
     /// Makes room for `count` more entities, or as many as the limit allows.
     pub fn reserve(&mut self, count: usize) -> Result {
-        let slots = self.used.saturating_add(count.min(self.limit - self.live));
+        let (slots, pages) =
+            (self.used.saturating_add(count.min(self.limit - self.live)), self.capacity / PAGE);
         if slots <= self.capacity {
             return Ok(());
         }
-        self.hold_pages(slots.div_ceil(PAGE).max(self.capacity / PAGE * 2).min(MAX_PAGES))
-    }
-
-    /// Each vector, with how many items it needs for this many pages.
-    fn word_vectors(&mut self, pages: usize) -> [(&mut Vec<u64>, usize); 3] {
-        let [low, high] = &mut self.summary;
-        [
-            (&mut self.slots, pages.saturating_mul(PAGE)),
-            (low, pages.div_ceil(64)),
-            (high, pages.div_ceil(64 * 64)),
-        ]
+        self.make_room(slots.div_ceil(PAGE).max(pages + pages.min(GROWTH_PAGES)).min(MAX_PAGES))
     }
 
     #[cold]
-    fn hold_pages(&mut self, pages: usize) -> Result {
-        for (words, len) in self.word_vectors(pages) {
+    fn make_room(&mut self, pages: usize) -> Result {
+        self.pages.make_room(pages)?;
+        for (words, len) in self.summary.levels(pages) {
             words.room(len.saturating_sub(words.len()))?;
         }
-        self.pages.room(pages.saturating_sub(self.pages.len()))?;
         self.capacity = self.capacity.max(pages * PAGE);
         Ok(())
     }
@@ -158,111 +203,92 @@ impl Index {
         self.capacity
     }
 
-    /// Gives back the room beyond `slots`, but not what is used or was preallocated.
-    pub fn trim_to(&mut self, slots: usize) {
-        let pages = slots.div_ceil(PAGE).max(self.pages.len()).max(self.floor);
-        self.word_vectors(pages).into_iter().for_each(|(words, len)| words.trim_to(len));
-        self.pages.trim_to(pages);
-        self.capacity = self.capacity.min(pages * PAGE);
+    /// Whether [`Self::trim_to`] this many slots could give anything back.
+    pub fn has_room_beyond(&self, slots: usize) -> bool {
+        self.pages.capacity() * PAGE > slots
     }
 
-    #[inline(never)]
-    fn summarise(&mut self, page: usize, has_free: bool) {
-        let (mut at, mut set) = (page, has_free);
-        for level in &mut self.summary {
-            let word = &mut level[at / 64];
-            *word = *word & !(1 << (at % 64)) | u64::from(set) << (at % 64);
-            (at, set) = (at / 64, *word != 0);
-        }
+    /// Gives back the room beyond `slots`, but not what is used or was preallocated.
+    pub fn trim_to(&mut self, slots: usize) {
+        let pages = slots.div_ceil(PAGE).max(self.pages.headers().len()).max(self.floor);
+        self.pages.trim_to(pages);
+        self.summary.levels(pages).for_each(|(words, len)| words.trim_to(len));
+        self.capacity = self.capacity.min(pages * PAGE);
     }
 
     /// Moves the cursor to the lowest page with a free slot, which may be a new one.
     #[inline(never)]
     fn seek(&mut self, now: u64) {
-        let [low, high] = &self.summary;
-        if let Some(top) = (self.cursor / (64 * 64)..high.len()).find(|&top| high[top] != 0) {
-            let word = top * 64 + high[top].trailing_zeros() as usize;
-            self.cursor = word * 64 + low[word].trailing_zeros() as usize;
-            return;
-        }
-        self.cursor = self.pages.len();
-        // Slot 0 is never free, so that handle 0 is no entity.
-        self.pages.put(Page { free: if self.cursor == 0 { !1 } else { !0 }, stamp: now });
-        self.fit_to_pages();
-        self.summarise(self.cursor, true);
+        self.cursor = self.summary.lowest(self.cursor).unwrap_or_else(|| {
+            let page = self.pages.headers().len();
+            // Slot 0 is never free, so that handle 0 is no entity.
+            self.pages
+                .push_page(PageBits { free: if page == 0 { !1 } else { !0 }, in_sides: 0 }, now);
+            self.summary.fit(page + 1);
+            self.summary.set(page, true);
+            page
+        });
     }
 
-    fn fit_to_pages(&mut self) {
-        for (words, len) in self.word_vectors(self.pages.len()) {
-            assert!(len <= words.capacity(), "no room was made");
-            words.resize(len, 0);
-        }
-    }
-
+    /// Moves the cursor to a page with a free slot, and returns its first slot.
     #[inline(always)]
-    fn open_page(&mut self, now: u64) -> (&mut Page, &mut [u64; PAGE], usize) {
-        if self.pages.get(self.cursor).is_none_or(|page| page.free == 0) {
+    fn open_page(&mut self, now: u64) -> usize {
+        if self.pages.headers().get(self.cursor).is_none_or(|page| page.own.free == 0) {
             self.seek(now);
         }
-        let first = self.cursor * PAGE;
-        // SAFETY: the cursor is on a page, and every page has its slots.
-        unsafe {
-            (
-                self.pages.get_unchecked_mut(self.cursor),
-                &mut *self.slots.as_mut_ptr().add(first).cast(),
-                first,
-            )
-        }
+        self.cursor * PAGE
     }
 
-    /// Makes an entity for one row. There must be room.
+    /// Makes an entity for one row, for which room was reserved.
     #[inline(always)]
     pub fn take_one(&mut self, chunk: u32, row: u32, now: u64) -> Entity {
-        let (page, slots, first) = self.open_page(now);
-        let at = page.free.trailing_zeros() as usize % PAGE;
-        *page = Page { free: page.free & (page.free - 1), stamp: now };
-        let entity = Entity(slots[at] >> GENERATION_SHIFT << 32 | (first + at) as u64);
-        slots[at] |= place(chunk, row);
-        if page.free == 0 {
-            self.summarise(self.cursor, false);
+        let first = self.open_page(now);
+        // SAFETY: the cursor is on a page.
+        let (bits, words) = unsafe { self.pages.write_page(self.cursor, now) };
+        let at = bits.free.trailing_zeros() as usize % PAGE;
+        let entity = handle(words[at], first + at);
+        bits.free &= bits.free - 1;
+        words[at] |= place(chunk, row);
+        if bits.free == 0 {
+            self.summary.set(self.cursor, false);
         }
         self.used += 1;
         self.live += 1;
         entity
     }
 
-    /// Makes an entity for each row from `row` on. There must be room.
+    /// Makes an entity for each row from `row` on, for which room was reserved.
     pub fn take_many(
         &mut self,
         chunk: u32,
         row: u32,
-        mut entities: &mut [core::mem::MaybeUninit<Entity>],
+        mut entities: &mut [MaybeUninit<Entity>],
         now: u64,
     ) {
         self.used += entities.len();
         self.live += entities.len();
         let mut next = place(chunk, row);
         while !entities.is_empty() {
-            let (page, slots, first) = self.open_page(now);
-            let mut free = page.free;
+            let first = self.open_page(now);
+            // SAFETY: the cursor is on a page.
+            let (bits, words) = unsafe { self.pages.write_page(self.cursor, now) };
+            let mut free = bits.free;
             while free != 0 && !entities.is_empty() {
                 let at = free.trailing_zeros() as usize;
                 let run = ((free >> at).trailing_ones() as usize).min(entities.len());
                 let taken;
                 (taken, entities) = entities.split_at_mut(run);
-                for (step, (slot, entity)) in slots[at..at + run].iter_mut().zip(taken).enumerate()
+                for (step, (word, entity)) in words[at..at + run].iter_mut().zip(taken).enumerate()
                 {
-                    entity.write(Entity(
-                        *slot >> GENERATION_SHIFT << 32 | (first + at + step) as u64,
-                    ));
-                    *slot |= next + step as u64;
+                    entity.write(handle(*word, first + at + step));
+                    *word |= next + step as u64;
                 }
                 next += run as u64;
                 free &= !(low_bits(run) << at);
             }
-            *page = Page { free, stamp: now };
+            bits.free = free;
             if free == 0 {
-                self.summarise(self.cursor, false);
+                self.summary.set(self.cursor, false);
             }
         }
     }
@@ -273,152 +299,121 @@ impl Index {
     /// The entity is alive.
     #[inline(always)]
     pub unsafe fn relocate(&mut self, entity: Entity, chunk: u32, row: u32, now: u64) {
-        // SAFETY: a live entity has a slot, and that a page.
-        unsafe {
-            *self.slots.get_unchecked_mut(entity.slot()) =
-                generation(entity) << GENERATION_SHIFT | place(chunk, row);
-            self.pages.get_unchecked_mut(entity.slot() / PAGE).stamp = now;
-        }
-    }
-
-    /// Ends a live entity's life, and gives its bit among its page's free slots; none if it is spent.
-    #[inline(always)]
-    unsafe fn kill(&mut self, entity: Entity) -> u64 {
         // SAFETY: a live entity has a slot.
-        unsafe {
-            *self.slots.get_unchecked_mut(entity.slot()) =
-                (generation(entity) + 1) << GENERATION_SHIFT
-        };
-        if generation(entity) == LAST_GENERATION {
-            self.retire();
-            return 0;
-        }
-        1 << (entity.slot() % PAGE)
+        *unsafe { self.pages.write_slot(entity.slot(), now) }.1 =
+            generation(entity) << GENERATION_SHIFT | place(chunk, row);
     }
 
-    #[inline(always)]
-    unsafe fn free_in_page(&mut self, at: usize, freed: u64, now: u64) {
-        // SAFETY: every slot has a page.
-        let page = unsafe { self.pages.get_unchecked_mut(at) };
-        let was_full = page.free == 0;
-        *page = Page { free: page.free | freed, stamp: now };
-        if was_full {
-            self.summarise(at, freed != 0);
-            self.cursor = self.cursor.min(at);
-        }
-    }
-
-    /// # Safety
-    /// The entity is alive.
-    #[inline(always)]
-    pub unsafe fn release_one(&mut self, entity: Entity, now: u64) {
-        (self.live, self.used) = (self.live - 1, self.used - 1);
-        // SAFETY: the caller's promise.
-        unsafe {
-            let freed = self.kill(entity);
-            self.free_in_page(entity.slot() / PAGE, freed, now);
-        }
-    }
-
+    /// Ends the lives of entities. `in_sides` is given each slot for which some side has state.
+    ///
     /// # Safety
     /// The entities are alive and distinct.
-    pub unsafe fn release(&mut self, entities: &[Entity], now: u64) {
+    #[inline(always)]
+    pub(super) unsafe fn release(
+        &mut self,
+        mut entities: &[Entity],
+        now: u64,
+        mut in_sides: impl FnMut(usize),
+    ) {
         (self.live, self.used) = (self.live - entities.len(), self.used - entities.len());
-        let mut rest = entities;
         // Neighbouring rows mostly share a page, so its bits are gathered before they are stored.
-        while let Some(first) = rest.first() {
-            let (at, mut freed) = (first.slot() / PAGE, 0);
-            while let [entity, tail @ ..] = rest
-                && entity.slot() / PAGE == at
+        while let Some(first) = entities.first() {
+            let (page, mut dead, mut freed) = (first.slot() / PAGE, 0, 0);
+            // SAFETY: a live entity has a slot.
+            let (bits, words) = unsafe { self.pages.write_page(page, now) };
+            while let [entity, rest @ ..] = entities
+                && entity.slot() / PAGE == page
             {
-                // SAFETY: the caller's promise.
-                freed |= unsafe { self.kill(*entity) };
-                rest = tail;
+                dead |= 1 << (entity.slot() % PAGE);
+                freed |= bury(&mut words[entity.slot() % PAGE], *entity, &mut self.used);
+                entities = rest;
             }
-            // SAFETY: the page is that of an entity.
-            unsafe { self.free_in_page(at, freed, now) };
+            if bits.in_sides & dead != 0 {
+                bits_of(bits.in_sides & dead).for_each(|bit| in_sides(page * PAGE + bit));
+                bits.in_sides &= !dead;
+            }
+            let was_full = bits.free == 0;
+            bits.free |= freed;
+            if was_full {
+                self.summary.set(page, freed != 0);
+                self.cursor = self.cursor.min(page);
+            }
         }
     }
 
-    #[cold]
-    fn retire(&mut self) {
-        self.used += 1;
+    /// Whether some side has state for the entity in a slot.
+    pub fn is_in_sides(&self, slot: usize) -> bool {
+        self.pages
+            .headers()
+            .get(slot / PAGE)
+            .is_some_and(|page| page.own.in_sides >> (slot % PAGE) & 1 != 0)
+    }
+
+    /// Notes that a side has state for a live entity, so that it hears of its death.
+    #[cfg_attr(not(test), expect(dead_code, reason = "only the tests' side calls it so far"))]
+    pub(super) fn note_in_sides(&mut self, entity: Entity, now: u64) {
+        assert!(self.find(entity).is_some());
+        // SAFETY: a live entity has a slot.
+        unsafe { self.pages.write_slot(entity.slot(), now) }.0.in_sides |=
+            1 << (entity.slot() % PAGE);
     }
 
     /// Makes room for [`Self::mirror`].
     pub fn reserve_like(&mut self, source: &Self) -> Result {
-        if source.slots.len() <= self.capacity {
+        if source.slot_count() <= self.capacity {
             Ok(())
         } else {
-            self.hold_pages(source.pages.len())
+            self.make_room(source.pages.headers().len())
         }
     }
 
-    /// Becomes equal to `source`, by copying the pages whose stamps differ.
+    /// Becomes equal to `source`.
     pub fn mirror(&mut self, source: &Self) {
-        let (known, count) = (self.pages.len(), source.pages.len());
-        assert!(source.slots.len() <= self.capacity, "no room was made");
-        (count..known).for_each(|page| self.summarise(page, false));
-        let differs =
-            |pages: &[Page], at: usize| at >= known || pages[at].stamp != source.pages[at].stamp;
-        self.pages.resize(count, Page { free: 0, stamp: 0 });
-        // SAFETY: there is room, and the pages that are new count as different, so they are copied.
-        unsafe { self.slots.set_len(count.min(known) * PAGE) };
-        self.word_vectors(count).into_iter().skip(1).for_each(|(words, len)| words.resize(len, 0));
-        let mut at = 0;
-        while at < count {
-            let first = at;
-            while at < count && differs(&self.pages, at) {
-                let had_free = core::mem::replace(&mut self.pages[at], source.pages[at]).free != 0;
-                if had_free != (source.pages[at].free != 0) {
-                    self.summarise(at, !had_free);
-                }
-                at += 1;
+        let pages = source.pages.headers().len();
+        self.summary.fit(pages.max(self.pages.headers().len()));
+        self.pages.mirror(&source.pages, |page, old, new| {
+            let [had_free, has_free] =
+                [old, new].map(|bits| bits.is_some_and(|bits| bits.free != 0));
+            if had_free != has_free {
+                self.summary.set(page, has_free);
             }
-            if at > first {
-                let slots = &source.slots[first * PAGE..at * PAGE];
-                // SAFETY: there is room for all of the source's slots.
-                unsafe {
-                    self.slots
-                        .as_mut_ptr()
-                        .add(first * PAGE)
-                        .copy_from_nonoverlapping(slots.as_ptr(), slots.len())
-                };
-            }
-            at += 1;
-        }
-        // SAFETY: every slot up to there was kept or copied.
-        unsafe { self.slots.set_len(count * PAGE) };
+        });
+        self.summary.fit(pages);
         (self.cursor, self.used, self.live) = (source.cursor, source.used, source.live);
+    }
+
+    fn dead_slots(&self) -> impl Iterator<Item = (usize, u64)> {
+        let dead = (1..self.slot_count()).filter(|&slot| self.occupant(slot).is_none());
+        dead.filter_map(|slot| Some((slot, *self.pages.get(slot)?)))
     }
 
     /// Hashes what decides the handles to come, beside who is alive: the generation of each dead
     /// slot, and which are retired. A slot that was never used counts as none.
     pub fn hash_of_dead_slots(&self) -> u64 {
-        let dead = (1..self.slots.len()).filter(|&slot| self.occupant(slot).is_none());
-        dead.fold(0, |sum, slot| {
-            let retired = !self.pages[slot / PAGE].free >> (slot % PAGE) & 1;
-            match self.slots[slot] | retired {
+        self.dead_slots().fold(0, |sum, (slot, word)| {
+            let retired = !self.pages.headers()[slot / PAGE].own.free >> (slot % PAGE) & 1;
+            match word | retired {
                 0 => sum,
-                state => sum.wrapping_add(crate::memory::fold(0, slot as u64, state)),
+                state => sum.wrapping_add(fold(0, slot as u64, state)),
             }
         })
     }
 
     /// Whether the bitmaps and counts agree with the slots.
     pub fn is_consistent(&self) -> bool {
-        let bit = |level: usize, at: usize| self.summary[level][at / 64] >> (at % 64) & 1 != 0;
-        let free: usize = self.pages.iter().map(|page| page.free.count_ones() as usize).sum();
-        let pages_agree = self.pages.iter().enumerate().all(|(at, page)| {
-            bit(0, at) == (page.free != 0)
-                && (page.free == 0 || at >= self.cursor)
-                && bits_of(page.free)
-                    .all(|slot| self.slots[at * PAGE + slot] << (64 - GENERATION_SHIFT) == 0)
+        let (headers, [low, high]) = (self.pages.headers(), &self.summary.0);
+        let bit = |words: &[u64], at: usize| words[at / 64] >> (at % 64) & 1 != 0;
+        let free: usize = headers.iter().map(|page| page.own.free.count_ones() as usize).sum();
+        let pages_agree = headers.iter().enumerate().all(|(at, page)| {
+            bit(low, at) == (page.own.free != 0)
+                && (page.own.free == 0 || at >= self.cursor)
+                && bits_of(page.own.free).all(|slot| self.occupant(at * PAGE + slot).is_none())
+                && bits_of(page.own.in_sides).all(|slot| self.occupant(at * PAGE + slot).is_some())
         });
         pages_agree
-            && self.summary[0].iter().enumerate().all(|(at, &word)| bit(1, at) == (word != 0))
-            && self.slots.len() == self.pages.len() * PAGE
-            && self.used + free == self.slots.len()
-            && self.live == (0..self.slots.len()).filter_map(|slot| self.occupant(slot)).count()
+            && low.iter().enumerate().all(|(at, &word)| bit(high, at) == (word != 0))
+            && self.dead_slots().all(|(_, word)| word << (64 - GENERATION_SHIFT) == 0)
+            && self.used + free == self.slot_count()
+            && self.live + self.dead_slots().count() + 1 == self.slot_count()
     }
 }

@@ -1,7 +1,8 @@
 //! The enabled bits of one column of one chunk.
 //!
 //! A set bit means disabled, and the bits past the chunk's rows are clear: a new row is enabled
-//! without being written.
+//! without being written. There is no count beside them: reading a chunk's few words is cheap, and
+//! a count would need an atomic update for each toggle in a job.
 
 use core::ptr::NonNull;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -22,15 +23,60 @@ pub fn bits_of(mut word: u64) -> impl Iterator<Item = usize> {
     })
 }
 
-/// Its methods take rows and words that lie within the chunk's capacity.
+/// What a mask's block is aligned to, which leaves room for its size in its address.
+pub(super) const MASK_ALIGN: usize = 16;
+
+/// A pointer to a power of two of words, with that power in its low bits.
 #[derive(Clone, Copy)]
-pub struct Mask(pub(super) NonNull<AtomicU64>);
+pub struct Mask(NonNull<AtomicU64>);
 
 impl Mask {
+    /// Clears a block, and makes a mask of it.
+    ///
+    /// # Safety
+    /// The block is aligned to [`MASK_ALIGN`], and outlives every use of the result. It has `words`
+    /// words, which is a power of two up to 256.
+    pub(super) unsafe fn new(block: NonNull<u8>, words: usize) -> Self {
+        // SAFETY: the caller's promise; the power is at most 8, and so lies within the block.
+        unsafe {
+            block.cast::<u64>().write_bytes(0, words);
+            Self(block.add(words.ilog2() as usize).cast())
+        }
+    }
+
     #[inline(always)]
-    fn word<'a>(self, at: usize) -> &'a AtomicU64 {
-        // SAFETY: the block has a word for each 64 rows of capacity, and lives as long as its chunk.
-        unsafe { self.0.add(at).as_ref() }
+    pub(super) fn block(self) -> *mut u8 {
+        self.0.as_ptr().map_addr(|address| address & !(MASK_ALIGN - 1)).cast()
+    }
+
+    /// Returns the words, each with the disabled rows among 64.
+    #[inline(always)]
+    pub(crate) fn words(&self) -> &[AtomicU64] {
+        // SAFETY: promised to `new`.
+        unsafe {
+            core::slice::from_raw_parts(
+                self.block().cast(),
+                1 << (self.0.addr().get() % MASK_ALIGN),
+            )
+        }
+    }
+
+    #[inline(always)]
+    fn word(&self, at: usize) -> &AtomicU64 {
+        &self.words()[at]
+    }
+
+    /// [`Self::replace`], for the paths on which a check would show.
+    ///
+    /// # Safety
+    /// The row lies within the chunk's capacity.
+    #[inline(always)]
+    pub(crate) unsafe fn replace_unchecked(self, row: u32, disabled: bool) -> bool {
+        // SAFETY: the caller's promise.
+        let word = unsafe { self.words().get_unchecked(row as usize / 64) };
+        let old = word.load(Relaxed);
+        word.store(old & !(1 << (row % 64)) | u64::from(disabled) << (row % 64), Relaxed);
+        old >> (row % 64) & 1 != 0
     }
 
     /// The disabled rows among 64.
@@ -52,9 +98,9 @@ impl Mask {
     /// Sets a bit while no other thread writes the mask. Returns what it was.
     #[inline(always)]
     pub(crate) fn replace(self, row: u32, disabled: bool) -> bool {
-        let old = self.load(row as usize / 64);
-        self.store(row as usize / 64, old & !(1 << (row % 64)) | u64::from(disabled) << (row % 64));
-        old >> (row % 64) & 1 != 0
+        assert!((row as usize / 64) < self.words().len());
+        // SAFETY: that was just checked.
+        unsafe { self.replace_unchecked(row, disabled) }
     }
 
     /// Sets a bit while other threads may set its neighbours. Returns whether it changed.

@@ -5,127 +5,102 @@
 //!
 //! Invariants:
 //! - Every chunk of a partition but its last is full, and none is empty.
-//! - Order follows from the calls that succeeded, and never from addresses, hashes or capacities.
+//! - Order follows from the calls that succeeded, and never from addresses, ids or spare memory.
 //! - Whatever can fail is done before a change begins; moving rows and linking cannot fail.
 //! - Whatever changes a chunk or a page of the index stamps it with the clock.
 #![allow(unsafe_code)]
 
 mod archetype;
+mod archetypes;
 mod blocks;
 mod chunk;
+mod chunk_table;
+mod clock;
 mod compact;
+mod death;
 mod entity;
+mod idle;
 mod index;
+mod lookup;
 mod mask;
+mod pages;
 mod partition;
+mod partitions;
 mod room;
 mod row;
 mod rows;
 mod shared;
+mod sides;
+mod store;
+mod visit;
 
-pub use archetype::{Archetype, Edge, Entry, Member, Stored};
+pub use archetype::{Archetype, Member, Stored};
+pub use archetypes::{ArchetypeKey, Archetypes};
 pub use blocks::Home;
 pub use chunk::{Chunk, Column, Row, Rows};
+pub use clock::Clock;
+pub use death::Doomed;
 pub use entity::Entity;
-pub use index::{Index, MAX_CHUNKS};
+pub use index::Index;
+pub use lookup::Entry;
 pub use mask::{Mask, bits_of, low_bits};
-pub use partition::{Link, Partition, Shortcut};
+pub use partition::{Chain, Link, Partition, Shortcut};
 pub use rows::BATCH;
-pub use shared::{SharedValue, Store};
+pub use shared::SharedValue;
+pub use sides::Sides;
+pub use store::Store;
+pub use visit::Values;
 
-use crate::component::{Component, ComponentId, Moment, Registry};
+use crate::component::ComponentId;
 use crate::diag::{Error, Result};
-use crate::memory::{Classes, Grow, Heap, List, Part, Purpose, Ref, Slabs, Table, Vec};
+use crate::memory::{Heap, Part, Purpose, Ref};
+use blocks::Pools;
+use chunk_table::ChunkTable;
 use core::cell::Cell;
-use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use idle::Idle;
+use partitions::Partitions;
+use store::Stores;
 
 pub const DEFAULT_CHUNK_CAPACITY: u32 = 2048;
 
+/// The rows, and all that holds them. It knows neither the time nor where an entity is.
+pub struct Tables {
+    pub chunks: ChunkTable,
+    pub archetypes: Archetypes,
+    pub partitions: Partitions,
+    pub stores: Stores,
+    idle: Idle,
+    /// Last, since the others hold its memory.
+    pub pools: Pools,
+}
+
 pub struct Storage {
     pub index: Part<Index>,
-    /// By id; id 0 is never used. It has room for every chunk that exists, spare or not.
-    pub chunks: Part<Vec<Option<Ref<Chunk>>>>,
-    /// Rows in a full chunk.
-    pub capacity: u32,
-    /// What a write stamps now. It only goes forward.
-    clock: AtomicU64,
-    /// The clock at the last restore, which puts old stamps back.
-    pub restored_at: Cell<u64>,
+    pub clock: Clock,
     /// Entities spawned, destroyed or moved to another partition so far.
     pub changes: Cell<u64>,
-    /// The archetype of the last quick spawn.
-    pub recent: Cell<Option<Ref<Archetype>>>,
-    /// Counts freed partitions, so that shortcuts to them lapse.
-    pub epoch: Cell<u64>,
-    /// The partitions that have rows, oldest first.
-    pub live: List<Partition>,
-    pub archetypes: Part<Table<Ref<Archetype>>>,
-    pub edges: Part<Table<Edge>>,
-    pub heap: Ref<Heap>,
-    /// Blocks that are not full, and values on their way in.
-    pub small_blocks: Classes,
-    pub structure: Classes,
-    pub copies: Classes,
-    /// The sum of what `ingot_reserve` promised to each partition.
-    pub promised: Cell<usize>,
-    entity_blocks: Part<Slabs>,
-    free_ids: Part<Vec<u32>>,
-    chunk_count: Cell<usize>,
-    sequence: Cell<u64>,
-    stores: Part<Vec<Option<Ref<Store>>>>,
-    shared_stores: List<Store>,
-    /// The open partitions that have shared values.
-    pub partitions: Part<Table<Ref<Partition>>>,
-    chains: Part<Table<Ref<partition::Chain>>>,
+    pub sides: Sides,
+    pub tables: Tables,
 }
 
 impl Storage {
+    /// `capacity` is the rows in a full chunk.
     pub fn new(heap: Ref<Heap>, capacity: u32) -> Self {
-        let (columns, structure) =
-            (heap.account(Purpose::Columns), heap.account(Purpose::Structure));
+        let (index, structure) = (heap.account(Purpose::Index), heap.account(Purpose::Structure));
         Self {
-            index: Part::new(Index::new(heap.account(Purpose::Index))),
-            chunks: Part::new(Vec::new_in(structure)),
-            capacity,
-            clock: AtomicU64::new(1),
-            restored_at: Cell::new(0),
+            index: Part::new(Index::new(index)),
+            clock: Clock::default(),
             changes: Cell::new(0),
-            recent: Cell::new(None),
-            epoch: Cell::new(1),
-            live: List::default(),
-            archetypes: Part::new(Table::new_in(structure)),
-            edges: Part::new(Table::new_in(structure)),
-            heap,
-            small_blocks: Classes::new(columns),
-            structure: Classes::new(structure),
-            copies: Classes::new(heap.account(Purpose::Snapshots)),
-            promised: Cell::new(0),
-            entity_blocks: Part::new(Slabs::new(
-                columns,
-                capacity as usize * size_of::<Entity>(),
-                64,
-                ComponentId::FIRST_USER.index() - 1,
-            )),
-            free_ids: Part::new(Vec::new_in(structure)),
-            chunk_count: Cell::new(0),
-            sequence: Cell::new(0),
-            stores: Part::new(Vec::new_in(structure)),
-            shared_stores: List::default(),
-            partitions: Part::new(Table::new_in(structure)),
-            chains: Part::new(Table::new_in(structure)),
+            sides: Sides::new(index),
+            tables: Tables {
+                chunks: ChunkTable::new(structure),
+                archetypes: Archetypes::new(structure),
+                partitions: Partitions::new(structure),
+                stores: Stores::new(structure),
+                idle: Idle::default(),
+                pools: Pools::new(heap, capacity),
+            },
         }
-    }
-
-    #[inline(always)]
-    pub fn now(&self) -> u64 {
-        self.clock.load(Relaxed)
-    }
-
-    /// Returns a stamp that is later than every write so far, and earlier than every one to come.
-    pub fn tick(&self) -> u64 {
-        let between = self.now() + 1;
-        self.clock.store(between + 1, Relaxed);
-        between
     }
 
     #[inline(always)]
@@ -133,13 +108,12 @@ impl Storage {
         self.changes.update(|changes| changes.wrapping_add(entities as u64));
     }
 
-    /// Where a live entity is.
+    /// Returns where a live entity is.
     #[inline(always)]
     pub fn locate(&self, entity: Entity) -> Option<Row> {
         let (chunk, row) = self.index.read().find(entity)?;
         // SAFETY: a live slot names a chunk that is in the table.
-        let chunk = unsafe { self.chunks.read().get_unchecked(chunk as usize).unwrap_unchecked() };
-        Some(Row { chunk, row })
+        Some(Row { chunk: unsafe { self.tables.chunks.get_unchecked(chunk) }, row })
     }
 
     pub fn require(&self, entity: Entity) -> Result<Row> {
@@ -154,69 +128,5 @@ impl Storage {
         } else {
             entity.missing().component(id)
         }
-    }
-
-    /// What the storage keeps for a component, if it has ever been used.
-    pub fn store(&self, id: ComponentId) -> Option<Ref<Store>> {
-        self.stores.read().get(id.index()).copied().flatten()
-    }
-
-    pub fn open_store(&self, component: Ref<Component>) -> Result<Ref<Store>> {
-        if let Some(store) = self.store(component.id) {
-            return Ok(store);
-        }
-        let mut stores = self.stores.write();
-        let missing = (component.id.index() + 1).saturating_sub(stores.len());
-        stores.room(missing)?;
-        (0..missing).for_each(|_| stores.put(None));
-        let store = self.heap.account(Purpose::Structure).boxed(Store::new(
-            &self.heap,
-            component,
-            self.capacity,
-        ))?;
-        stores[component.id.index()] = Some(store);
-        if component.is_shared() {
-            self.shared_stores.push(store, |store| &store.links);
-        }
-        Ok(store)
-    }
-
-    pub fn stores(&self) -> impl Iterator<Item = Ref<Store>> {
-        (0..self.stores.read().len()).filter_map(|id| self.store(ComponentId(id as u32)))
-    }
-
-    pub fn shared_stores(&self) -> impl Iterator<Item = Ref<Store>> {
-        self.shared_stores.iter(|store| &store.links)
-    }
-
-    /// Counts a listener, in the component and in each archetype that has it.
-    pub fn observe(&self, registry: &Registry, id: ComponentId, moment: Moment, by: i32) {
-        registry.known(id).observers.adjust(moment, by);
-        if let Some(store) = self.store(id) {
-            store
-                .archetypes
-                .read()
-                .iter()
-                .for_each(|archetype| archetype.observers.adjust(moment, by));
-            self.choose_paths(&store);
-        }
-    }
-
-    /// Decides anew which quick paths are open to a component, after its description or its
-    /// listeners have changed.
-    pub fn choose_paths(&self, store: &Store) {
-        let component = &*store.component;
-        for archetype in store.archetypes.read().iter() {
-            archetype
-                .find(component.id)
-                .into_iter()
-                .for_each(|entry| entry.choose_paths(component));
-        }
-        self.epoch.update(|epoch| epoch + 1);
-    }
-
-    /// The partitions that have rows, oldest first.
-    pub fn live_partitions(&self) -> impl Iterator<Item = Ref<Partition>> + use<> {
-        self.live.iter(|partition| &partition.links)
     }
 }

@@ -1,34 +1,23 @@
 //! Room for rows: reserving it, which can fail, and using it and giving it up, which cannot.
+//!
+//! A first chunk starts small and doubles, which is what makes many shared values cheap.
 
-use super::{Chunk, Home, Partition, Rows, Storage};
+use super::{Chunk, Home, Partition, Rows, Storage, Tables};
 use crate::diag::Result;
-use crate::memory::{Grow, Ref};
+use crate::memory::Ref;
 
 /// A later chunk starts at full capacity only if that is at most this large.
 const EAGER_CHUNK_BYTES: usize = 1 << 20;
 /// A first chunk starts with 4 rows if they are at most this large.
 const SMALL_ROW_BYTES: usize = 64;
 
-impl Storage {
-    /// The partition's last chunk, unless that has all the rows that a chunk can have.
-    #[inline(always)]
-    pub fn open_chunk(&self, partition: &Partition) -> Option<Ref<Chunk>> {
-        partition.chunks.last().filter(|last| last.rows() < self.capacity)
-    }
-
-    /// The chunk whose rows [`Self::reserve_rows`] would move to larger blocks.
-    pub fn would_grow(&self, partition: &Partition, count: usize) -> Option<Ref<Chunk>> {
-        self.open_chunk(partition).filter(|last| {
-            last.capacity() < self.capacity && count > (last.capacity() - last.rows()) as usize
-        })
-    }
-
-    /// Makes room for `count` more rows. If it fails, the caller settles the partition.
+impl Tables {
+    /// Makes room for `count` more rows in a partition that the caller holds.
     pub fn reserve_rows(&self, partition: &Partition, mut count: usize) -> Result {
-        let (archetype, full) = (partition.archetype(), self.capacity as usize);
+        let (archetype, full) = (partition.archetype, partition.archetype.capacity as usize);
         let fitting = |rows: usize| rows.min(full).next_power_of_two() as u32;
         let mut first = partition.chunks.is_empty();
-        for chunk in self.open_chunk(partition).into_iter().chain(partition.spares()) {
+        for chunk in partition.open_chunk().into_iter().chain(partition.spares()) {
             if count == 0 {
                 break;
             }
@@ -41,7 +30,7 @@ impl Storage {
         }
         while count > 0 {
             let least = match first {
-                true if archetype.row_bytes <= SMALL_ROW_BYTES => 4,
+                true if archetype.row_bytes <= SMALL_ROW_BYTES && !archetype.has_singletons() => 4,
                 false if archetype.row_bytes <= EAGER_CHUNK_BYTES / full => full,
                 _ => 1,
             };
@@ -54,39 +43,16 @@ impl Storage {
         Ok(())
     }
 
-    /// The chunk that the partition's next row goes to, if there is room for one. It may be a spare.
-    #[inline(always)]
-    pub fn peek_room(&self, partition: &Partition) -> Option<Ref<Chunk>> {
-        match partition.chunks.last() {
-            Some(last) if last.rows() < last.capacity() => Some(last),
-            Some(last) if last.rows() < self.capacity => None,
-            _ => partition.spares.first(),
-        }
-    }
-
-    /// Gives a chunk from [`Self::peek_room`] more rows, and returns the first. They are raw, and
-    /// enabled.
-    #[inline(always)]
-    pub fn extend(&self, partition: Ref<Partition>, chunk: Ref<Chunk>, count: u32) -> u32 {
-        let first = chunk.rows();
-        debug_assert!(count > 0 && first + count <= chunk.capacity());
-        if first == 0 {
-            self.activate(partition, chunk);
-        }
-        if partition.promised.get() > 0 {
-            self.promise(&partition, partition.promised.get().saturating_sub(count as usize));
-        }
-        chunk.len.set(first + count);
-        chunk.receive(self.now());
-        first
-    }
-
     /// Sets how many more rows a partition keeps room for.
     #[cold]
-    pub fn promise(&self, partition: &Partition, rows: usize) {
-        self.promised.update(|total| {
+    pub fn promise(&self, partition: Ref<Partition>, rows: usize) {
+        let promised = &self.partitions.promised;
+        promised.update(|total| {
             total.wrapping_sub(partition.promised.replace(rows)).wrapping_add(rows)
         });
+        if rows > 0 {
+            self.idle.remove(partition);
+        }
     }
 
     /// Makes room for a partition's promised rows again, after it got or lost whole chunks. Without
@@ -97,80 +63,80 @@ impl Storage {
         }
     }
 
-    /// Gives a partition up to `count` more rows, for which room was reserved.
-    pub fn append(&self, partition: Ref<Partition>, count: usize) -> Rows {
-        let chunk = self.peek_room(&partition).expect("room was reserved");
-        let count = count.min((chunk.capacity() - chunk.rows()) as usize) as u32;
-        Rows { chunk, first: self.extend(partition, chunk, count), count }
+    /// Frees a partition's last spare chunks, down to `keep`.
+    pub(super) fn keep_spares(&self, partition: Ref<Partition>, keep: usize) {
+        while partition.spare_count.get() > keep
+            && let Some(spare) = partition.spares.last()
+        {
+            partition.spares.remove(spare, |chunk| &chunk.links);
+            partition.spare_count.update(|count| count - 1);
+            // SAFETY: a spare has no rows, and only that list referred to it.
+            unsafe { self.free_chunk(spare) };
+        }
     }
 
+    /// Gives a partition's first spare an id, and makes it the last chunk.
     #[cold]
     #[inline(never)]
     fn activate(&self, partition: Ref<Partition>, spare: Ref<Chunk>) {
         partition.spares.remove(spare, |chunk| &chunk.links);
         partition.spare_count.update(|count| count - 1);
-        let mut chunks = self.chunks.write();
-        let id = self.free_ids.write().pop().unwrap_or_else(|| {
-            chunks.put(None);
-            chunks.len() as u32 - 1
-        });
-        chunks[id as usize] = Some(spare);
-        spare.id.set(id);
+        self.idle.remove(partition);
+        self.chunks.insert(spare);
         self.link_chunk(partition, spare, None);
     }
 
-    /// Takes a chunk out of its partition, which stays open.
-    pub(super) fn unlink_chunk(&self, chunk: Ref<Chunk>) {
-        let partition = chunk.partition();
-        partition.chunks.remove(chunk, |chunk| &chunk.links);
-        if partition.chunks.is_empty() {
-            self.deaden(partition);
-        }
-    }
-
-    /// Makes a spare of a chunk whose rows are all gone. Its partition may be freed.
+    /// Makes a spare of a chunk whose rows are all gone.
+    ///
+    /// # Safety
+    /// The chunk is linked. The caller does not use it again, nor its partition unless that has
+    /// other rows or is held.
     #[cold]
     #[inline(never)]
-    pub(super) fn retire(&self, chunk: Ref<Chunk>) {
+    pub(super) unsafe fn retire(&self, chunk: Ref<Chunk>) {
         let partition = chunk.partition();
-        self.unlink_chunk(chunk);
-        self.chunks.write()[chunk.id.get() as usize] = None;
-        self.free_ids.write().put(chunk.id.get());
+        partition.chunks.remove(chunk, |chunk| &chunk.links);
+        self.partitions.rearrange();
+        if partition.chunks.is_empty() {
+            self.unlink_partition(partition);
+        }
+        self.chunks.remove(&chunk);
         partition.spares.insert(chunk, partition.spares.first(), |chunk| &chunk.links);
         partition.spare_count.update(|count| count + 1);
-        self.settle(partition);
-    }
-
-    /// The chunks that have rows.
-    pub fn live_chunks(&self) -> usize {
-        self.chunks.read().len() - 1 - self.free_ids.read().len()
-    }
-
-    /// Lists the ids that the table leaves unused, after it was changed wholesale.
-    pub fn collect_ids(&self) {
-        let (mut chunks, mut free_ids) = (self.chunks.write(), self.free_ids.write());
-        let len = chunks.iter().rposition(Option::is_some).unwrap_or(0) + 1;
-        chunks.truncate(len);
-        free_ids.clear();
-        (1..chunks.len())
-            .rev()
-            .filter(|&id| chunks[id].is_none())
-            .for_each(|id| free_ids.put(id as u32));
+        // SAFETY: the caller's promise.
+        unsafe { self.release_if_empty(partition) };
     }
 }
 
-impl Partition {
-    /// Calls `visit` with the last `count` rows, a chunk at a time, in order.
-    pub fn last_rows(&self, mut count: usize, visit: &mut dyn FnMut(Rows)) {
-        let mut chunk = self.chunks.last().filter(|_| count > 0);
-        while let Some(last) = chunk.filter(|last| count > last.rows() as usize) {
-            count -= last.rows() as usize;
-            chunk = last.links.previous();
+impl Storage {
+    /// Gives a chunk more rows, and returns the first. They are enabled.
+    ///
+    /// # Safety
+    /// The chunk is what [`Partition::chunk_with_room`] gave, and has room for `count` rows, at least
+    /// one. The caller writes their handles and values.
+    #[inline(always)]
+    pub unsafe fn extend(&self, partition: Ref<Partition>, chunk: Ref<Chunk>, count: u32) -> u32 {
+        let first = chunk.rows();
+        debug_assert!(count > 0 && first + count <= chunk.capacity());
+        if first == 0 {
+            self.tables.activate(partition, chunk);
         }
-        let mut first = chunk.map_or(0, |chunk| chunk.rows() - count as u32);
-        while let Some(next) = chunk {
-            visit(Rows { chunk: next, first, count: next.rows() - first });
-            (chunk, first) = (next.links.next(), 0);
+        if partition.promised.get() > 0 {
+            self.tables.promise(partition, partition.promised.get().saturating_sub(count as usize));
         }
+        chunk.len.set(first + count);
+        self.stamp_arrival(&chunk);
+        first
+    }
+
+    /// Gives a partition up to `count` more rows, for which room was reserved.
+    ///
+    /// # Safety
+    /// The caller writes their handles and values.
+    pub unsafe fn append(&self, partition: Ref<Partition>, count: usize) -> Rows {
+        let chunk = partition.chunk_with_room().expect("room was reserved");
+        let count = count.min((chunk.capacity() - chunk.rows()) as usize) as u32;
+        // SAFETY: the chunk has that much room; and the caller's promise.
+        Rows { chunk, first: unsafe { self.extend(partition, chunk, count) }, count }
     }
 }

@@ -1,20 +1,19 @@
 //! Moving and removing one row.
 //!
-//! A hole takes its partition's last row. Nothing here fails: the caller has reserved room. Each
-//! function has a `LEAN` form, inlined and free of calls, for archetypes that are
-//! [lean](super::Archetype::lean). Callers pass the entity, since reading it from its row would
-//! wait for one more cache miss.
+//! A hole takes its partition's last row, so mass deaths leave few chunks and not many sparse ones.
+//! Nothing here fails: the caller has reserved room. With `INLINE`, for an archetype that
+//! [moves inline](super::Archetype::moves_inline), a function makes no call.
 
 use super::{Chunk, Entity, Partition, Row, Storage, Stored};
 use crate::memory::{Ref, copy_inline};
 
 /// # Safety
-/// As [`Stored::relocate`]; with `LEAN` the two may be one.
+/// As [`Stored::relocate`]; with `INLINE` the two may be one.
 #[inline(always)]
-unsafe fn relocate<const LEAN: bool>(stored: &Stored, to: *mut u8, from: *mut u8) {
+unsafe fn relocate<const INLINE: bool>(stored: &Stored, to: *mut u8, from: *mut u8) {
     // SAFETY: the caller's promise.
     unsafe {
-        if LEAN {
+        if INLINE {
             copy_inline(to, from, stored.size as usize);
         } else if to != from {
             stored.relocate(to, from, 1);
@@ -27,92 +26,87 @@ impl Storage {
     /// `column_in` says in row `to`, or ends. The caller then moves or releases the entity's slot.
     ///
     /// # Safety
-    /// The columns that `column_in` names are raw in that row.
+    /// The row is a live one. The columns that `column_in` names are `to`'s, and raw in that row. The
+    /// partition's last chunk, and the partition, may be freed.
     #[inline(always)]
-    unsafe fn vacate<const LEAN: bool>(
+    pub(super) unsafe fn vacate<const INLINE: bool>(
         &self,
         Row { chunk, row }: Row,
         to: Row,
         column_in: impl Fn(u16) -> Option<u16>,
     ) {
-        // SAFETY: the row's own chunk is in the list.
-        let last = unsafe { chunk.partition().chunks.last().unwrap_unchecked() };
-        let (archetype, filler) = (chunk.archetype, Row { chunk: last, row: last.rows() - 1 });
-        for &stored in archetype.stored.iter() {
-            let size = stored.size as usize;
-            let hole = chunk.column(stored.column).at(row, size);
-            // SAFETY: the hole is live, then raw; the last row is live until the length drops.
-            unsafe {
+        // SAFETY: the row's own chunk is in the list, and both chunks are of one archetype. The hole
+        // is live and then raw; the last row is live until the length drops.
+        unsafe {
+            let last = chunk.partition().chunks.last().unwrap_unchecked();
+            let (archetype, filler) = (chunk.archetype, last.rows() - 1);
+            for &stored in archetype.stored.iter() {
+                let size = stored.size as usize;
+                let hole = chunk.column_unchecked(stored.column).at(row, size);
                 match column_in(stored.column) {
-                    Some(column) => {
-                        relocate::<LEAN>(&stored, to.chunk.column(column).at(to.row, size), hole)
-                    }
-                    None if LEAN => (),
+                    Some(column) => relocate::<INLINE>(
+                        &stored,
+                        to.chunk.column_unchecked(column).at(to.row, size),
+                        hole,
+                    ),
+                    None if INLINE => (),
                     None => stored.destroy(hole, 1),
                 }
-                relocate::<LEAN>(&stored, hole, last.column(stored.column).at(filler.row, size));
+                relocate::<INLINE>(
+                    &stored,
+                    hole,
+                    last.column_unchecked(stored.column).at(filler, size),
+                );
             }
-        }
-        for &column in archetype.masked.iter() {
-            let Some((own, other)) = chunk.column(column).mask().zip(last.column(column).mask())
-            else {
-                continue;
-            };
-            if own.replace(row, other.is_disabled(filler.row)) {
-                column_in(column)
-                    .and_then(|column| to.chunk.column(column).mask())
-                    .map(|new| new.replace(to.row, true));
+            for &column in archetype.masked.iter() {
+                let mask_of = |chunk: Ref<Chunk>, column| {
+                    chunk.column_unchecked(column).mask().unwrap_unchecked()
+                };
+                let (own, other) = (mask_of(chunk, column), mask_of(last, column));
+                let was_disabled = own.replace_unchecked(row, false);
+                if other.replace_unchecked(filler, false) {
+                    own.replace_unchecked(row, true);
+                }
+                if let Some(column) = column_in(column).filter(|_| was_disabled) {
+                    mask_of(to.chunk, column).replace_unchecked(to.row, true);
+                }
             }
-            other.replace(filler.row, false);
-        }
-        let (entity, now) = (filler.entity(), self.now());
-        // SAFETY: the row is in the chunk, and the last row's entity is alive.
-        unsafe {
+            let entity = last.entities().add(filler as usize).read();
             chunk.entities().add(row as usize).write(entity);
-            self.index.write().relocate(entity, chunk.id.get(), row, now);
-        }
-        if last != chunk {
-            chunk.receive(now);
-        }
-        last.moved.set(now);
-        last.len.set(filler.row);
-        self.count_changes(1);
-        if filler.row == 0 {
-            self.retire(last);
-        }
-    }
-
-    /// Destroys the entity, which is in that row.
-    #[inline(always)]
-    pub(crate) fn destroy_row<const LEAN: bool>(&self, entity: Entity, at: Row) {
-        debug_assert!(at.entity() == entity && (at.chunk.archetype.lean || !LEAN));
-        // SAFETY: no value goes anywhere, and the entity is alive until its slot is released.
-        unsafe {
-            self.vacate::<LEAN>(at, at, |_| None);
-            self.index.write().release_one(entity, self.now());
+            self.index.write().relocate(entity, chunk.id.get(), row, self.clock.now());
+            if last != chunk {
+                self.stamp_arrival(&chunk);
+            }
+            self.stamp(&last, &last.moved);
+            last.len.set(filler);
+            self.count_changes(1);
+            if filler == 0 {
+                self.tables.retire(last);
+            }
         }
     }
 
-    /// Moves the entity from its row to the chunk that [`Self::peek_room`] gave for another
+    /// Moves the entity from its row to the chunk that [`Partition::chunk_with_room`] gave for another
     /// partition. `column_in` gives the new column of an old one; a value without one is destroyed.
     ///
     /// # Safety
-    /// The caller fills the columns that the row did not have, before or after.
+    /// The entity is in that row. The caller fills the columns that the row did not have, before or
+    /// after. The old partition's last chunk, and that partition, may be freed.
     #[inline(always)]
-    pub unsafe fn move_row<const LEAN: bool>(
+    pub unsafe fn move_row<const INLINE: bool>(
         &self,
         (entity, from): (Entity, Row),
         (partition, chunk): (Ref<Partition>, Ref<Chunk>),
         column_in: impl Fn(u16) -> Option<u16>,
     ) -> Row {
-        debug_assert!(from.entity() == entity && (from.chunk.archetype.lean || !LEAN));
-        let to = Row { chunk, row: self.extend(partition, chunk, 1) };
-        // SAFETY: the new row is raw, and the entity is alive.
+        debug_assert!(from.entity() == entity && (from.chunk.archetype.moves_inline || !INLINE));
+        // SAFETY: the caller's promise; the new row is raw, and the entity is alive.
         unsafe {
+            let to = Row { chunk, row: self.extend(partition, chunk, 1) };
             chunk.entities().add(to.row as usize).write(entity);
-            self.vacate::<LEAN>(from, to, column_in);
-            self.index.write().relocate(entity, chunk.id.get(), to.row, self.now());
+            self.vacate::<INLINE>(from, to, column_in);
+            self.index.write().relocate(entity, chunk.id.get(), to.row, self.clock.now());
+            to
         }
-        to
     }
 }

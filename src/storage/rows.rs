@@ -10,7 +10,7 @@ impl Rows {
     /// # Safety
     /// The rows hold live values, and are treated as raw afterwards.
     pub unsafe fn destroy_values(self) {
-        for stored in self.chunk.archetype.stored.iter().rev() {
+        for stored in self.chunk.archetype.stored.iter() {
             let values = self.chunk.column(stored.column).at(self.first, stored.size as usize);
             // SAFETY: the caller's promise.
             unsafe { stored.destroy(values, self.count as usize) };
@@ -18,7 +18,7 @@ impl Rows {
     }
 }
 
-/// The most rows that [`Storage::remove_rows`] takes at once.
+/// The most rows that move or die at once.
 pub const BATCH: usize = 1024;
 
 /// Relocates the values at rows `from` to rows `to`. Both lists ascend.
@@ -32,6 +32,8 @@ unsafe fn gather(
     from_block: *mut u8,
     from: &[u16],
 ) {
+    /// # Safety
+    /// As [`gather`], for plain values of `SIZE` bytes.
     unsafe fn by<const SIZE: usize>(
         to_block: *mut u8,
         to: &[u16],
@@ -84,8 +86,8 @@ impl Storage {
     /// The lists ascend, are of one length and not empty. The sources are live; the destinations are
     /// raw and enabled.
     unsafe fn transfer(&self, target: Ref<Chunk>, to: &[u16], source: Ref<Chunk>, from: &[u16]) {
-        let (archetype, now) = (source.archetype, self.now());
-        let counterpart = |column: u16| target.column_of(archetype.members[usize::from(column)].id);
+        let (archetype, now) = (source.archetype, self.clock.now());
+        let counterpart = |column: u16| target.column_of(archetype.member(column).id);
         // SAFETY: the caller's promise.
         unsafe {
             for stored in archetype.stored.iter() {
@@ -121,69 +123,39 @@ impl Storage {
         }
     }
 
-    /// Takes up to [`BATCH`] ascending rows out of a chunk: to the end of another partition, where
-    /// `arrive` fills their new columns, or with none out of the world. Lower rows stay put.
+    /// Moves up to [`BATCH`] ascending rows of a chunk to the end of another partition, where `arrive`
+    /// fills their new columns. Lower rows stay where they are.
     ///
     /// # Safety
-    /// The rows are the chunk's, and the partition has room.
-    pub unsafe fn remove_rows(
+    /// The rows are the chunk's, and the partition has room. The chunk and its partition may be freed.
+    pub unsafe fn move_rows(
         &self,
         chunk: Ref<Chunk>,
         rows: &[u16],
-        to: Option<Ref<Partition>>,
+        to: Ref<Partition>,
         arrive: &mut dyn FnMut(Rows),
     ) {
-        let mut list = [0; BATCH];
+        let (mut list, mut rest) = ([0; BATCH], rows);
         self.count_changes(rows.len());
-        // SAFETY: the caller's promise; new rows are raw and enabled.
+        // SAFETY: the caller's promise; new rows are raw and enabled, and so are those that are left.
         unsafe {
-            if let Some(partition) = to {
-                let mut rest = rows;
-                while !rest.is_empty() {
-                    let new = self.append(partition, rest.len());
-                    let moving;
-                    (moving, rest) = rest.split_at(new.count as usize);
-                    self.transfer(
-                        new.chunk,
-                        run(&mut list, new.first, moving.len()),
-                        chunk,
-                        moving,
-                    );
-                    arrive(new);
-                }
-            } else {
-                self.end_rows(chunk, rows);
+            while !rest.is_empty() {
+                let new = self.append(to, rest.len());
+                let moving;
+                (moving, rest) = rest.split_at(new.count as usize);
+                self.transfer(new.chunk, run(&mut list, new.first, moving.len()), chunk, moving);
+                arrive(new);
             }
-            self.close_holes(chunk, rows, &mut list);
+            self.close_holes(chunk, rows);
         }
     }
 
-    /// Destroys the entities in some rows, and leaves those raw and enabled.
-    unsafe fn end_rows(&self, chunk: Ref<Chunk>, rows: &[u16]) {
-        let mut entities = [super::Entity::NONE; BATCH];
-        for (entity, &row) in entities.iter_mut().zip(rows) {
-            *entity = chunk.handles()[usize::from(row)];
-        }
-        for mask in chunk.archetype.masked.iter().filter_map(|&column| chunk.column(column).mask())
-        {
-            rows.iter().for_each(|&row| _ = mask.replace(row.into(), false));
-        }
-        // SAFETY: the rows hold live entities and values.
-        unsafe {
-            for stored in chunk.archetype.stored.iter().filter(|stored| stored.hooks.is_some()) {
-                rows.iter().for_each(|&row| {
-                    stored.destroy(
-                        chunk.column(stored.column).at(row.into(), stored.size as usize),
-                        1,
-                    )
-                });
-            }
-            self.index.write().release(&entities[..rows.len()], self.now());
-        }
-    }
-
-    unsafe fn close_holes(&self, chunk: Ref<Chunk>, mut holes: &[u16], list: &mut [u16; BATCH]) {
-        let (partition, now) = (chunk.partition(), self.now());
+    /// Fills up to [`BATCH`] ascending rows with the partition's last ones.
+    ///
+    /// # Safety
+    /// The holes are rows of the chunk that are raw and enabled. The chunk and its partition may be freed.
+    pub(super) unsafe fn close_holes(&self, chunk: Ref<Chunk>, mut holes: &[u16]) {
+        let (partition, list) = (chunk.partition(), &mut [0; BATCH]);
         while !holes.is_empty() {
             let last = partition.chunks.last().expect("the chunk is linked");
             let count = holes.len().min(last.rows() as usize);
@@ -202,56 +174,44 @@ impl Storage {
                     fillers += 1;
                 }
             } else {
-                chunk.receive(now);
+                self.stamp_arrival(&chunk);
             }
             if fillers > 0 {
                 // SAFETY: the holes are raw and enabled, and the fillers are live.
                 unsafe { self.transfer(chunk, &holes[..fillers], last, &list[..fillers]) };
             }
             holes = &holes[count..];
-            last.moved.set(now);
+            self.stamp(&last, &last.moved);
             last.len.set(kept);
             if kept == 0 {
-                self.retire(last);
+                // SAFETY: the caller's promise; the partition has rows for as long as holes are left.
+                unsafe { self.tables.retire(last) };
             }
         }
-    }
-
-    /// Destroys every entity in a chunk.
-    pub(crate) fn destroy_chunk(&self, chunk: Ref<Chunk>) {
-        // SAFETY: the rows hold live entities and values, and are gone afterwards.
-        unsafe {
-            chunk.all_rows().destroy_values();
-            self.index.write().release(chunk.handles(), self.now());
-        }
-        for mask in chunk.archetype.masked.iter().filter_map(|&column| chunk.column(column).mask())
-        {
-            mask.set_range(0, chunk.rows(), false);
-        }
-        self.count_changes(chunk.len.replace(0) as usize);
-        self.retire(chunk);
     }
 
     /// Moves a whole chunk to another partition, without touching a row or a slot. `heir` takes its
     /// place: one made for it as a donor, or the chunk itself if the archetype stays.
     ///
     /// # Safety
-    /// The chunk is full, or the partition has no chunk that is not. The caller fills new columns.
+    /// The chunk is full for both archetypes, or the partition has no chunk that is not. The caller
+    /// fills new columns, and does not use the chunk again, nor its partition unless that is held.
     pub unsafe fn relink(&self, chunk: Ref<Chunk>, heir: Ref<Chunk>, partition: Ref<Partition>) {
-        let (old, now) = (chunk.partition(), self.now());
+        let (tables, old, now) = (&self.tables, chunk.partition(), self.clock.now());
         old.chunks.remove(chunk, |chunk| &chunk.links);
         if heir != chunk {
             // SAFETY: the caller's promise.
-            unsafe { self.adopt(heir, chunk, now) };
-            self.chunks.write()[heir.id.get() as usize] = Some(heir);
+            unsafe { tables.adopt(heir, chunk, now) };
         }
+        tables.chunks.replace(heir);
         heir.arrived.set(now);
         self.count_changes(heir.rows() as usize);
-        self.link_chunk(partition, heir, self.open_chunk(&partition));
+        tables.link_chunk(partition, heir, partition.open_chunk());
         // Only now, so that the values that both partitions have stay in use throughout.
         if old.chunks.is_empty() {
-            self.deaden(old);
-            self.settle(old);
+            tables.unlink_partition(old);
+            // SAFETY: the caller's promise.
+            unsafe { tables.release_if_empty(old) };
         }
     }
 }

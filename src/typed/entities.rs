@@ -32,11 +32,10 @@ impl World {
         const CALL: &str = "World::spawn";
         // SAFETY: the values are of their components, and there is room for one handle.
         self.give(CALL, components, |world, values| unsafe {
-            if let Some(entity) = world.raw().try_spawn(values) {
-                return Ok(Entity(entity));
-            }
             let mut entity = Entity::NONE;
-            world.core.check(CALL, world.raw().spawn(None, values, 1, &raw mut entity.0))?;
+            world
+                .raw()
+                .spawn(values, &raw mut entity.0, |result| world.core.check(CALL, result))?;
             Ok(entity)
         })
     }
@@ -55,7 +54,7 @@ impl World {
         self.change(|world| {
             // SAFETY: there are `count` values of each component, and room for as many handles.
             ids.give_many(items, |values| unsafe {
-                world.core.check(CALL, world.raw().spawn(None, values, count, out))
+                world.core.check(CALL, world.raw().spawn_many(None, values, count, out))
             })
         })?;
         Ok(entities)
@@ -64,10 +63,9 @@ impl World {
     /// Destroys an entity, and drops its components.
     #[inline]
     pub fn destroy(&mut self, entity: Entity) -> Result {
-        if self.raw().try_destroy(entity.0).is_some() {
-            return Ok(());
-        }
-        self.change(|world| world.core.check("World::destroy", world.raw().destroy(entity.0)))
+        self.change(|world| {
+            world.raw().destroy(entity.0, |result| world.core.check("World::destroy", result))
+        })
     }
 
     /// Gives an entity these components, in one move. Where it has one already, the value is
@@ -77,13 +75,12 @@ impl World {
         const CALL: &str = "World::add";
         // SAFETY: the values are of their components.
         self.give(CALL, components, |world, values| unsafe {
-            if let [value] = values
-                && value.flags.is_empty()
-                && world.raw().try_add(entity.0, value.component, value.data).is_some()
-            {
-                return Ok(());
+            match *values {
+                [value] => {
+                    world.raw().add(entity.0, value, |result| world.core.check(CALL, result))
+                }
+                _ => world.core.check(CALL, world.raw().edit(entity.0, values, &[])),
             }
-            world.core.check(CALL, world.raw().edit(entity.0, values, &[]))
         })
     }
 
@@ -92,14 +89,10 @@ impl World {
     pub fn remove<B: Bundle>(&mut self, entity: Entity) -> Result {
         const CALL: &str = "World::remove";
         let ids = self.ids::<B>(CALL)?;
-        if let &[id] = ids.as_slice()
-            && self.raw().try_remove(entity.0, id).is_some()
-        {
-            return Ok(());
-        }
-        // SAFETY: no value is passed.
-        self.change(|world| unsafe {
-            world.core.check(CALL, world.raw().edit(entity.0, &[], ids.as_slice()))
+        self.change(|world| match ids.as_slice() {
+            &[id] => world.raw().remove(entity.0, id, |result| world.core.check(CALL, result)),
+            // SAFETY: no value is passed.
+            ids => world.core.check(CALL, unsafe { world.raw().edit(entity.0, &[], ids) }),
         })
     }
 
@@ -110,10 +103,7 @@ impl World {
         const CALL: &str = "World::set";
         // SAFETY: the value is of its component.
         self.give(CALL, value, |world, values| unsafe {
-            if world.raw().try_set(entity.0, values[0].component, values[0].data).is_some() {
-                return Ok(());
-            }
-            world.core.check(CALL, world.raw().set(entity.0, values[0]))
+            world.raw().set(entity.0, values[0], |result| world.core.check(CALL, result))
         })
     }
 
@@ -123,10 +113,7 @@ impl World {
         const CALL: &str = "World::enable";
         const { Kind::of::<T>().require_enableable() };
         let id = self.id(CALL, Kind::of::<T>())?;
-        if self.raw().try_enable(entity.0, id, enabled).is_some() {
-            return Ok(());
-        }
-        self.core.check(CALL, self.raw().enable(entity.0, id, enabled))
+        self.raw().enable(entity.0, id, enabled, |result| self.core.check(CALL, result))
     }
 
     #[inline(always)]
@@ -149,18 +136,17 @@ impl World {
     /// Whether the entity has the component, and that is not disabled.
     #[inline]
     pub fn is_enabled<T: Component>(&self, entity: Entity) -> bool {
-        let raw = self.raw();
-        let full = |id| raw.is_enabled(entity.0, id).ok();
-        self.known::<T>().and_then(|id| raw.try_is_enabled(entity.0, id).or_else(|| full(id)))
-            == Some(true)
+        self.known::<T>().is_some_and(|id| {
+            self.raw().is_enabled(entity.0, id, |result| matches!(result, Ok(true)))
+        })
     }
 
     /// Null for a tag that the entity has.
     #[inline]
     fn value(&self, entity: Entity, id: crate::component::ComponentId) -> Option<*const u8> {
         let raw = self.raw();
-        raw.try_get(entity.0, id)
-            .or_else(|| raw.has(entity.0, id).then(|| raw.get(entity.0, id).ok())?)
+        // A tag has no value, so only then does null leave it open whether the entity has it.
+        raw.get(entity.0, id, Result::ok).filter(|value| !value.is_null() || raw.has(entity.0, id))
     }
 
     /// The entity's component, enabled or not.
@@ -186,9 +172,7 @@ impl World {
         let id = self.known::<T>()?;
         let value = match size_of::<T>() {
             0 => self.value(entity, id)?,
-            _ => self.raw().try_get_mut(entity.0, id).or_else(|| {
-                self.raw().get_mut(entity.0, id).ok().filter(|value| !value.is_null())
-            })?,
+            _ => self.raw().get_mut(entity.0, id, Result::ok).filter(|value| !value.is_null())?,
         };
         // SAFETY: it is this entity's own `T`, and the world is borrowed exclusively.
         Some(unsafe { &mut *pointer(value) })

@@ -164,7 +164,8 @@ impl Written {
     /// The world is borrowed, and no job runs.
     pub unsafe fn check(&self, core: &Core) -> Result {
         let Self { entity, kind, id, placeholder } = *self;
-        let value = core.raw.has(entity, id).then(|| core.raw.get(entity, id).ok()).flatten();
+        let value =
+            core.raw.has(entity, id).then(|| core.raw.get(entity, id, Result::ok)).flatten();
         // SAFETY: it is the entity's value.
         let find =
             |value| unsafe { find(core, (kind, id), value, &|handle| handle == placeholder) };

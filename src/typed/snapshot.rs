@@ -64,8 +64,9 @@ impl World {
         let kinds = &self.core.kinds;
         // SAFETY: the world is borrowed exclusively.
         unsafe { kinds.refresh() };
-        let live = self.raw().storage.live.iter(|partition| &partition.links);
-        let mut present = live.flat_map(|partition| partition.archetype().lasting().ids());
+        let live = self.raw().storage.tables.partitions.live();
+        // SAFETY: no archetype is freed while the world is borrowed exclusively.
+        let mut present = live.flat_map(|partition| unsafe { partition.archetype.lasting() }.ids());
         if let Some(kind) = present.find_map(|id| kinds.get(id).filter(|kind| !kind.copyable)) {
             let text = "it cannot be copied; derive Clone for it, or in its Info call `cloned`";
             return Err(Error::about(Status::NotCopyable, call, kind.name, text));
@@ -119,10 +120,11 @@ impl World {
     }
 
     fn diff_as(&self, call: &str, other: &Self) -> Result<Option<Difference>> {
-        let name_of = |name| [self, other].iter().find_map(|world| world.core.kinds.named(name));
+        let name_of =
+            |name: &[u8]| [self, other].iter().find_map(|world| world.core.kinds.named(name));
         let found = self.core.check(call, self.raw().diff(other.raw()))?;
         Ok(found.map(|(entity, component)| {
-            let kind = component.and_then(|component| name_of(component.lasting().name.bytes()));
+            let kind = component.and_then(|component| name_of(component.name.bytes()));
             Difference { entity: Entity(entity), component: kind.map(|kind| kind.name) }
         }))
     }

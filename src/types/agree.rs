@@ -62,8 +62,14 @@ impl Fields {
 
     /// Whether this, which agrees with `other`, says more and so should take its place.
     pub fn says_more_than(&self, other: &Self) -> bool {
-        let detail =
-            |own: &Self| (own.is_complete(), own.typed, own.is_complete() && own.contents.names);
+        let detail = |own: &Self| {
+            (
+                own.is_complete(),
+                own.typed,
+                !own.contents.reordered,
+                own.is_complete() && own.contents.names,
+            )
+        };
         detail(self) > detail(other)
     }
 
@@ -78,7 +84,12 @@ impl Fields {
             (own, others) if own < others => other.includes(self),
             (own, others) if own > others => self.includes(other),
             _ => {
-                self.placed().count() == other.placed().count()
+                // The order in which they are listed is part of checksums. Where one has that of the
+                // offsets it comes to hold, whichever was first.
+                let (own, others) =
+                    (self.data.iter().map(Member::bytes), other.data.iter().map(Member::bytes));
+                (!self.contents.reordered || !other.contents.reordered || own.eq(others))
+                    && self.placed().count() == other.placed().count()
                     && self.placed().zip(other.placed()).all(alike)
             }
         }

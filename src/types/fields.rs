@@ -38,6 +38,11 @@ impl Member {
         self.size / self.of.size()
     }
 
+    /// Whether it could hold a handle that no field names.
+    pub(super) fn is_blind(&self) -> bool {
+        matches!(self.of.id(), TypeId::BYTES | TypeId::OPAQUE) && self.size >= size_of::<u64>()
+    }
+
     pub fn is_padding(&self) -> bool {
         self.of.id() == TypeId::PADDING
     }
@@ -92,11 +97,17 @@ pub(super) fn find_repeat(
 
 impl Fields {
     /// Checks and copies the fields of a value of `size` bytes. An error names the field; the
-    /// caller names the value.
+    /// caller names the value. `of_type` tells that they are a registered type's.
     ///
     /// # Safety
     /// Each field's name is null or a C string.
-    pub unsafe fn new(alloc: Alloc, types: &Types, given: &[Field], size: usize) -> Result<Self> {
+    pub unsafe fn new(
+        alloc: Alloc,
+        types: &Types,
+        given: &[Field],
+        size: usize,
+        of_type: bool,
+    ) -> Result<Self> {
         let mut fields = Self {
             listed: Vec::new_in(alloc),
             members: Vec::new_in(alloc),
@@ -128,9 +139,11 @@ impl Fields {
             return Err(blame(text, at));
         }
         fields.cover(size, &blame)?;
+        let sees_blind = of_type || fields.typed;
         for member in fields.members.iter() {
             let names = member.name.is_some() && !member.is_padding();
-            let own = Contents { names, ..Contents::default() };
+            let own =
+                Contents { names, blind: sees_blind && member.is_blind(), ..Contents::default() };
             fields.contents = fields.contents.union(own).union(member.of.contents());
             if !member.is_padding() {
                 fields.data.add(*member)?;
@@ -140,7 +153,7 @@ impl Fields {
             fields.contents.reordered |= !fields.data.is_sorted_by_key(|member| member.listed);
             sort(&mut fields.data, &|a, b| a.listed < b.listed);
         }
-        fields.data.iter().try_for_each(|member| fields.runs.append(member))?;
+        fields.data.iter().try_for_each(|member| fields.runs.append(member, sees_blind))?;
         Ok(fields)
     }
 

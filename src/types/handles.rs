@@ -1,20 +1,30 @@
 //! Finding and replacing the entity handles in a value, through containers too.
 
-use super::{Fields, Form, Type};
+use super::{Fields, Form, Type, TypeId};
 use core::ops::Range;
 
-/// One walk over the handles in a value.
-struct HandleWalk<'a> {
-    /// Only the handles that lie wholly at these addresses are visited.
+/// Which words a walk visits.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Words {
+    Handles,
+    Placeholders,
+    /// Those in [blind](super::Contents::blind) bytes that have a placeholder's top bit. Only one that
+    /// is exactly a placeholder which is good now may be taken for one.
+    Suspects,
+}
+
+/// One walk over some words in a value.
+struct Walk<'a> {
+    words: Words,
+    /// Where the value begins, and the addresses of the part of it that is there.
+    origin: usize,
     window: Range<usize>,
     /// Whether containers are updated, and not only read.
     writes: bool,
-    /// Only the handles that have all of these bits are visited.
-    bits: u64,
     visit: &'a mut dyn FnMut(*mut u64),
 }
 
-impl HandleWalk<'_> {
+impl Walk<'_> {
     /// # Safety
     /// What lies in the window is part of a live value of the fields, at `value`.
     unsafe fn fields(&mut self, fields: &Fields, value: *mut u8) {
@@ -25,23 +35,42 @@ impl HandleWalk<'_> {
     }
 
     /// # Safety
-    /// What lies in the window is part of `count` live values of the type, which holds handles.
+    /// What lies in the window is part of `count` live values of the type.
     #[inline(always)]
     unsafe fn values(&mut self, of: Type, values: *mut u8, count: usize) {
-        let Some(form) = of.form() else {
-            for handle in (0..count).map(|at| values.cast::<u64>().wrapping_add(at)) {
-                // SAFETY: the caller's promise.
-                if self.holds(handle.cast(), size_of::<u64>())
-                    && unsafe { handle.read_unaligned() } & self.bits == self.bits
-                {
-                    (self.visit)(handle);
+        let (contents, suspects) = (of.contents(), self.words == Words::Suspects);
+        let bits = if self.words == Words::Handles { 0 } else { 1 << 63 };
+        // SAFETY: the caller's promise. Blind bytes may never have been written, so they are read in
+        // a way that the compiler can assume nothing of.
+        unsafe {
+            match of.form() {
+                None if of.id() == TypeId::ENTITY && !suspects => {
+                    for handle in (0..count).map(|at| values.cast::<u64>().wrapping_add(at)) {
+                        if self.holds(handle.cast(), size_of::<u64>())
+                            && handle.read_unaligned() & bits == bits
+                        {
+                            (self.visit)(handle);
+                        }
+                    }
                 }
+                None if of.id() != TypeId::ENTITY && suspects => {
+                    let first = self.origin.wrapping_sub(values.addr()) % align_of::<u64>();
+                    for at in (first..count.saturating_sub(7)).step_by(align_of::<u64>()) {
+                        let word = values.wrapping_add(at);
+                        if self.holds(word, size_of::<u64>())
+                            && read_word(word.cast()) & bits == bits
+                        {
+                            (self.visit)(word.cast());
+                        }
+                    }
+                }
+                Some(form) if if suspects { contents.blind } else { contents.handles } => {
+                    (0..count).for_each(|at| {
+                        self.nested(form, values.wrapping_add(at * of.size()), of.size())
+                    })
+                }
+                _ => (),
             }
-            return;
-        };
-        for at in 0..count {
-            // SAFETY: the caller's promise.
-            unsafe { self.nested(form, values.wrapping_add(at * of.size()), of.size()) };
         }
     }
 
@@ -54,9 +83,9 @@ impl HandleWalk<'_> {
             match *form {
                 Form::Struct(ref fields) => self.fields(fields, value),
                 Form::Container { item, ref functions } if self.holds(value, size) => {
-                    let (writes, bits) = (self.writes, self.bits);
+                    let (words, writes) = (self.words, self.writes);
                     let mut inner =
-                        HandleWalk { window: 0..usize::MAX, writes, bits, visit: self.visit };
+                        Walk { words, origin: 0, window: 0..usize::MAX, writes, visit: self.visit };
                     let visit = &mut |items, count| inner.values(item, items, count);
                     if writes {
                         functions.update_items(value, visit)
@@ -75,38 +104,81 @@ impl HandleWalk<'_> {
     }
 }
 
+/// # Safety
+/// The word can be read. It may have any alignment.
+#[inline(always)]
+unsafe fn read_word(word: *const u64) -> u64 {
+    #[repr(C, packed)]
+    struct Unaligned(u64);
+    // SAFETY: the caller's promise.
+    unsafe { word.cast::<Unaligned>().read_volatile() }.0
+}
+
 impl Fields {
-    /// Calls `visit` with each placeholder in the part `bytes` of a value.
+    /// # Safety
+    /// `part` points to the `bytes` of a live value of these fields.
+    #[inline(always)]
+    unsafe fn walk(
+        &self,
+        (part, bytes): (*mut u8, Range<usize>),
+        words: Words,
+        writes: bool,
+        visit: &mut dyn FnMut(*mut u64),
+    ) {
+        let (value, window) =
+            (part.wrapping_sub(bytes.start), part.addr()..part.addr() + bytes.len());
+        // SAFETY: the caller's promise.
+        unsafe { Walk { words, origin: value.addr(), window, writes, visit }.fields(self, value) };
+    }
+
+    /// Calls `visit` with each such word in the part `bytes` of a value.
     ///
     /// # Safety
     /// `part` points to those bytes of a live value of these fields.
+    pub unsafe fn each_word(
+        &self,
+        part: *const u8,
+        bytes: Range<usize>,
+        words: Words,
+        visit: &mut dyn FnMut(u64),
+    ) {
+        // SAFETY: the caller's promise; the walk gives only words that lie in the part.
+        unsafe {
+            self.walk((part.cast_mut(), bytes), words, false, &mut |word| visit(read_word(word)))
+        };
+    }
+
+    /// [`Self::each_word`], for the placeholders among the handles.
+    ///
+    /// # Safety
+    /// As that.
     pub unsafe fn each_placeholder(
         &self,
         part: *const u8,
         bytes: Range<usize>,
         visit: &mut dyn FnMut(u64),
     ) {
-        let window = part.addr()..part.addr() + bytes.len();
-        // SAFETY: the caller's promise; the walk gives only handles that lie in the part.
-        unsafe {
-            let visit = &mut |handle: *mut u64| visit(handle.read_unaligned());
-            HandleWalk { window, writes: false, bits: 1 << 63, visit }
-                .fields(self, part.cast_mut().wrapping_sub(bytes.start));
-        }
+        // SAFETY: the caller's promise.
+        unsafe { self.each_word(part, bytes, Words::Placeholders, visit) };
     }
 
-    /// Replaces each handle in the part `bytes` of a value.
+    /// Replaces each such word in the part `bytes` of a value, where `map` gives another.
     ///
     /// # Safety
     /// `part` points to those bytes of a live value of these fields, which nothing else uses.
-    pub unsafe fn map_handles(&self, part: *mut u8, bytes: Range<usize>, map: &dyn Fn(u64) -> u64) {
-        let window = part.addr()..part.addr() + bytes.len();
-        // SAFETY: the caller's promise; the walk gives only handles that lie in the part.
+    pub unsafe fn map_words(
+        &self,
+        part: *mut u8,
+        bytes: Range<usize>,
+        words: Words,
+        map: &dyn Fn(u64) -> Option<u64>,
+    ) {
+        // SAFETY: the caller's promise; the walk gives only words that lie in the part.
         unsafe {
-            let visit =
-                &mut |handle: *mut u64| handle.write_unaligned(map(handle.read_unaligned()));
-            HandleWalk { window, writes: true, bits: 0, visit }
-                .fields(self, part.wrapping_sub(bytes.start));
+            let replace = &mut |word: *mut u64| {
+                map(read_word(word)).into_iter().for_each(|new| word.write_unaligned(new))
+            };
+            self.walk((part, bytes), words, true, replace);
         }
     }
 }

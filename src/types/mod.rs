@@ -12,6 +12,7 @@ mod stream;
 mod table;
 
 pub use fields::{Field, Fields, Member};
+pub use handles::Words;
 pub use table::{Constant, TypeDesc, Types};
 
 use crate::memory::{Name, Ref, Vec};
@@ -153,6 +154,8 @@ pub struct Contents {
     pub padding: bool,
     pub containers: bool,
     pub opaque: bool,
+    /// Whether a typed description admits to bytes that it cannot see into, which could hide a handle.
+    pub blind: bool,
     /// Whether some fields are listed in another order than that of their offsets.
     reordered: bool,
     /// Whether some field or constant has a name.
@@ -173,6 +176,7 @@ impl Contents {
             padding: self.padding | other.padding,
             containers: self.containers | other.containers,
             opaque: self.opaque | other.opaque,
+            blind: self.blind | other.blind,
             reordered: self.reordered | other.reordered,
             names: self.names | other.names,
             depth: self.depth.max(other.depth),

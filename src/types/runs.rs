@@ -26,7 +26,7 @@ impl Run {
 pub(super) struct Runs {
     /// All that is not padding. Dense values are runs of [`TypeId::BYTES`].
     pub data: Vec<Run>,
-    /// Handles, and the structs and containers that hold some.
+    /// Handles, the bytes that could hide some, and the structs and containers that hold either.
     pub handles: Vec<Run>,
 }
 
@@ -60,7 +60,7 @@ impl Runs {
     }
 
     /// The member is not padding.
-    pub fn append(&mut self, member: &Member) -> Result {
+    pub fn append(&mut self, member: &Member, sees_blind: bool) -> Result {
         let contents = member.of.contents();
         if contents.is_dense() {
             let of = Type::BuiltIn(TypeId::BYTES);
@@ -68,7 +68,7 @@ impl Runs {
         } else {
             flatten(&mut self.data, member, |runs| &runs.data)?;
         }
-        if contents.handles {
+        if contents.handles || contents.blind || sees_blind && member.is_blind() {
             flatten(&mut self.handles, member, |runs| &runs.handles)?;
         }
         Ok(())

@@ -64,6 +64,11 @@ impl Types {
         }
     }
 
+    pub fn find(&self, name: &CStr) -> Option<TypeId> {
+        let same = |known: &Ref<Registered>| known.name.as_c_str() == name;
+        self.known.lock().by_name.find(hash_bytes(0, name.to_bytes()), same).map(|first| first.id)
+    }
+
     /// Returns the id of this name, which is new unless the name is known. The type then has the
     /// functions and the inner types that were given last.
     ///
@@ -146,7 +151,7 @@ impl Types {
     /// As [`Self::check`].
     unsafe fn check_struct(&self, desc: &TypeDesc<'_>) -> Result<(Form, Contents)> {
         // SAFETY: the caller's promise.
-        let fields = unsafe { Fields::new(self.alloc, self, desc.fields, desc.size) }?;
+        let fields = unsafe { Fields::new(self.alloc, self, desc.fields, desc.size, true) }?;
         let too_deep = fields.members.iter().find(|member| member.of.contents().depth == MAX_DEPTH);
         if let Some(at) = too_deep.and_then(|member| member.listed) {
             let text = fault!(InvalidArgument, "types nest over 32 deep at {}; flatten some");

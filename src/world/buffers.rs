@@ -1,36 +1,17 @@
-//! Making, resetting and freeing command buffers, and the commands that hold a query.
+//! Making, resetting, trimming and freeing command buffers.
 
 use super::World;
-use crate::change::Bulk;
-use crate::component::Value;
 use crate::diag::{Result, fault};
 use crate::memory::{Purpose, Ref};
-use crate::query::{Query, Selection};
-use crate::record::{Buffer, Command, Lane, Op, Role, State};
+use crate::record::{Action, Buffer, Command, Lane, Role, State};
 use crate::storage::Entity;
-use core::ptr::NonNull;
-
-/// The query and filters of a bulk command.
-pub(super) fn selection_of(command: Ref<Command>) -> Option<Selection> {
-    let [query, filters] = command.selection()?;
-    // SAFETY: `record_bulk` stored these two, and the command holds them.
-    unsafe {
-        let filters = NonNull::new(filters.cast_mut()).map(|filters| Ref::new(filters.cast()));
-        Some(Selection { query: Ref::new(NonNull::new(query.cast_mut())?.cast()), filters })
-    }
-}
 
 impl World {
     pub(super) fn create_buffer(&self, role: Role) -> Result<Ref<Buffer>> {
         // SAFETY: the world has a stable address, and frees its buffers before its parts.
         let (registry, scopes) = unsafe { (Ref::to(&self.registry), Ref::to(&self.scopes)) };
-        let buffer = Buffer::create(
-            self.heap.account(Purpose::Commands),
-            registry,
-            scopes,
-            role,
-            self.as_owner(),
-        )?;
+        let buffer =
+            Buffer::create(self.heap.account(Purpose::Commands), registry, scopes, role, self.id)?;
         self.buffers.push(buffer, |buffer| &buffer.links);
         Ok(buffer)
     }
@@ -38,7 +19,7 @@ impl World {
     /// # Safety
     /// The buffer is of this world, and is not used again.
     pub(super) unsafe fn destroy_buffer(&self, buffer: Ref<Buffer>) {
-        buffer.discard(&|command| self.dispose(command));
+        self.empty_buffer(&buffer);
         self.buffers.remove(buffer, |buffer| &buffer.links);
         // SAFETY: it has left the list, and no job or playback uses it.
         unsafe { self.heap.account(Purpose::Commands).unbox(buffer) };
@@ -56,16 +37,22 @@ impl World {
     }
 
     /// Lets go of what a command owns, when its values were not moved into the world.
-    pub(super) fn dispose(&self, command: Ref<Command>) {
-        // SAFETY: a command is disposed of once, in place of or after being played.
-        unsafe { command.destroy_values(&self.registry) };
-        selection_of(command)
-            .into_iter()
-            .for_each(|selection| self.queries.release_selection(&self.storage, selection));
+    ///
+    /// # Safety
+    /// A command is disposed of once, in place of or after being played.
+    pub(super) unsafe fn dispose(&self, command: Ref<Command>) {
+        // SAFETY: the caller's promise; a bulk command holds its selection.
+        unsafe {
+            command.destroy_values(&self.registry);
+            if let Action::Bulk(&selection, ..) = command.decode() {
+                self.queries.release_selection(&self.storage, selection);
+            }
+        }
     }
 
     pub(super) fn empty_buffer(&self, buffer: &Buffer) {
-        buffer.discard(&|command| self.dispose(command));
+        // SAFETY: these commands were not played, and are forgotten next.
+        buffer.discard(&|command| unsafe { self.dispose(command) });
         buffer.reset();
     }
 
@@ -114,33 +101,8 @@ impl World {
         if known { lane.buffer.resolve(placeholder) } else { Entity::NONE }
     }
 
-    /// Records a destroy, add or remove of what a query matches at playback.
-    pub unsafe fn record_bulk(&self, lane: &Lane, query: Ref<Query>, bulk: Bulk) -> Result {
-        self.check_owner(query.owner)?;
-        let (op, value) = match bulk {
-            Bulk::Destroy => (Op::BulkDestroy, None),
-            Bulk::Add(value) => (Op::BulkAdd, Some(value)),
-            Bulk::Remove(id) => (Op::BulkRemove, Some(Value::new(id, core::ptr::null()))),
-            Bulk::Set(_) => {
-                return Err(fault!(
-                    InvalidArgument,
-                    "a set by query cannot be recorded; record an add"
-                ));
-            }
-        };
-        if lane.is_workers() {
-            return Err(fault!(
-                InvalidArgument,
-                "a job's lane takes no bulk command; record it on the buffer"
-            ));
-        }
-        let selection = Selection::of(query);
-        let filters = selection
-            .filters
-            .map_or(core::ptr::null(), |filters| filters.as_ptr().cast_const().cast());
-        // SAFETY: as the folder says.
-        unsafe { lane.bulk(op, [query.as_ptr().cast_const().cast(), filters], value) }?;
-        selection.retain();
-        Ok(())
+    pub fn trim_buffer(&self, lane: &Lane) -> Result {
+        let buffer = self.idle_buffer(lane)?;
+        self.access.owner().map(|()| buffer.trim())
     }
 }

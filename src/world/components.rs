@@ -35,11 +35,14 @@ impl World {
                 unsafe { component.replace_hooks(desc) }
             }
         };
-        match self.storage.store(component.id).filter(|_| replaces || better.is_some()) {
-            Some(store) => store.rehash(better.as_deref(), replace_hooks)?,
+        match self.storage.tables.stores.get(component.id).filter(|_| replaces || better.is_some())
+        {
+            Some(store) => self.storage.tables.rehash(&store, better.as_deref(), replace_hooks)?,
             None => replace_hooks(),
         }
-        better.into_iter().for_each(|fields| self.registry.redescribe(&component, fields));
+        better
+            .into_iter()
+            .for_each(|fields| self.registry.redescribe(&component, fields, desc.flags));
         self.catch_up_with_descriptions();
         Ok(component.id)
     }
@@ -49,8 +52,9 @@ impl World {
     pub(super) fn catch_up_with_descriptions(&self) {
         let gained = &self.registry.gained_handles;
         if gained.load(Relaxed) && gained.swap(false, Acquire) {
-            let stores = self.storage.stores().filter(|store| store.component.has_handles());
-            stores.for_each(|store| self.storage.choose_paths(&store));
+            let stores =
+                self.storage.tables.stores.iter().filter(|store| store.component.has_handles());
+            stores.for_each(|store| self.storage.tables.choose_paths(&store));
         }
     }
 
@@ -60,6 +64,11 @@ impl World {
         self.access.owner()?;
         // SAFETY: the caller's promise.
         unsafe { self.registry.types.register(desc) }
+    }
+
+    /// Any thread may call this, at any time.
+    pub fn find_type_named(&self, name: &CStr) -> Option<TypeId> {
+        self.registry.types.find(name)
     }
 
     pub fn find_type(&self, id: TypeId) -> Result<Type> {
@@ -95,7 +104,9 @@ impl World {
         }
         let values = self
             .storage
-            .store(id)
+            .tables
+            .stores
+            .get(id)
             .into_iter()
             .flat_map(|store| store.used.iter(|value| &value.links));
         Ok(values.map(|value| value.data.cast_const()))

@@ -1,44 +1,45 @@
-//! Reading and writing single entities' values and bits.
-//!
-//! The `try_` forms are the whole of a usual call. Where one gives `None`, the full form decides.
+//! Reading and writing entities' values and bits in place: the general forms, which decide whatever
+//! the quick ones leave.
 
 use super::World;
 use crate::change::{Notify, write};
-use crate::component::{ComponentId, Moment, Value, ValueFlags};
+use crate::component::{Component, ComponentId, Moment, Value, ValueFlags};
 use crate::diag::{Result, fault};
-use crate::memory::{copy_small, prefetch};
-use crate::storage::{Column, Entity, Entry, Row};
+use crate::memory::{Ref, prefetch};
+use crate::storage::{Entity, Row};
 use core::mem::MaybeUninit;
-use core::ptr::{null, null_mut};
-use core::sync::atomic::Ordering::Relaxed;
+use core::ptr::null_mut;
 
 impl World {
-    #[inline(always)]
-    fn place(&self, entity: Entity, id: ComponentId) -> Option<(Row, &Entry, &Column)> {
-        let at = self.storage.locate(entity)?;
-        let entry = at.chunk.lasting().find(id)?;
-        Some((at, entry, at.chunk.column(entry.column)))
-    }
-
-    #[inline(always)]
-    fn free_place(&self, entity: Entity, id: ComponentId) -> Option<(Row, &Entry, &Column)> {
-        let at = self.access.is_free_of_jobs().then(|| self.storage.locate(entity))??;
-        let entry = at.chunk.lasting().guess(id)?;
-        Some((at, entry, at.chunk.column(entry.column)))
-    }
-
     /// Checks the id, and that no job races with this use of the component.
-    fn guard(
-        &self,
-        entity: Entity,
-        id: ComponentId,
-        writes: bool,
-    ) -> Result<crate::memory::Ref<crate::component::Component>> {
+    fn guard(&self, entity: Entity, id: ComponentId, writes: bool) -> Result<Ref<Component>> {
         let checked = self
             .registry
             .get(id)
-            .and_then(|component| component.check_access(writes).map(|()| component));
+            .and_then(|component| self.access.touch(id, writes).map(|()| component));
         checked.map_err(|error| error.entity(entity))
+    }
+
+    /// Returns the row of an entity that has the component.
+    fn require_with(&self, entity: Entity, id: ComponentId) -> Result<Row> {
+        let row = self.storage.locate(entity).filter(|row| row.chunk.find(id).is_some());
+        row.ok_or_else(|| self.storage.why_missing(entity, id))
+    }
+
+    /// Returns null for a dead entity, a missing component and a tag.
+    #[inline(always)]
+    fn value_of(&self, entity: Entity, id: ComponentId) -> *mut u8 {
+        let value = |at: Row| {
+            at.chunk.entry_of(id).map(|(entry, column)| column.at(at.row, entry.stride as usize))
+        };
+        self.storage.locate(entity).and_then(value).unwrap_or(null_mut())
+    }
+
+    /// Stamps a value that the row has, and returns it.
+    fn value_to_write(&self, at: Row, component: &Component) -> *mut u8 {
+        let column = at.chunk.column_of(component.id).expect("the row has the component");
+        self.storage.stamp(&at.chunk, &column.written);
+        column.at(at.row, component.size)
     }
 
     #[inline(always)]
@@ -46,77 +47,50 @@ impl World {
         self.storage.index.read().find(entity).is_some()
     }
 
-    #[inline(always)]
-    pub fn has(&self, entity: Entity, id: ComponentId) -> bool {
-        !self.access.is_rebuilding()
-            && self.place(entity, id).is_some()
-            && id != ComponentId::GLOBALS
-    }
-
     /// For the reads that are never refused. A hook finds no entity while the world is rebuilt.
+    #[inline(always)]
     pub(super) fn locate_if_whole(&self, entity: Entity) -> Option<Row> {
         if self.access.is_rebuilding() { None } else { self.storage.locate(entity) }
     }
 
-    /// Ascending; none for a dead entity.
-    pub fn components_of(&self, entity: Entity) -> impl Iterator<Item = ComponentId> + use<> {
-        let ids = self
-            .locate_if_whole(entity)
-            .into_iter()
-            .flat_map(|at| at.chunk.archetype.lasting().ids());
-        ids.filter(|&id| id != ComponentId::GLOBALS)
-    }
-
     #[inline(always)]
-    pub fn try_is_enabled(&self, entity: Entity, id: ComponentId) -> Option<bool> {
-        self.free_place(entity, id)
-            .filter(|_| id != ComponentId::GLOBALS)
-            .map(|(at, _, column)| column.is_enabled(at.row))
+    pub fn has(&self, entity: Entity, id: ComponentId) -> bool {
+        self.locate_if_whole(entity).is_some_and(|at| at.chunk.find(id).is_some())
+            && id != ComponentId::GLOBALS
     }
 
-    pub fn is_enabled(&self, entity: Entity, id: ComponentId) -> Result<bool> {
+    /// Calls `visit` with the id of each component that a live entity has, in ascending order.
+    pub fn each_component_of(&self, entity: Entity, mut visit: impl FnMut(ComponentId)) {
+        if let Some(at) = self.locate_if_whole(entity) {
+            at.alone().values().for_each(|values| visit(values.component.id));
+        }
+    }
+
+    pub(super) fn general_is_enabled(&self, entity: Entity, id: ComponentId) -> Result<bool> {
         // Without bits there is nothing that a job could be writing.
         if self.component(id).map_err(|error| error.entity(entity))?.is_enableable() {
             self.guard(entity, id, false)?;
         }
-        Ok(self.place(entity, id).is_some_and(|(at, _, column)| column.is_enabled(at.row)))
+        let is_enabled =
+            |at: Row| at.chunk.column_of(id).is_some_and(|column| column.is_enabled(at.row));
+        Ok(self.storage.locate(entity).is_some_and(is_enabled))
     }
 
-    #[inline(always)]
-    pub fn try_get(&self, entity: Entity, id: ComponentId) -> Option<*const u8> {
-        self.free_place(entity, id).map(|(at, entry, _)| at.value(entry).cast_const())
+    pub(super) fn general_get(&self, entity: Entity, id: ComponentId) -> Result<*const u8> {
+        self.guard(entity, id, false).map(|_| self.value_of(entity, id).cast_const())
     }
 
-    /// Null for a dead entity, a missing component and a tag.
-    #[inline]
-    pub fn get(&self, entity: Entity, id: ComponentId) -> Result<*const u8> {
-        self.guard(entity, id, false)?;
-        Ok(self.place(entity, id).map_or(null(), |(at, entry, _)| at.value(entry)))
-    }
-
-    #[inline(always)]
-    fn value_to_write(&self, (at, entry, column): (Row, &Entry, &Column)) -> *mut u8 {
-        column.written.store(self.storage.now(), Relaxed);
-        at.value(entry)
-    }
-
-    #[inline(always)]
-    pub fn try_get_mut(&self, entity: Entity, id: ComponentId) -> Option<*mut u8> {
-        self.free_place(entity, id)
-            .filter(|(_, entry, _)| entry.stride > 0)
-            .map(|place| self.value_to_write(place))
-    }
-
-    pub fn get_mut(&self, entity: Entity, id: ComponentId) -> Result<*mut u8> {
-        if self.guard(entity, id, true)?.is_shared() {
-            return Err(fault!(InvalidArgument, "a shared value is read-only; use ingot_set")
-                .entity(entity)
-                .component(id));
+    pub(super) fn general_get_mut(&self, entity: Entity, id: ComponentId) -> Result<*mut u8> {
+        let component = self.guard(entity, id, true)?;
+        if component.is_shared() {
+            let text = fault!(InvalidArgument, "a shared value is read-only; use ingot_set");
+            return Err(text.entity(entity).component(id));
         }
-        Ok(self
-            .place(entity, id)
-            .filter(|(_, entry, _)| entry.stride > 0)
-            .map_or(null_mut(), |place| self.value_to_write(place)))
+        let row = self
+            .storage
+            .locate(entity)
+            .filter(|at| component.size > 0 && at.chunk.find(id).is_some());
+        Ok(row.map_or(null_mut(), |at| self.value_to_write(at, &component)))
     }
 
     /// `out` is as long as `entities`.
@@ -132,96 +106,65 @@ impl World {
         let index = self.storage.index.read();
         for (at, (&entity, out)) in entities.iter().zip(out).enumerate() {
             index.prefetch(entities.get(at + AHEAD).copied().unwrap_or_default());
-            let value = self
-                .place(entity, id)
-                .map_or(null(), |(at, entry, _)| at.value(entry).cast_const());
-            prefetch(value);
-            out.write(value);
+            prefetch(*out.write(self.value_of(entity, id)));
         }
         Ok(())
     }
 
-    #[inline(always)]
-    pub unsafe fn try_set(&self, entity: Entity, id: ComponentId, data: *const u8) -> Option<()> {
-        let place = self
-            .free_place(entity, id)
-            .filter(|(_, entry, _)| entry.sets_as_bytes.get() && !data.is_null())?;
-        // SAFETY: both hold a plain value, and the copy allows for overlap.
-        unsafe { copy_small(self.value_to_write(place), data, place.1.stride as usize) };
-        Some(())
-    }
-
-    /// The value's only flag may be MOVE.
-    pub unsafe fn set(&self, entity: Entity, value: Value) -> Result {
-        // SAFETY: as the folder says.
+    /// # Safety
+    /// As [`Self::set`].
+    pub(super) unsafe fn general_set(&self, entity: Entity, value: Value) -> Result {
+        // SAFETY: the caller's promise.
         let set = || unsafe { self.apply_set(entity, value) };
         let component = self.guard(entity, value.component, true)?;
         if component.sets_structurally() { self.structural(set) } else { set() }
             .map_err(|error| error.or_entity(entity).or_component(value.component))
     }
 
+    /// # Safety
+    /// As [`Self::set`], and the caller has passed the guard that the component needs.
     pub(super) unsafe fn apply_set(&self, entity: Entity, value: Value) -> Result {
         let component = self.registry.check(&value, 1)?;
-        let (at, ..) = self
-            .place(entity, component.id)
-            .ok_or_else(|| self.storage.why_missing(entity, component.id))?;
-        // SAFETY: as the folder says.
+        let (at, moved) =
+            (self.require_with(entity, component.id)?, value.flags.contains(ValueFlags::MOVE));
+        // SAFETY: the caller's promise.
         unsafe {
             match component.sets_structurally() {
                 true => self.change(|change| change.edit(entity, &[value], &[], true)),
-                false => write::set(
-                    &self.storage,
-                    at,
-                    component,
-                    value.data,
-                    value.flags.contains(ValueFlags::MOVE),
-                ),
+                false => write::set(&self.storage, at, component, value.data, moved),
             }
         }
     }
 
-    /// Overwrites the part `bytes` of a value with the data, which is that long.
+    /// Overwrites a value from `offset` on.
+    ///
+    /// # Safety
+    /// The bytes lie within a value of the component, and not in the world.
     pub(super) unsafe fn apply_patch(
         &self,
         entity: Entity,
-        part: Value,
-        bytes: core::ops::Range<usize>,
+        id: ComponentId,
+        offset: usize,
+        bytes: *const [u8],
     ) -> Result {
-        let id = part.component;
-        let place = self.place(entity, id).ok_or_else(|| self.storage.why_missing(entity, id))?;
-        let component = place.0.chunk.archetype.component(place.1.column);
+        let (at, component) = (self.require_with(entity, id)?, self.registry.known(id));
         let tell = |moment| {
             if component.observers.any(moment) {
-                self.notify(moment, place.0.alone(), &|own| own == id);
+                self.notify(moment, at.alone(), &|own| own == id);
             }
         };
         if component.size > 0 {
             tell(Moment::Replace);
-            let to = self.value_to_write(place).wrapping_add(bytes.start);
-            // SAFETY: recording checked that the bytes lie in the value, and listeners move no row.
-            unsafe { to.copy_from_nonoverlapping(part.data, bytes.len()) };
+            let to = self.value_to_write(at, &component).wrapping_add(offset);
+            // SAFETY: the caller's promise, and listeners move no row.
+            unsafe { to.copy_from_nonoverlapping(bytes.cast(), bytes.len()) };
             tell(Moment::Set);
         }
         Ok(())
     }
 
-    #[inline(always)]
-    pub fn try_enable(&self, entity: Entity, id: ComponentId, enabled: bool) -> Option<()> {
-        let (at, _, column) = self.free_place(entity, id)?;
-        // A column's first toggle takes the full form, which notes it for the component.
-        (column.toggled.load(Relaxed) != 0 && write::enable(&self.storage, column, at.row, enabled))
-            .then_some(())
-    }
-
-    pub fn enable(&self, entity: Entity, id: ComponentId, enabled: bool) -> Result {
-        let component = self.guard(entity, id, true)?;
-        component.require_enableable().map_err(|error| error.entity(entity))?;
-        let (at, _, column) =
-            self.place(entity, id).ok_or_else(|| self.storage.why_missing(entity, id))?;
-        write::enable(&self.storage, column, at.row, enabled);
-        if !enabled {
-            component.usage.note_toggle();
-        }
-        Ok(())
+    pub(super) fn general_enable(&self, entity: Entity, id: ComponentId, enabled: bool) -> Result {
+        self.guard(entity, id, true)?.require_enableable().map_err(|error| error.entity(entity))?;
+        self.require_with(entity, id).map(|at| write::enable(&self.storage, at, id, enabled))
     }
 }

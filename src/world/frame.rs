@@ -54,8 +54,10 @@ impl Frame<'_> {
             return Ok(());
         };
         let (world, mut holds) = (self.world, false);
-        // SAFETY: promised to `add_system`.
-        let ask = || holds = unsafe { condition(system.cleanup.user, world.as_owner().cast()) };
+        let ask = || {
+            // SAFETY: promised to `add_system`.
+            holds = unsafe { condition(system.cleanup.user, world.id.address().as_ptr().cast()) }
+        };
         world.access.in_callback(ask);
         if !holds {
             world.schedule.pass_over(system);
@@ -117,7 +119,7 @@ impl Frame<'_> {
             world.storage.changes.get(),
         );
         // SAFETY: promised to `add_system`.
-        unsafe { run(system.cleanup.user, world.as_owner().cast_mut().cast(), self.dt) };
+        unsafe { run(system.cleanup.user, world.id.address().as_ptr().cast(), self.dt) };
         world.jobs.sync(world.parts());
         system.stats.changes.set(world.storage.changes.get().wrapping_sub(before));
         system
@@ -191,7 +193,7 @@ impl World {
     pub unsafe fn add_system(&self, desc: &SystemDesc<'_>) -> Result<SystemId> {
         self.access.owner()?;
         if let Body::Job { query, .. } = desc.body {
-            self.check_owner(query.owner)?;
+            query.world.require(self.id)?;
         }
         self.schedule.add(desc)
     }
@@ -213,7 +215,8 @@ impl World {
     pub(super) fn free_removed_systems(&self) {
         while let Some((body, cleanup)) = self.schedule.take_removed() {
             if let Body::Job { query, .. } = body {
-                self.queries.release(&self.storage, query);
+                // SAFETY: the system held its query.
+                unsafe { self.queries.release(&self.storage, query) };
             }
             cleanup.run(&self.access);
         }
@@ -245,6 +248,11 @@ impl World {
         self.frames.count.update(|count| count + u64::from(only.is_none()));
         self.frames.running.set(false);
         drop(steps);
+        // A system may have left an iterator open, which would be an error already.
+        if result.is_ok() {
+            // SAFETY: the frame has ended with nothing under way.
+            unsafe { self.storage.tables.reclaim_for_age() };
+        }
         if self.trace.is_on() {
             self.trace_counters();
         }
@@ -259,7 +267,7 @@ impl World {
         let now = self.trace.now();
         for (name, value) in [
             ("entities", self.entity_count()),
-            ("chunks", self.storage.live_chunks() - 1),
+            ("chunks", self.storage.tables.chunks.live() - 1),
             ("bytes", self.heap.total()),
         ] {
             self.trace.record(

@@ -5,8 +5,9 @@ use crate::access::Hold;
 use crate::component::ComponentId;
 use crate::diag::{Result, fault};
 use crate::memory::Ref;
-use crate::query::{Iteration, Query, QueryFlags, Selection, Term, View, ViewFn};
+use crate::query::{Context, Query, QueryFlags, Selection, Term};
 use crate::storage::{Entity, bits_of};
+use crate::view::{Iteration, View, ViewFn};
 use core::convert::Infallible;
 use core::ffi::c_void;
 use core::mem::MaybeUninit;
@@ -14,20 +15,30 @@ use core::mem::MaybeUninit;
 impl World {
     pub fn new_query(&self, terms: &[Term], flags: QueryFlags) -> Result<Ref<Query>> {
         self.access.owner()?;
-        self.queries.create(&self.registry, &self.storage, self.as_owner(), terms, flags)
+        let context = Context {
+            world: self.id,
+            registry: &self.registry,
+            storage: &self.storage,
+            access: &self.access,
+        };
+        self.queries.create(context, terms, flags)
     }
 
     /// # Safety
     /// The query is of this world, and on success the caller does not use it again.
     pub unsafe fn free_query(&self, query: Ref<Query>) -> Result {
         self.access.outside_jobs()?;
-        self.queries.release(&self.storage, query);
+        // SAFETY: the caller's promise.
+        unsafe { self.queries.release(&self.storage, query) };
         Ok(())
     }
 
     /// Null lifts the filter.
+    ///
+    /// # Safety
+    /// `data` is null or a live value of the component.
     pub unsafe fn filter(&self, query: &Query, shared: ComponentId, data: *const u8) -> Result {
-        // SAFETY: as the folder says.
+        // SAFETY: the caller's promise.
         unsafe { query.filter(&self.storage, self.component(shared)?, data) }
     }
 
@@ -38,7 +49,7 @@ impl World {
             .terms
             .iter()
             .filter(|term| term.tests_bits)
-            .try_for_each(|term| term.component.check_access(false))
+            .try_for_each(|term| self.access.touch(term.id, false))
     }
 
     pub fn count(&self, query: Ref<Query>) -> Result<usize> {
@@ -104,15 +115,18 @@ impl World {
     #[cold]
     fn check_uses(&self, query: &Query) -> Result {
         self.access.owner()?;
-        query.uses().try_for_each(|(component, writes)| component.check_access(writes))
+        query.uses().try_for_each(|term| self.access.touch(term.id, term.writes))
     }
 
+    /// # Safety
+    /// [`Self::open`] began the iteration with this hold, and it is not used again.
     #[inline(always)]
-    fn close(&self, iteration: &mut Iteration, hold: Hold) {
+    unsafe fn close(&self, iteration: &mut Iteration, hold: Hold) {
         if iteration.cuts == self.access.cuts() {
             iteration.catch_up();
         }
-        self.queries.release_selection(&self.storage, iteration.selection);
+        // SAFETY: the iteration held its selection.
+        unsafe { self.queries.release_selection(&self.storage, iteration.selection) };
         self.access.release(hold);
     }
 
@@ -127,6 +141,13 @@ impl World {
             self.open(query, iteration, Hold::Callback)?;
             Iteration::run(iteration, callback, user);
             self.close(&mut *iteration, Hold::Callback);
+            if (*iteration).cursor.refused.get() {
+                return Err(fault!(
+                    JobFault,
+                    "the work is done, but a read through a view was refused and gave nothing; \
+                     check the term, or give the world an on_error to hear why"
+                ));
+            }
         }
         Ok(())
     }
@@ -146,7 +167,7 @@ impl World {
     pub unsafe fn next_view(iteration: *mut Iteration) -> *const View {
         // SAFETY: the caller's promise; the loop holds its query, and so is of a live world.
         let (world, state) =
-            unsafe { (Self::owning((&*iteration).selection.query.owner), &mut *iteration) };
+            unsafe { (Self::of((&*iteration).selection.query.world), &mut *iteration) };
         if state.cuts != world.access.cuts() {
             let text = fault!(
                 Busy,
@@ -165,7 +186,7 @@ impl World {
         // SAFETY: the caller's promise; the loop holds its query, and so is of a live world.
         unsafe {
             let iteration = &mut *iteration;
-            Self::owning(iteration.selection.query.owner).close(iteration, Hold::Loop);
+            Self::of(iteration.selection.query.world).close(iteration, Hold::Loop);
         }
     }
 }

@@ -5,8 +5,9 @@ use crate::diag::trace::{Kind, SERIAL, Track};
 use crate::diag::{Result, fault};
 use crate::jobs::{Cleanup, JobFlags, Launch, Member};
 use crate::memory::Ref;
-use crate::query::{Query, ViewFn};
+use crate::query::Query;
 use crate::record::Lane;
+use crate::view::ViewFn;
 use core::ffi::CStr;
 
 #[derive(Clone, Copy)]
@@ -71,7 +72,7 @@ impl World {
         desc.flags.check(JobFlags::all() - JobFlags::FUSE, Some(&desc.query))?;
         self.access.start()?;
         let Some(lane) = desc.commands else { return Ok(()) };
-        self.check_owner(lane.buffer.owner)?;
+        lane.buffer.world.require(self.id)?;
         if !lane.is_users() {
             return Err(fault!(
                 InvalidArgument,

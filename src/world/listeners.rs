@@ -86,7 +86,7 @@ impl World {
             ((self.listeners.last_id.get() >> COMPONENT_BITS) + 1) << COMPONENT_BITS | index as u64;
         lists[index].add((id, *desc))?;
         self.listeners.last_id.set(id);
-        self.storage.observe(&self.registry, desc.component, desc.moment, 1);
+        self.storage.tables.count_listener(&self.registry.known(desc.component), desc.moment, 1);
         Ok(id)
     }
 
@@ -102,7 +102,7 @@ impl World {
             InvalidArgument,
             "unknown or removed listener; pass what ingot_listen gave"
         ))?;
-        self.storage.observe(&self.registry, desc.component, desc.moment, -1);
+        self.storage.tables.count_listener(&self.registry.known(desc.component), desc.moment, -1);
         if self.listeners.running.get() == id {
             self.listeners.running.set(0)
         } else {
@@ -167,17 +167,23 @@ impl World {
     }
 
     /// Null data is the default value.
+    ///
+    /// # Safety
+    /// `data` is null or a live value of the component.
     pub unsafe fn send(&self, event: ComponentId, data: *const u8) -> Result {
-        // SAFETY: as the folder says.
+        // SAFETY: the caller's promise.
         self.structural(|| unsafe { self.apply_send(Value::new(event, data), true) })
             .map_err(|error| error.or_component(event))
     }
 
     /// With `may_alias`, the value may lie in the world, where a listener could change it.
+    ///
+    /// # Safety
+    /// As [`Self::send`].
     pub(super) unsafe fn apply_send(&self, event: Value, may_alias: bool) -> Result {
         let component = self.registry.get(event.component)?;
         component.require_value(event.data)?;
-        // SAFETY: as the folder says; a staged value is live until it is freed here.
+        // SAFETY: the caller's promise; a staged value is live until it is freed here.
         unsafe {
             crate::change::refuse_placeholders(&component, event.data)?;
             if !component.observers.any(Moment::Send) {
@@ -219,9 +225,9 @@ impl Notify for World {
                 .min_by_key(|found| found.0)
         };
         self.deliver(&next, &|id| {
-            let values = chunk.find(id).map_or(null(), |entry| {
-                chunk.column(entry.column).at(first, entry.stride as usize)
-            });
+            let values = chunk
+                .entry_of(id)
+                .map_or(null(), |(entry, column)| column.at(first, entry.stride as usize));
             (count as usize, chunk.entities().wrapping_add(first as usize), values)
         });
     }

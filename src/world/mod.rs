@@ -1,8 +1,6 @@
 //! The world: it owns the parts, applies the guards, and drives whatever calls back.
 //!
-//! Every method takes `&self`, since callbacks enter the world again. Values' data is null or holds
-//! live values of its component, as the C API asks.
-#![allow(clippy::missing_safety_doc, reason = "stated once above")]
+//! Every method takes `&self`, since callbacks enter the world again.
 #![allow(unsafe_code)]
 
 mod buffers;
@@ -15,6 +13,7 @@ mod listeners;
 mod playback;
 mod profile;
 mod report;
+mod single;
 mod snapshots;
 mod structure;
 mod teardown;
@@ -23,10 +22,10 @@ pub use frame::FrameStats;
 pub use jobs::JobDesc;
 pub use listeners::{Event, ListenerDesc, ListenerFn};
 pub use profile::TraceDesc;
-pub use report::{MessageFn, Reporter};
+pub use report::{Heard, MessageFn, Reporter};
 
-use crate::access::Access;
-use crate::change::{Change, Scratch};
+use crate::access::{Access, WorldId};
+use crate::change::{Change, Plan};
 use crate::component::{Component, ComponentId, Registry};
 use crate::diag::{Result, Trace, fault};
 use crate::inspect::checksum::{self, Difference};
@@ -67,7 +66,8 @@ pub struct World {
     pub(crate) schedule: Schedule,
     pub(crate) frames: FrameStats,
     listeners: Listeners,
-    scratch: Part<Scratch>,
+    id: WorldId,
+    plan: Part<Plan>,
     /// Every buffer, these two among them: the systems' commands, and the listeners'.
     buffers: List<Buffer>,
     own_buffers: Cell<Option<[Ref<Buffer>; 2]>>,
@@ -124,14 +124,15 @@ impl World {
     ) -> Result<Self> {
         let (other, schedule) = (heap.account(Purpose::Other), heap.account(Purpose::Schedule));
         Ok(Self {
-            access: Access::default(),
+            access: Access::new(schedule),
             storage: Storage::new(heap, capacity),
             queries: Queries::new(heap.account(Purpose::Queries)),
             jobs: Jobs::new(schedule),
             schedule: Schedule::new(schedule)?,
             frames: FrameStats::default(),
             listeners: Listeners::new(schedule),
-            scratch: Part::new(Scratch::new(other)),
+            id: WorldId::new(access),
+            plan: Part::new(Plan::new(other)),
             buffers: List::default(),
             own_buffers: Cell::new(None),
             snapshots: List::default(),
@@ -152,42 +153,33 @@ impl World {
         self.own_buffers
             .set(Some([self.create_buffer(Role::World)?, self.create_buffer(Role::World)?]));
         self.close_queue();
+        let (storage, tables) = (&self.storage, &self.storage.tables);
         let archetype =
-            self.storage.create_archetype(&self.registry, &[ComponentId::GLOBALS], &|_| Ok(()))?;
-        let partition = self.storage.open_partition(archetype, &|_| unreachable!())?;
-        self.storage.index.write().reserve(1)?;
-        self.storage.reserve_rows(&partition, 1)?;
-        let chunk = self.storage.append(partition, 1).chunk;
-        let globals = self.storage.index.write().take_one(chunk.id.get(), 0, self.storage.now());
-        debug_assert_eq!(globals, Entity::GLOBALS);
-        // SAFETY: the chunk has this one row.
-        unsafe { chunk.entities().write(globals) };
+            tables.create_archetype(&self.registry, &[ComponentId::GLOBALS], &|_| Ok(()))?;
+        let partition = tables.open_partition(archetype, &|_| unreachable!())?;
+        storage.index.write().reserve(1)?;
+        tables.reserve_rows(&partition, 1)?;
+        // SAFETY: the one row has no value, and gets its handle at once.
+        unsafe {
+            let chunk = storage.append(partition, 1).chunk;
+            chunk.entities().write(storage.index.write().take_one(
+                chunk.id.get(),
+                0,
+                storage.clock.now(),
+            ));
+        }
+        debug_assert!(self.is_alive(Entity::GLOBALS));
         Ok(())
     }
 
-    /// The world that a query, buffer or snapshot belongs to.
+    /// Returns the world that a query, buffer or snapshot belongs to.
     ///
     /// # Safety
-    /// `owner` is such an object's field of that name, and the world is alive.
+    /// That world outlives the result.
     #[inline(always)]
-    pub unsafe fn owning<'a>(owner: *const ()) -> &'a Self {
-        // SAFETY: the caller's promise.
-        unsafe { &*owner.cast() }
-    }
-
-    fn as_owner(&self) -> *const () {
-        core::ptr::from_ref(self).cast()
-    }
-
-    fn check_owner(&self, owner: *const ()) -> Result {
-        if owner == self.as_owner() {
-            Ok(())
-        } else {
-            Err(fault!(
-                Mismatch,
-                "the query or buffer is of another world; make one for this world"
-            ))
-        }
+    pub unsafe fn of<'a>(id: WorldId) -> &'a Self {
+        // SAFETY: the caller's promise; `assemble` made the id from a pointer to the whole world.
+        unsafe { id.address().cast().as_ref() }
     }
 
     fn parts(&self) -> Parts<'_> {
@@ -208,7 +200,7 @@ impl World {
             storage,
             queries,
             listeners: self,
-            plan: &mut self.scratch.write(),
+            plan: &mut self.plan.write(),
         })
     }
 
@@ -225,10 +217,15 @@ impl World {
         self.access.structural()?;
         self.drain_or_report();
         self.jobs.trim();
-        // Another thread may be recording into a user's buffer, so only the world's own are trimmed.
-        self.own_buffers.get().into_iter().flatten().for_each(|buffer| buffer.trim());
-        *self.scratch.write() = Scratch::new(self.heap.account(Purpose::Other));
-        self.storage.compact(|| self.queries.iter().for_each(|query| query.forget_unused()));
+        self.buffers.iter(|buffer| &buffer.links).for_each(|buffer| buffer.trim());
+        *self.plan.write() = Plan::new(self.heap.account(Purpose::Other));
+        let rekey = || {
+            self.queries
+                .iter()
+                .for_each(|query| query.rekey_and_trim(&self.storage.tables.archetypes))
+        };
+        // SAFETY: the structural guard was passed.
+        unsafe { self.storage.compact(&rekey) };
         Ok(())
     }
 
@@ -238,7 +235,7 @@ impl World {
             validate::validate(&self.storage, &self.queries)?;
             let mut snapshots = self.snapshots.iter(|snapshot| &snapshot.links);
             snapshots.try_for_each(|snapshot| {
-                validate::check_stamps(&self.storage, snapshot.content.read().chunks())
+                validate::check_snapshot(&self.storage, &snapshot.content.read())
             })
         })
     }
@@ -250,7 +247,7 @@ impl World {
 
     pub fn fingerprint(&self) -> Result<u64> {
         self.access.read_all()?;
-        if self.access.has_backlog() {
+        if self.access.has_backlog() || self.queue().has_unplayed() {
             return Err(fault!(
                 Busy,
                 "listeners' commands wait to be played; call this once a structural call has returned"
@@ -262,8 +259,7 @@ impl World {
     pub fn diff(&self, other: &Self) -> Result<Option<Difference>> {
         self.access.read_all()?;
         other.access.read_all()?;
-        let diff =
-            || checksum::diff((&self.storage, &self.registry), (&other.storage, &other.registry));
+        let diff = || checksum::diff(&self.storage, (&other.storage, &other.registry));
         self.access.holding(|| other.access.holding(diff))
     }
 
@@ -271,9 +267,13 @@ impl World {
     pub fn write_entity_json(&self, entity: Entity, write: Write<'_>) {
         let out = &mut Output::new(write);
         let readable = |component: &Component| {
-            !self.access.is_in_hook() && component.usage.locks.conflicts(false) == 0
+            !self.access.is_in_hook() && self.access.conflicts(component.id.0, false) == 0
         };
         match self.locate_if_whole(entity) {
+            // A container's function could otherwise move the row. With jobs about, their guard refuses that.
+            Some(row) if self.access.is_free_of_jobs() => {
+                self.access.holding(|| json::write_entity(out, row, &readable))
+            }
             Some(row) => json::write_entity(out, row, &readable),
             None => out.put("null", &[]),
         }

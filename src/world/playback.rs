@@ -4,15 +4,15 @@
 //! nothing depends on where a job's pieces, or a lane's blocks, happened to end.
 
 use super::World;
-use super::buffers::selection_of;
-use crate::change::{Bulk, Spawn, quick};
+use crate::change::{Spawn, quick};
 use crate::component::{Moment, Value, ValueFlags};
 use crate::diag::trace::{Kind, Track};
 use crate::diag::{Error, Result, Status, fault};
 use crate::memory::{LINE, Ref, prefetch_start};
-use crate::record::{Batch, Buffer, Command, Lane, Op, Reader, State};
+use crate::record::{Action, Batch, Buffer, Bulk, Command, Lane, Op, Reader, Role, State};
 use crate::schedule::{System, SystemId};
 use crate::storage::Entity;
+use crate::types::Words;
 use core::sync::atomic::Ordering::Relaxed;
 
 /// The lengths of the runs of spawns that are played in bulk.
@@ -64,7 +64,7 @@ impl Player<'_> {
     #[inline(always)]
     fn run(&self, first: Ref<Command>) -> impl Iterator<Item = Ref<Command>> {
         self.reader.following(first, &self.buffer.lane).take_while(move |next| {
-            next.op == first.op && next.size == first.size && !next.has_placeholders
+            next.op == first.op && next.size == first.size && !next.marks.has_placeholders()
         })
     }
 
@@ -126,21 +126,22 @@ impl Player<'_> {
     #[inline(always)]
     fn play_run(&mut self, first: Ref<Command>) -> usize {
         let storage = &self.world.storage;
-        match first.op {
-            Op::Spawn if self.singles == 0 => self.spawn_run(first),
-            Op::Destroy => self.play_each(first, |command| quick::destroy(storage, command.entity)),
-            Op::Add => {
-                let add = |command: Ref<Command>| {
-                    let value = command.values().first().filter(|value| value.flags.is_empty())?;
-                    // SAFETY: the command holds a value of the component.
-                    unsafe { quick::add(storage, command.entity, value.component, value.data) }
-                };
-                self.play_each(first, add)
+        // SAFETY: playback has passed the structural guard, and a command holds live values.
+        unsafe {
+            match first.op {
+                Op::Spawn if self.singles == 0 => self.spawn_run(first),
+                Op::Destroy => {
+                    self.play_each(first, |command| quick::destroy(storage, command.entity))
+                }
+                Op::Add => self.play_each(first, |command| {
+                    quick::add(storage, command.entity, *command.values().first()?)
+                }),
+                Op::Remove => self.play_each(first, |command| match command.decode() {
+                    Action::Remove(entity, component) => quick::remove(storage, entity, component),
+                    _ => None,
+                }),
+                _ => 0,
             }
-            Op::Remove => self.play_each(first, |command| {
-                quick::remove(storage, command.entity, command.component())
-            }),
-            _ => 0,
         }
     }
 
@@ -167,81 +168,99 @@ impl Player<'_> {
         if spawned.is_ok() { core::mem::take(&mut self.singles) } else { 0 }
     }
 
+    /// Replaces the placeholders in what a command holds.
     fn resolve_values(&self, command: Ref<Command>) {
-        for value in command.values().iter().filter(|value| !value.data.is_null()) {
-            let component = self.world.registry.known(value.component);
-            let resolve = &|handle| self.buffer.resolve(Entity(handle)).0;
+        let resolve = |id, part: *const u8, bytes: Option<core::ops::Range<usize>>| {
+            let (component, buffer) = (self.world.registry.known(id), self.buffer);
+            let (part, bytes) = (part.cast_mut(), bytes.unwrap_or(0..component.size));
             // SAFETY: the command owns these bytes of the value.
             unsafe {
-                component.map_handles(value.data.cast_mut(), command.bytes(component.size), resolve)
-            };
+                component.map_words(part, bytes.clone(), Words::Placeholders, &|word| {
+                    Some(buffer.resolve(Entity(word)).0)
+                });
+                component.map_words(part, bytes, Words::Suspects, &|word| {
+                    buffer.try_resolve(word).map(|entity| entity.0)
+                });
+            }
+        };
+        let given = command.values().iter().filter(|value| !value.data.is_null());
+        given.for_each(|value| resolve(value.component, value.data, None));
+        if let Action::Patch { component, offset, bytes, .. } = command.decode() {
+            resolve(component, bytes.cast(), Some(offset as usize..offset as usize + bytes.len()));
         }
+    }
+
+    /// # Safety
+    /// The values are a command's.
+    unsafe fn play_spawn(
+        &mut self,
+        source: Option<Entity>,
+        placeholder: Entity,
+        values: &[Value],
+    ) -> Result {
+        self.singles = self.singles.saturating_sub(1);
+        let (world, out) = (self.world, self.buffer.outcomes(placeholder, 1)?);
+        // SAFETY: playback has passed the structural guard, and a command holds live values.
+        unsafe {
+            match source.is_none().then(|| quick::spawn(&world.storage, values)).flatten() {
+                Some(spawned) => out.write(spawned),
+                None => world.change(|change| {
+                    change.spawn(&Spawn { source, values, count: 1, stride: 0, out })
+                })?,
+            }
+        }
+        Ok(())
     }
 
     /// On success the command owns nothing any more.
     #[inline(never)]
     fn play_one(&mut self, command: Ref<Command>) -> Result {
-        let (world, entity, values) =
-            (self.world, self.buffer.resolve(command.entity), command.values());
-        if command.has_placeholders {
+        let (world, buffer) = (self.world, self.buffer);
+        if command.marks.has_placeholders() {
             self.resolve_values(command);
         }
+        let real = |entity| buffer.resolve(entity);
         // SAFETY: recording checked the command, and it holds live values of its components.
         unsafe {
-            match command.op {
-                Op::Spawn | Op::Instantiate => {
-                    self.singles = self.singles.saturating_sub(1);
-                    let out = self.buffer.outcomes(Entity(command.argument), 1)?;
-                    let source = (command.op == Op::Instantiate).then_some(entity);
-                    if let Some(spawned) =
-                        source.is_none().then(|| quick::spawn(&world.storage, values)).flatten()
-                    {
-                        out.write(spawned);
-                        return Ok(());
-                    }
-                    world.change(|change| {
-                        change.spawn(&Spawn { source, values, count: 1, stride: 0, out })
-                    })
+            let edit = |entity, add: &[Value], remove: &[_]| {
+                world.change(|change| change.edit(real(entity), add, remove, false))
+            };
+            match command.decode() {
+                Action::Spawn { placeholder, values } => self.play_spawn(None, placeholder, values),
+                Action::Instantiate { source, placeholder, values } => {
+                    self.play_spawn(Some(real(source)), placeholder, values)
                 }
-                Op::Destroy => {
-                    world.storage.require(entity).map(|_| world.apply_destroy(&[entity]))
+                Action::Destroy(entity) => world.apply_destroy(real(entity)),
+                Action::Add(entity, value) => edit(entity, &[*value], &[]),
+                Action::Remove(entity, component) => edit(entity, &[], &[component]),
+                Action::Edit { entity, add, remove } => edit(entity, add, remove),
+                Action::Set(entity, value) => {
+                    quick::set(&world.storage, real(entity), value.component, value.data)
+                        .map_or_else(|| world.apply_set(real(entity), *value), Ok)
                 }
-                Op::Add | Op::Edit => {
-                    world.change(|change| change.edit(entity, values, command.removed(), false))
+                Action::Patch { entity, component, offset, bytes } => {
+                    world.apply_patch(real(entity), component, offset as usize, bytes)
                 }
-                Op::Remove => {
-                    world.change(|change| change.edit(entity, &[], &[command.component()], false))
+                Action::Enable(entity, component, enabled) => {
+                    world.enable(real(entity), component, enabled, |result| result)
                 }
-                Op::Set => world
-                    .try_set(entity, values[0].component, values[0].data)
-                    .map_or_else(|| world.apply_set(entity, values[0]), Ok),
-                Op::Enable => {
-                    world.enable(entity, command.component(), command.argument >> 32 != 0)
+                Action::Send(event) => {
+                    world.apply_send(*event, false).map(|()| world.dispose(command))
                 }
-                Op::Patch => world.apply_patch(entity, values[0], command.bytes(0)),
-                Op::Send => world.apply_send(values[0], false).map(|()| world.dispose(command)),
-                _ => self.play_bulk(command).map(|()| world.dispose(command)),
+                Action::Bulk(&selection, kind, values) => world
+                    .change(|change| change.bulk(selection, Bulk::join(kind, values)))
+                    .map(|()| world.dispose(command)),
             }
         }
-    }
-
-    fn play_bulk(&self, command: Ref<Command>) -> Result {
-        let bulk = match command.op {
-            Op::BulkAdd => Bulk::Add(Value::new(command.component(), command.values()[0].data)),
-            Op::BulkRemove => Bulk::Remove(command.component()),
-            _ => Bulk::Destroy,
-        };
-        let selection = selection_of(command).expect("every other command was handled");
-        // SAFETY: the command holds a live value of the component.
-        self.world.change(|change| unsafe { change.bulk(selection, bulk) })
     }
 
     #[cold]
     fn skip(&self, command: Ref<Command>, error: &Error) {
         if !matches!(error.status(), Status::NoEntity | Status::NoComponent) {
-            self.world.report(self.call, error);
+            self.world.report_in_frame(self.call, error, self.buffer.role == Role::World);
         }
-        self.world.dispose(command);
+        // SAFETY: the command failed, and the reader passes it next.
+        unsafe { self.world.dispose(command) };
         self.buffer.skipped.update(|skipped| skipped + 1);
         if let Some(system) = self.system_of(self.reader.batch) {
             system.stats.skipped.update(|skipped| skipped + 1);
@@ -290,7 +309,8 @@ impl Player<'_> {
             self.look_ahead();
             let mut count = 0;
             if batch.is_some_and(|batch| batch.failed.load(Relaxed)) {
-                self.world.dispose(command);
+                // SAFETY: the command is not played, and the reader passes it next.
+                unsafe { self.world.dispose(command) };
             } else {
                 count = self.play_run(command);
                 match if count == 0 { self.play_one(command) } else { Ok(()) } {
@@ -350,7 +370,7 @@ impl World {
             Err(error) if error.status() == Status::Limit => {
                 self.empty_buffer(&queue);
                 queue.trim();
-                self.report("a listener's command", &error);
+                self.report_in_frame("a listener's command", &error, true);
             }
             played => played.map(|()| queue.reset())?,
         }

@@ -13,7 +13,7 @@ use crate::inspect::report::{PAGE, Report};
 use crate::inspect::stats::{ArchetypeStats, ComponentStats, MemoryStats, SystemStats, WorldStats};
 use crate::inspect::systems::{self, Placed};
 use crate::memory::{Alloc, Grow, Part, Purpose, Vec};
-use crate::query::Cursor;
+use crate::view::Cursor;
 use core::cell::Cell;
 use core::ffi::{CStr, c_char, c_void};
 use core::mem::MaybeUninit;
@@ -127,20 +127,20 @@ impl World {
         self.profile.frames.set(0);
         self.jobs.busy.set(0);
         self.jobs.available.set(0);
-        for component in self.registry.iter() {
-            let usage = &component.usage;
-            let seen = [usage.added.get() as u32, usage.removed.get() as u32];
-            usage.churn.set(Churn { seen, ..Churn::default() });
+        for store in self.storage.tables.stores.iter() {
+            let counts = &store.counts;
+            let seen = [counts.added.get() as u32, counts.removed.get() as u32];
+            counts.churn.set(Churn { seen, ..Churn::default() });
         }
     }
 
     /// Notes which components came and went since the last traced frame.
     pub(super) fn sample_churn(&self) {
         self.profile.frames.update(|frames| frames + 1);
-        for component in self.registry.iter() {
-            let (usage, old) = (&component.usage, component.usage.churn.get());
-            let seen = [usage.added.get() as u32, usage.removed.get() as u32];
-            usage.churn.set(Churn {
+        for store in self.storage.tables.stores.iter() {
+            let (counts, old) = (&store.counts, store.counts.churn.get());
+            let seen = [counts.added.get() as u32, counts.removed.get() as u32];
+            counts.churn.set(Churn {
                 seen,
                 frames: [0, 1]
                     .map(|at| old.frames[at].saturating_add((seen[at] != old.seen[at]).into())),
@@ -202,7 +202,7 @@ impl World {
             workers: self.jobs.helpers() + 1,
             entities: self.entity_count(),
             // One chunk holds the globals.
-            chunks: self.storage.live_chunks() - 1,
+            chunks: self.storage.tables.chunks.live() - 1,
             busy_ns: self.jobs.busy.get(),
             available_ns: self.jobs.available.get(),
             trace_events,

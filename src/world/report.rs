@@ -49,6 +49,13 @@ impl World {
     }
 }
 
+/// Whether an `on_error` heard of something.
+#[derive(PartialEq, Eq)]
+pub enum Heard {
+    Yes,
+    No,
+}
+
 /// The first read without a status that was refused in a job, or because of one, until a call that
 /// finishes a job returns it.
 pub(super) struct JobFaults {
@@ -71,9 +78,27 @@ impl World {
     /// refusal that has to do with a job is kept for the call that finishes that job.
     #[cold]
     #[inline(never)]
-    pub fn report_read(&self, call: &str, error: &Error) {
+    pub fn report_read(&self, call: &str, error: &Error) -> Heard {
         let slot = self.access.slot_named_by(error);
-        if self.reporter.on_error.is_none() && (slot.is_some() || error.is_from_job()) {
+        if slot.is_some() || error.is_from_job() {
+            self.keep_fault(call, error, slot);
+        }
+        self.report(call, error);
+        if self.reporter.on_error.is_some() { Heard::Yes } else { Heard::No }
+    }
+
+    /// [`Self::report`], for a command that was lost. Where it is one of the world's own, nobody gets
+    /// a count of those that were skipped; so a frame that is running keeps it as it does a refused read.
+    #[cold]
+    pub(super) fn report_in_frame(&self, call: &str, error: &Error, is_worlds: bool) {
+        if is_worlds && self.frames.is_running() {
+            self.keep_fault(call, error, None);
+        }
+        self.report(call, error);
+    }
+
+    fn keep_fault(&self, call: &str, error: &Error, slot: Option<usize>) {
+        if self.reporter.on_error.is_none() {
             let mut message = self.job_faults.message.lock();
             if self.access.note_fault(slot) {
                 let component = self.registry.try_get(ComponentId(error.component));
@@ -82,7 +107,6 @@ impl World {
                 *message = unsafe { Message::new(call, error, name) };
             }
         }
-        self.report(call, error);
     }
 
     /// Returns the fault of a job that has finished since this was last called.
@@ -97,7 +121,7 @@ impl World {
         let message = self.job_faults.message.lock();
         self.job_faults.returned.write().clone_from(&message);
         self.access.clear_due_fault();
-        fault!(JobFault, "the work is done, but a read was refused and gave nothing: {}")
+        fault!(JobFault, "the work is done, but for one refused read or command: {}")
             .listing(self.job_faults.returned.read().as_ptr())
     }
 }

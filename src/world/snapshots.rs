@@ -11,7 +11,7 @@ impl World {
         self.access.owner()?;
         let alloc = self.heap.account(Purpose::Snapshots);
         alloc
-            .boxed(Snapshot::new(alloc, self.as_owner()))
+            .boxed(Snapshot::new(alloc, self.id))
             .inspect(|&snapshot| self.snapshots.push(snapshot, |snapshot| &snapshot.links))
     }
 
@@ -28,7 +28,7 @@ impl World {
         // SAFETY: the caller's promise.
         unsafe { self.destroy_snapshot(snapshot) };
         if self.snapshots.is_empty() {
-            self.storage.copies.trim();
+            self.storage.tables.pools.copies.trim();
         }
         Ok(())
     }
@@ -46,9 +46,12 @@ impl World {
         unsafe { self.heap.account(Purpose::Snapshots).unbox(snapshot) };
     }
 
+    /// Ends a capture or a restore, as a change ends.
     fn trim_after(&self, result: Result) -> Result {
+        // SAFETY: both have passed the structural guard, and hold nothing any more.
+        unsafe { self.storage.tables.reclaim_for_growth() };
         result.inspect_err(|error| {
-            _ = (error.status() == Status::OutOfMemory).then(|| self.storage.trim_pools())
+            _ = (error.status() == Status::OutOfMemory).then(|| self.storage.tables.trim_pools())
         })
     }
 
@@ -75,7 +78,9 @@ impl World {
             return Err(fault!(Busy, "a buffer holds unplayed commands; play or reset it first"));
         }
         self.access.set_rebuilding(true);
-        let restored = snapshot.while_busy(|| snapshot.content.write().restore(&self.storage));
+        // SAFETY: the structural guard was passed.
+        let restored =
+            snapshot.while_busy(|| unsafe { snapshot.content.write().restore(&self.storage) });
         self.access.set_rebuilding(false);
         self.trim_after(restored)?;
         // What systems and listeners left when memory ran out is of the frames that were undone.

@@ -22,6 +22,9 @@ impl World {
         if world.access.has_open_loop() {
             return Err(fault!(Busy, "an iteration is open; end it, and then free the world"));
         }
+        if world.trace.has_user_spans() {
+            return Err(fault!(Busy, "a span is open; end it, and then free the world"));
+        }
         // SAFETY: the caller's promise.
         unsafe { Self::tear_down(world) };
         Ok(())

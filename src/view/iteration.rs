@@ -1,7 +1,8 @@
 //! One pass over a query on the calling thread.
 
-use super::{Cursor, QueryFlags, Selection, ViewFn, Walk};
+use super::{Cursor, ViewFn};
 use crate::memory::Ref;
+use crate::query::{QueryFlags, Selection, Walk};
 use crate::storage::{Chunk, Storage};
 use core::ffi::c_void;
 
@@ -26,27 +27,27 @@ impl Iteration {
     pub(crate) fn new(storage: &Storage, selection: Selection, cuts: u64) -> Self {
         let query = selection.query;
         let (since, run) = if query.watches {
-            (query.since(storage, query.last_run.get()), storage.tick())
+            (query.since(storage, query.last_run.get()), storage.clock.tick())
         } else {
-            (0, storage.now())
+            (0, storage.clock.now())
         };
         if query.watches {
             query
                 .terms
                 .iter()
                 .filter(|term| term.watches || term.tests_bits)
-                .for_each(|term| term.component.usage.watched_at.set(run));
+                .for_each(|term| term.store.watched_at.set(run));
         }
         let (cursor, walk) =
             (Cursor::new(storage, query, run), Walk::new(storage, selection).sweeping(&query));
-        Self { cursor, selection, walk, next: None, since, run, clock: storage.now(), cuts }
+        Self { cursor, selection, walk, next: None, since, run, clock: storage.clock.now(), cuts }
     }
 
     /// If another run began since the last view was made, that run must still hear of what was
     /// written to the view afterwards, and of all later views.
     #[inline(always)]
     pub(crate) fn catch_up(&mut self) {
-        let now = self.cursor.storage.now();
+        let now = self.cursor.storage.clock.now();
         if now != self.clock {
             self.clock = now;
             self.cursor.restamp();
@@ -96,7 +97,8 @@ impl Iteration {
                 Chunk::prefetch(next);
             }
             if self.since == 0 || query.has_changed(self.walk.matched, chunk, self.since) {
-                self.cursor.enter(chunk, self.walk.matched, 0..chunk.rows());
+                // SAFETY: the walk gave the chunk's partition with this match.
+                unsafe { self.cursor.enter(chunk, self.walk.matched, 0..chunk.rows()) };
             } else if query.flags.contains(QueryFlags::INDEXED) {
                 self.cursor.index += query.count_in(self.walk.matched, chunk, 0..chunk.rows());
             }

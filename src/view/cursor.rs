@@ -2,11 +2,12 @@
 //!
 //! Bits are read as each view is made, so a view shows what earlier callbacks toggled.
 
-use super::{MAX_TERMS, Matched, Query, QueryFlags, TermInfo, WINDOW};
 use crate::diag::trace::Track;
 use crate::memory::Ref;
+use crate::query::{MAX_TERMS, Matched, Query, QueryFlags, TermInfo, WINDOW};
 use crate::record::Lane;
-use crate::storage::{Chunk, Column, Entity, Storage, low_bits};
+use crate::storage::{Chunk, Entity, Storage, low_bits};
+use core::cell::Cell;
 use core::ffi::{c_char, c_void};
 use core::mem::MaybeUninit;
 use core::ops::Range;
@@ -37,6 +38,8 @@ pub struct Cursor {
     pub(crate) version: u64,
     /// The name of the job, or null in an iteration.
     pub job: *const c_char,
+    /// In an iteration: a read through the view was refused, and no `on_error` heard of it.
+    pub refused: Cell<bool>,
     /// Where users' spans go, while tracing is on.
     pub(crate) track: Track,
     pub(super) chunk: Option<Ref<Chunk>>,
@@ -69,9 +72,10 @@ impl Cursor {
             storage: unsafe { Ref::to(storage) },
             version,
             job: null(),
+            refused: Cell::new(false),
             track: Track::OWNER,
             chunk: None,
-            matched: Matched::default(),
+            matched: Matched::NO_COLUMNS,
             first: 0,
             rest: 0..0,
             index: 0,
@@ -92,24 +96,37 @@ impl Cursor {
     }
 
     /// `rows` begin on a multiple of 64.
+    ///
+    /// # Safety
+    /// `matched` is how the cursor's query meets the chunk's archetype.
     #[inline(always)]
-    pub(crate) fn enter(&mut self, chunk: Ref<Chunk>, matched: Matched, rows: Range<u32>) {
+    pub(crate) unsafe fn enter(&mut self, chunk: Ref<Chunk>, matched: Matched, rows: Range<u32>) {
         (self.chunk, self.matched, self.rest) = (Some(chunk), matched, rows);
     }
 
     /// Points the view at some rows, and stamps the columns that it may write.
+    ///
+    /// # Safety
+    /// As [`Self::enter`], and the terms are the query's.
     #[inline(always)]
-    fn show(&mut self, terms: &[TermInfo], chunk: Ref<Chunk>, matched: Matched, rows: Range<u32>) {
+    unsafe fn show(
+        &mut self,
+        terms: &[TermInfo],
+        chunk: Ref<Chunk>,
+        matched: Matched,
+        rows: Range<u32>,
+    ) {
         self.first = rows.start;
         self.view.count = rows.end - rows.start;
         self.view.entities = chunk.entities().wrapping_add(rows.start as usize);
         self.view.columns = self.columns.as_ptr().cast();
         for (at, (term, slot)) in terms.iter().zip(&mut self.columns).enumerate() {
             let mut values = core::ptr::null_mut();
-            if let Some(column) = matched.column(chunk, at).filter(|_| term.gives) {
+            // SAFETY: the caller's promise.
+            if let Some(column) = unsafe { matched.column(chunk, at) }.filter(|_| term.gives) {
                 values = column.at(rows.start, term.stride as usize);
                 if term.writes {
-                    Column::raise(&column.written, self.version);
+                    self.storage.stamp_at(&chunk, &column.written, self.version);
                 }
             }
             slot.write(values);
@@ -117,8 +134,11 @@ impl Cursor {
     }
 
     /// Makes one view of all these rows, for a query that is not indexed and tests no bits.
+    ///
+    /// # Safety
+    /// As [`Self::show`].
     #[inline(always)]
-    pub(crate) fn show_whole(
+    pub(crate) unsafe fn show_whole(
         &mut self,
         terms: &[TermInfo],
         chunk: Ref<Chunk>,
@@ -126,7 +146,8 @@ impl Cursor {
         rows: Range<u32>,
     ) {
         (self.chunk, self.matched, self.view.mask) = (Some(chunk), matched, null());
-        self.show(terms, chunk, matched, rows);
+        // SAFETY: the caller's promise.
+        unsafe { self.show(terms, chunk, matched, rows) };
     }
 
     /// Makes the next view, if there is one.
@@ -148,7 +169,9 @@ impl Cursor {
             self.rest.clone()
         };
         self.rest.start = rows.end;
-        self.show(&self.query.lasting().terms, chunk, self.matched, rows);
+        let query = self.query;
+        // SAFETY: promised to `enter`.
+        unsafe { self.show(&query.terms, chunk, self.matched, rows) };
         if self.query.flags.contains(QueryFlags::INDEXED) {
             self.view.index = self.index;
             self.index += self.entities_in_view();
@@ -204,11 +227,13 @@ impl Cursor {
     #[cold]
     pub(super) fn restamp(&mut self) {
         let query = self.query;
-        let written = || query.terms.iter().enumerate().filter(|(_, term)| term.writes);
-        if written().any(|(_, term)| term.component.usage.watched_at.get() > self.version) {
-            self.version = self.storage.now();
-            let columns = written().filter_map(|(at, _)| self.matched.column(self.chunk?, at));
-            columns.for_each(|column| Column::raise(&column.written, self.version));
+        if query.terms.iter().any(|term| term.writes && term.store.watched_at.get() > self.version)
+        {
+            self.version = self.storage.clock.now();
+            let Some(chunk) = self.chunk else { return };
+            for (_, column) in query.columns(self.matched, &chunk, |term| term.writes) {
+                self.storage.stamp_at(&chunk, &column.written, self.version);
+            }
         }
     }
 }

@@ -1,12 +1,13 @@
 //! The calls that take a view: its own rows' bits, and other entities through lookups.
 
-use super::{Cursor, TermInfo};
+use super::Cursor;
 use crate::diag::{Error, Result, fault};
-use crate::storage::{Column, Entity};
+use crate::query::TermInfo;
+use crate::storage::{Column, Entity, Row};
 use core::ptr::null_mut;
 
 /// A row of one column.
-type Place<'a> = Option<(&'a Column, u32)>;
+type Place<'a> = Option<(&'a Column, Row)>;
 
 #[cold]
 fn read_only(term: &TermInfo) -> Error {
@@ -29,8 +30,8 @@ impl Cursor {
     /// An iteration's callback may have run another, which must hear of what is written after it.
     #[inline(always)]
     fn stamp(&self, term: &TermInfo) -> u64 {
-        if self.job.is_null() && term.component.usage.watched_at.get() > self.version {
-            self.storage.now()
+        if self.job.is_null() && term.store.watched_at.get() > self.version {
+            self.storage.clock.now()
         } else {
             self.version
         }
@@ -52,10 +53,9 @@ impl Cursor {
                 "the row is not in the view; pass one below view->count"
             ));
         };
-        Ok((
-            info,
-            self.matched.column(chunk, term as usize).map(|column| (column, self.first + row)),
-        ))
+        // SAFETY: the query has the term, and the chunk is the view's.
+        let column = unsafe { self.matched.column(chunk, term as usize) };
+        Ok((info, column.map(|column| (column, Row { chunk, row: self.first + row }))))
     }
 
     #[inline(always)]
@@ -68,10 +68,10 @@ impl Cursor {
             )
             .component(info.id));
         }
-        Ok((
-            info,
-            self.storage.locate(entity).and_then(|at| Some((at.chunk.column_of(info.id)?, at.row))),
-        ))
+        // SAFETY: the entry is of the chunk's archetype, and no chunk is freed while a view is good.
+        let column =
+            |at: Row| Some(unsafe { at.chunk.column_unchecked(at.chunk.find(info.id)?.column) });
+        Ok((info, self.storage.locate(entity).and_then(|at| Some((column(at)?, at)))))
     }
 
     #[inline(always)]
@@ -86,10 +86,10 @@ impl Cursor {
             return Err(read_only(info));
         }
         info.component.require_enableable()?;
-        let (column, row) = place.ok_or_else(missing)?;
+        let (column, Row { chunk, row }) = place.ok_or_else(missing)?;
         if column.mask().is_some_and(|mask| mask.set_shared(row, !enabled)) {
-            Column::raise(&column.toggled, self.stamp(info));
-            info.component.usage.note_toggle();
+            self.storage.stamp_at(&chunk, &column.toggled, self.stamp(info));
+            info.store.counts.note_toggle();
         }
         Ok(())
     }
@@ -98,12 +98,13 @@ impl Cursor {
     #[inline]
     pub(crate) fn has(&self, term: usize) -> bool {
         term < self.query.terms.len()
-            && self.chunk.is_some_and(|chunk| self.matched.column(chunk, term).is_some())
+            // SAFETY: the query has the term, and the chunk is the view's.
+            && self.chunk.is_some_and(|chunk| unsafe { self.matched.column(chunk, term) }.is_some())
     }
 
     #[inline]
     pub fn is_enabled(&self, term: u32, row: u32) -> Result<bool> {
-        Ok(self.own(term, row)?.1.is_some_and(|(column, row)| column.is_enabled(row)))
+        Ok(self.own(term, row)?.1.is_some_and(|(column, at)| column.is_enabled(at.row)))
     }
 
     #[inline]
@@ -126,7 +127,7 @@ impl Cursor {
             )
             .component(info.id));
         }
-        Ok(place.map_or(null_mut(), |(column, row)| column.at(row, info.stride as usize)))
+        Ok(place.map_or(null_mut(), |(column, at)| column.at(at.row, info.stride as usize)))
     }
 
     #[inline]
@@ -135,14 +136,14 @@ impl Cursor {
         if !info.writes {
             return Err(read_only(info));
         }
-        let Some((column, row)) = place else { return Ok(null_mut()) };
-        Column::raise(&column.written, self.stamp(info));
+        let Some((column, Row { chunk, row })) = place else { return Ok(null_mut()) };
+        self.storage.stamp_at(&chunk, &column.written, self.stamp(info));
         Ok(column.at(row, info.stride as usize))
     }
 
     #[inline]
     pub fn lookup_is_enabled(&self, term: u32, entity: Entity) -> Result<bool> {
-        Ok(self.other(term, entity)?.1.is_some_and(|(column, row)| column.is_enabled(row)))
+        Ok(self.other(term, entity)?.1.is_some_and(|(column, at)| column.is_enabled(at.row)))
     }
 
     #[inline]

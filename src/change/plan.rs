@@ -1,0 +1,112 @@
+//! What a structural change has worked out before it commits. It is empty between changes, and keeps
+//! its memory.
+
+use super::bulk::ChunkMatch;
+use super::input::Input;
+use crate::component::{Component, ComponentId, Moment};
+use crate::diag::Result;
+use crate::memory::{Alloc, Grow, Ref, Spread, Table, Vec, mix};
+use crate::storage::{Partition, Rows, SharedValue};
+
+/// Up to this many targets are searched one by one.
+const FEW_TARGETS: usize = 8;
+
+/// A shared value that a caller gave with INGOT_MOVE.
+pub(super) struct Moved {
+    pub component: Ref<Component>,
+    pub source: *mut u8,
+    /// Where it went, with a hold; none if an equal one was interned already.
+    pub taken: Option<Ref<SharedValue>>,
+}
+
+/// A partition that the change holds, and the rows that it will get.
+pub(super) struct Target {
+    pub partition: Ref<Partition>,
+    pub incoming: usize,
+}
+
+/// A target's place in the list.
+#[derive(Clone, Copy)]
+struct Place(Ref<Partition>, usize);
+
+impl Spread for Place {
+    fn spread(&self) -> u64 {
+        mix(self.0.address())
+    }
+}
+
+pub(super) struct Targets {
+    pub list: Vec<Target>,
+    /// Of those after the first few.
+    places: Table<Place>,
+}
+
+impl Targets {
+    /// Makes room for [`Self::hold`].
+    pub fn make_room(&mut self) -> Result {
+        self.list.room(1)?;
+        self.places.room((self.list.len() >= FEW_TARGETS).into())
+    }
+
+    /// Holds a partition until the change ends, and returns its place in the list.
+    pub fn hold(&mut self, partition: Ref<Partition>) -> usize {
+        if partition.is_held() {
+            let early =
+                self.list.iter().take(FEW_TARGETS).position(|own| own.partition == partition);
+            let late = || {
+                self.places
+                    .find(mix(partition.address()), |own| own.0 == partition)
+                    .map(|own| own.1)
+            };
+            return early.or_else(late).expect("only one change is under way");
+        }
+        if self.list.len() >= FEW_TARGETS {
+            self.places.put(Place(partition, self.list.len()));
+        }
+        partition.hold();
+        self.list.put(Target { partition, incoming: 0 });
+        self.list.len() - 1
+    }
+
+    /// Takes the last target out. The caller gives up its hold.
+    pub fn pop(&mut self) -> Option<Ref<Partition>> {
+        let partition = self.list.pop()?.partition;
+        if self.list.len() >= FEW_TARGETS
+            && let Ok(entry) =
+                self.places.find_entry(mix(partition.address()), |own| own.0 == partition)
+        {
+            entry.remove();
+        }
+        Some(partition)
+    }
+}
+
+pub struct Plan {
+    pub(super) inputs: Vec<Input>,
+    /// Those of the archetype that is being looked for.
+    pub(super) ids: Vec<ComponentId>,
+    pub(super) targets: Targets,
+    /// For a spawn: each run of entities that go to one partition.
+    pub(super) runs: Vec<(Ref<Partition>, usize)>,
+    pub(super) moved: Vec<Moved>,
+    /// For a change by query: the matching rows of each chunk, and the bits of those that match in part.
+    pub(super) matches: Vec<ChunkMatch>,
+    pub(super) words: Vec<u64>,
+    /// The rows of which listeners will hear once that change is whole.
+    pub(super) arrivals: Vec<(Rows, Moment)>,
+}
+
+impl Plan {
+    pub fn new(alloc: Alloc) -> Self {
+        Self {
+            inputs: Vec::new_in(alloc),
+            ids: Vec::new_in(alloc),
+            targets: Targets { list: Vec::new_in(alloc), places: Table::new_in(alloc) },
+            runs: Vec::new_in(alloc),
+            moved: Vec::new_in(alloc),
+            matches: Vec::new_in(alloc),
+            words: Vec::new_in(alloc),
+            arrivals: Vec::new_in(alloc),
+        }
+    }
+}

@@ -1,0 +1,223 @@
+//! Arrays that grow without copying what they hold, so that no one call pays for their whole size.
+
+use super::{Alloc, Grow, Vec};
+use crate::diag::{Error, Result};
+use core::alloc::Layout;
+use core::ptr::{NonNull, null_mut};
+use core::sync::atomic::{AtomicPtr, Ordering};
+
+/// The items that one entry of a directory leads to. They lie back to back.
+const BLOCK: usize = 1 << 15;
+
+/// One allocation: a whole number of blocks, or in a small array a part of the first.
+struct Extent<T> {
+    base: NonNull<T>,
+    items: usize,
+}
+
+/// An array of plain items. It doubles until it fills a block, and then only gains blocks.
+pub struct Paged<T: Copy> {
+    /// For each block, where item 0 would lie if the whole array were laid out around it.
+    directory: Vec<*mut T>,
+    len: usize,
+    capacity: usize,
+    extents: Vec<Extent<T>>,
+}
+
+impl<T: Copy> Paged<T> {
+    pub fn new(alloc: Alloc) -> Self {
+        Self { directory: Vec::new_in(alloc), len: 0, capacity: 0, extents: Vec::new_in(alloc) }
+    }
+
+    #[inline(always)]
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    /// The address of an item. The items up to the next multiple of 64 follow it.
+    ///
+    /// # Safety
+    /// `at` is below the capacity.
+    #[inline(always)]
+    pub unsafe fn item(&self, at: usize) -> *mut T {
+        // SAFETY: the caller's promise, so the directory has the block.
+        unsafe { self.directory.get_unchecked(at / BLOCK) }.wrapping_add(at)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, at: usize) -> Option<&T> {
+        // SAFETY: the items below the length have been written.
+        (at < self.len).then(|| unsafe { &*self.item(at) })
+    }
+
+    /// Makes room for this many items in all.
+    pub fn make_room(&mut self, items: usize) -> Result {
+        if items <= self.capacity {
+            Ok(())
+        } else if self.capacity < BLOCK {
+            self.move_from(0, items.max(self.capacity * 2).min(items.next_multiple_of(BLOCK)))
+        } else {
+            self.move_from(self.extents.len(), items)
+        }
+    }
+
+    /// Gives back the room beyond `items`, if the memory to move into can be had.
+    pub fn trim_to(&mut self, items: usize) {
+        let (items, mut start) = (items.max(self.len), 0);
+        if Self::rounded(items) < self.capacity {
+            let fits = |extent: &&Extent<T>| {
+                start += extent.items;
+                start <= Self::rounded(items)
+            };
+            let kept = self.extents.iter().take_while(fits).count();
+            let _ = self.move_from(kept, items);
+            self.directory.trim();
+            self.extents.trim();
+        }
+    }
+
+    fn rounded(items: usize) -> usize {
+        items.next_multiple_of(if items > BLOCK { BLOCK } else { 64 })
+    }
+
+    /// Replaces the extents from the `first` on by one, so that there is room for `items` in all.
+    #[cold]
+    fn move_from(&mut self, first: usize, items: usize) -> Result {
+        let start: usize = self.extents[..first].iter().map(|extent| extent.items).sum();
+        let end = Self::rounded(items.min(isize::MAX as usize));
+        let mut extent: Option<Extent<T>> = None;
+        if end > start {
+            let layout = Layout::array::<T>(end - start).map_err(|_| Error::OUT_OF_MEMORY)?;
+            self.extents.room(1)?;
+            let (alloc, missing) = (
+                *self.extents.allocator(),
+                end.div_ceil(BLOCK).saturating_sub(self.directory.len()),
+            );
+            let base = alloc.take(layout)?;
+            // SAFETY: nothing has kept the block.
+            self.directory.room(missing).inspect_err(|_| unsafe { alloc.give(base, layout) })?;
+            for at in (start..self.len).step_by(BLOCK) {
+                // SAFETY: both have room for this block's items, which are below the length.
+                unsafe {
+                    base.cast::<T>()
+                        .add(at - start)
+                        .as_ptr()
+                        .copy_from_nonoverlapping(self.item(at), BLOCK.min(self.len - at))
+                };
+            }
+            extent = Some(Extent { base: base.cast(), items: end - start });
+        }
+        self.free_from(first);
+        self.directory.truncate(start.div_ceil(BLOCK));
+        if let Some(extent) = extent {
+            (start..end)
+                .step_by(BLOCK)
+                .for_each(|_| self.directory.put(extent.base.as_ptr().wrapping_sub(start)));
+            self.extents.put(extent);
+        }
+        self.capacity = end.max(start);
+        Ok(())
+    }
+
+    fn free_from(&mut self, first: usize) {
+        let alloc = *self.extents.allocator();
+        for Extent { base, items } in self.extents.drain(first..) {
+            // SAFETY: `move_from` allocated it with this layout, and its items have left.
+            unsafe { alloc.give(base.cast(), Layout::array::<T>(items).unwrap_unchecked()) };
+        }
+    }
+
+    /// Sets the length, within the room that was made. New items get `fill`.
+    pub fn resize(&mut self, len: usize, fill: T) {
+        assert!(len <= self.capacity, "no room was made");
+        // SAFETY: the items are below the capacity.
+        (self.len..len).for_each(|at| unsafe { self.item(at).write(fill) });
+        self.len = len;
+    }
+
+    /// Takes some items from another array, and grows to their end. They begin within the length.
+    pub fn copy_from(&mut self, source: &Self, items: core::ops::Range<usize>) {
+        assert!(
+            items.start <= self.len && items.end <= self.capacity.min(source.len),
+            "no room was made"
+        );
+        let mut at = items.start;
+        while at < items.end {
+            let count = (BLOCK - at % BLOCK).min(items.end - at);
+            // SAFETY: these items lie in one block of each, which has room for them.
+            unsafe { self.item(at).copy_from_nonoverlapping(source.item(at), count) };
+            at += count;
+        }
+        self.len = self.len.max(items.end);
+    }
+}
+
+impl<T: Copy> Drop for Paged<T> {
+    fn drop(&mut self) {
+        self.free_from(0);
+    }
+}
+
+/// The first segment of a [`Segmented`] array; each later one is twice the one before.
+const FIRST_SEGMENT: usize = 64;
+/// Enough for every component's id.
+const SEGMENTS: usize = 15;
+
+/// An array, by component id, whose items never move. Any thread may read it while one grows it.
+pub struct Segmented<T> {
+    segments: [AtomicPtr<T>; SEGMENTS],
+    alloc: Alloc,
+}
+
+/// The segment that an item lies in, and its place there.
+#[inline(always)]
+fn locate(at: usize) -> (usize, usize) {
+    let segment = (at / FIRST_SEGMENT + 1).ilog2() as usize;
+    (segment, at + FIRST_SEGMENT - (FIRST_SEGMENT << segment))
+}
+
+impl<T: Default> Segmented<T> {
+    pub fn new(alloc: Alloc) -> Self {
+        Self { segments: core::array::from_fn(|_| AtomicPtr::new(null_mut())), alloc }
+    }
+
+    /// Returns `None` for an item that nothing has asked [`Self::open`] for, or one near it.
+    #[inline]
+    pub fn get(&self, at: usize) -> Option<&T> {
+        let (segment, place) = locate(at);
+        let items = NonNull::new(self.segments.get(segment)?.load(Ordering::Acquire))?;
+        // SAFETY: a segment is published whole, and has this place.
+        Some(unsafe { items.add(place).as_ref() })
+    }
+
+    /// Returns an item, which at first is the default. One thread at a time may call this.
+    pub fn open(&self, at: usize) -> Result<&T> {
+        if self.get(at).is_none() {
+            let segment = locate(at).0;
+            let items = self.alloc.take(Self::layout(segment))?.cast::<T>();
+            // SAFETY: the block has room for that many.
+            (0..FIRST_SEGMENT << segment)
+                .for_each(|place| unsafe { items.add(place).write(T::default()) });
+            self.segments[segment].store(items.as_ptr(), Ordering::Release);
+        }
+        self.get(at).ok_or(Error::OUT_OF_MEMORY)
+    }
+}
+
+impl<T> Segmented<T> {
+    fn layout(segment: usize) -> Layout {
+        const { assert!(!core::mem::needs_drop::<T>()) };
+        Layout::array::<T>(FIRST_SEGMENT << segment).expect("at most 2^20 small items")
+    }
+}
+
+impl<T> Drop for Segmented<T> {
+    fn drop(&mut self) {
+        for (segment, items) in self.segments.iter_mut().enumerate() {
+            if let Some(items) = NonNull::new(*items.get_mut()) {
+                // SAFETY: `open` allocated it with this layout.
+                unsafe { self.alloc.give(items.cast(), Self::layout(segment)) };
+            }
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! A hash table that grows by splitting one small shard at a time, so that no one call rehashes it all.
+
+use super::{Alloc, Grow, Spread, Table, Vec};
+use crate::diag::Result;
+
+/// A shard is split for every so many items.
+const ITEMS_PER_SHARD: usize = 1536;
+
+/// Linear hashing: with `n` shards, the next to split is `n` less the highest power of two in it.
+pub struct Sharded<T> {
+    shards: Vec<Table<T>>,
+    len: usize,
+}
+
+/// The shard of a hash among `count`. It goes by bits that the shards' own tables do not use.
+#[inline(always)]
+fn shard_of(hash: u64, count: usize) -> usize {
+    let all = usize::MAX >> (count | 1).leading_zeros();
+    let wide = (hash >> 28) as usize & all;
+    if wide < count { wide } else { wide & all >> 1 }
+}
+
+impl<T: Spread> Sharded<T> {
+    pub fn new(alloc: Alloc) -> Self {
+        Self { shards: Vec::new_in(alloc), len: 0 }
+    }
+
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
+    #[inline]
+    pub fn find(&self, hash: u64, equals: impl FnMut(&T) -> bool) -> Option<T> {
+        self.shards.get(shard_of(hash, self.shards.len()))?.find(hash, equals).copied()
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = T> {
+        self.shards.iter().flatten().copied()
+    }
+
+    /// Makes room for one more item with this hash.
+    pub fn make_room(&mut self, hash: u64) -> Result {
+        if self.len >= self.shards.len() * ITEMS_PER_SHARD {
+            self.split()?;
+        }
+        let shard = shard_of(hash, self.shards.len());
+        self.shards[shard].room(1)
+    }
+
+    #[cold]
+    fn split(&mut self) -> Result {
+        let (count, mut new) = (self.shards.len(), Table::new_in(*self.shards.allocator()));
+        self.shards.room(1)?;
+        if count > 0 {
+            let old = &mut self.shards[count - (1 << count.ilog2())];
+            new.room(ITEMS_PER_SHARD.max(old.len()))?;
+            old.extract_if(|item| shard_of(item.spread(), count + 1) == count)
+                .for_each(|item| new.put(item));
+        }
+        self.shards.put(new);
+        Ok(())
+    }
+
+    /// Adds an item that is not there, and for which room was made.
+    pub fn insert_reserved(&mut self, item: T) {
+        let shard = shard_of(item.spread(), self.shards.len());
+        self.shards[shard].put(item);
+        self.len += 1;
+    }
+
+    pub fn remove(&mut self, item: T)
+    where
+        T: PartialEq,
+    {
+        let (hash, shard) = (item.spread(), shard_of(item.spread(), self.shards.len()));
+        if let Some(Ok(entry)) =
+            self.shards.get_mut(shard).map(|own| own.find_entry(hash, |known| *known == item))
+        {
+            entry.remove();
+            self.len -= 1;
+        }
+    }
+
+    /// Gives back what its items do not need, if the memory to move into can be had.
+    pub fn trim(&mut self) {
+        let mut smaller = Self::new(*self.shards.allocator());
+        let mut copy =
+            |item: T| smaller.make_room(item.spread()).map(|()| smaller.insert_reserved(item));
+        let capacity: usize = self.shards.iter().map(Table::capacity).sum();
+        if self.len * 4 < capacity && self.iter().try_for_each(&mut copy).is_ok() {
+            *self = smaller;
+        }
+    }
+
+    /// Lets `rehash` change each item's hash, which cannot fail. The table is left with one shard,
+    /// and splits again as it grows.
+    pub fn rehash(&mut self, prepare: impl FnOnce(), mut rehash: impl FnMut(T)) -> Result {
+        let mut all = Table::new_in(*self.shards.allocator());
+        all.room(self.len)?;
+        self.shards.room(1)?;
+        prepare();
+        for item in self.iter() {
+            rehash(item);
+            all.put(item);
+        }
+        self.shards.clear();
+        self.shards.put(all);
+        Ok(())
+    }
+}

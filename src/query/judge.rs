@@ -1,0 +1,135 @@
+//! Whether a query matches an archetype, and where its terms' columns then are.
+
+use super::terms::Rule;
+use super::{MAX_TERMS, Query, TermInfo};
+use crate::component::ComponentId;
+use crate::memory::Ref;
+use crate::storage::{Archetype, Chunk, Column, Row};
+
+const MISSING: u16 = u16::MAX;
+
+/// The first word of a map: some bit decides whether a row matches; and the bits of the ANY terms
+/// do, since none of those passes without.
+const TESTS_BITS: u16 = 1;
+const TESTS_ANY: u16 = 2;
+
+/// How a query meets one archetype. Good until the next structural change.
+#[derive(Clone, Copy)]
+pub struct Matched {
+    pub(super) map: *const u16,
+}
+
+impl Matched {
+    /// For a view of no rows: no bit is tested, and no term has a column.
+    pub const NO_COLUMNS: Self = {
+        static MAP: [u16; MAX_TERMS + 1] = {
+            let mut map = [MISSING; MAX_TERMS + 1];
+            map[0] = 0;
+            map
+        };
+        Self { map: MAP.as_ptr() }
+    };
+
+    #[inline(always)]
+    fn flags(&self) -> u16 {
+        // SAFETY: every map begins with its flags.
+        unsafe { *self.map }
+    }
+
+    #[inline(always)]
+    pub(crate) fn tests_bits(&self) -> bool {
+        self.flags() != 0
+    }
+
+    #[inline(always)]
+    pub(super) fn tests_any(&self) -> bool {
+        self.flags() & TESTS_ANY != 0
+    }
+
+    /// Returns the column of one of the query's terms, unless the archetype lacks it.
+    ///
+    /// # Safety
+    /// The query has such a term.
+    #[inline(always)]
+    pub(super) unsafe fn place(&self, term: usize) -> Option<u16> {
+        // SAFETY: the map has an entry for each term.
+        Some(unsafe { *self.map.add(term + 1) }).filter(|&column| column != MISSING)
+    }
+
+    /// Returns a term's column in a chunk.
+    ///
+    /// # Safety
+    /// The query has such a term. The chunk is of the archetype, and outlives the result.
+    #[inline(always)]
+    pub(crate) unsafe fn column<'a>(&self, chunk: Ref<Chunk>, term: usize) -> Option<&'a Column> {
+        // SAFETY: the caller's promise.
+        unsafe { self.place(term).map(|column| chunk.column_unchecked(column)) }
+    }
+}
+
+/// Returns an archetype's map: its flags, then each term's column.
+pub(super) fn map_of(
+    query: &Query,
+    flags: u16,
+    archetype: &Archetype,
+) -> impl Iterator<Item = u16> {
+    let column = |term: &TermInfo| {
+        archetype.find(term.id).filter(|_| !term.is_lookup()).map_or(MISSING, |entry| entry.column)
+    };
+    [flags].into_iter().chain(query.terms.iter().map(column))
+}
+
+impl Query {
+    /// Returns the flags of the archetype's map, if it matches.
+    pub(super) fn judge(&self, archetype: &Archetype) -> Option<u16> {
+        let hidden = |tag| {
+            archetype.has(tag) && !self.terms.iter().any(|term| term.id == tag && !term.is_lookup())
+        };
+        let (mut matter, mut wants_any, mut has_any, mut has_plain_any) =
+            (false, false, false, false);
+        for term in self.terms.iter() {
+            let has = archetype.has(term.id);
+            let passes = match term.rule {
+                Rule::All | Rule::Present => has,
+                Rule::Disabled => has && term.tests_bits,
+                Rule::None => !has || term.tests_bits,
+                Rule::Absent => !has,
+                Rule::Optional | Rule::Lookup => true,
+                Rule::Any => {
+                    wants_any = true;
+                    has_any |= has;
+                    has_plain_any |= has && !term.tests_bits;
+                    continue;
+                }
+            };
+            if !passes {
+                return None;
+            }
+            matter |= has && term.tests_bits;
+        }
+        let any = has_any && !has_plain_any;
+        let shown = ![ComponentId::PREFAB, ComponentId::INACTIVE, ComponentId::GLOBALS]
+            .into_iter()
+            .any(hidden);
+        (shown && wants_any == has_any).then_some(if any {
+            TESTS_BITS | TESTS_ANY
+        } else {
+            TESTS_BITS * u16::from(matter)
+        })
+    }
+
+    /// Whether the entity in a row matches, with the query's filters and whatever has changed.
+    pub fn matches_row(&self, Row { chunk, row }: Row) -> bool {
+        let (mut map, partition) = ([0; MAX_TERMS + 1], chunk.partition());
+        let Some(flags) = self.judge(&chunk.archetype) else { return false };
+        map.iter_mut()
+            .zip(map_of(self, flags, &chunk.archetype))
+            .for_each(|(slot, word)| *slot = word);
+        let filters = self.filters.get();
+        filters
+            .iter()
+            .flat_map(|filters| filters.values.iter())
+            .all(|&value| partition.has_value(value))
+            && self.word_of(Matched { map: map.as_ptr() }, chunk, row) >> (row % 64) & 1 != 0
+    }
+}

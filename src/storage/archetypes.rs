@@ -1,0 +1,276 @@
+//! A world's archetypes: finding, making and dropping them, and which of them have rows.
+//!
+//! Queries keep keys, not pointers, for those without rows. So dropping an archetype tells no query.
+
+use super::{Archetype, Tables};
+use crate::component::{ComponentId, MAX_COLUMNS, Registry, too_many_columns};
+use crate::diag::Result;
+use crate::memory::{Alloc, Grow, Part, Ref, Sharded, Spread, Vec, mix};
+use core::cell::Cell;
+
+/// How many steps from one archetype to another are remembered.
+const EDGES: usize = 128;
+
+/// Names an archetype, and no later one.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct ArchetypeKey {
+    /// How many archetypes the world had made, this one too.
+    serial: u64,
+    /// Its place in the table, which another may have after it.
+    number: u32,
+}
+
+/// What a query needs to know of an archetype, without a cache miss for it.
+pub struct Listing {
+    /// 0 where the place is free.
+    serial: u64,
+    pub rank: u64,
+    pub archetype: Ref<Archetype>,
+    pub has_rows: bool,
+}
+
+/// Leads to the archetype that differs from `from` by one component.
+#[derive(Clone, Copy)]
+struct Edge {
+    from: Ref<Archetype>,
+    to: Ref<Archetype>,
+    component: ComponentId,
+    /// It holds while this is the count of dropped archetypes.
+    dropped: u64,
+}
+
+impl Spread for Ref<Archetype> {
+    fn spread(&self) -> u64 {
+        self.hash
+    }
+}
+
+pub struct Archetypes {
+    /// That of the last quick spawn.
+    pub recent: Cell<Option<Ref<Archetype>>>,
+    /// Counts the times that one got its first row or lost its last.
+    pub flips: Cell<u64>,
+    by_ids: Part<Sharded<Ref<Archetype>>>,
+    pub by_number: Part<Vec<Listing>>,
+    /// Has room for every number.
+    free_numbers: Part<Vec<u32>>,
+    made: Cell<u64>,
+    dropped: Cell<u64>,
+    /// Empty until there is a second archetype.
+    edges: Part<Vec<Cell<Option<Edge>>>>,
+}
+
+impl ArchetypeKey {
+    /// Returns `None` once the archetype has been dropped.
+    #[inline(always)]
+    pub fn find_in(self, listings: &[Listing]) -> Option<&Listing> {
+        listings.get(self.number as usize).filter(|listing| listing.serial == self.serial)
+    }
+}
+
+impl Archetypes {
+    pub(super) fn new(alloc: Alloc) -> Self {
+        Self {
+            recent: Cell::new(None),
+            flips: Cell::new(0),
+            by_ids: Part::new(Sharded::new(alloc)),
+            by_number: Part::new(Vec::new_in(alloc)),
+            free_numbers: Part::new(Vec::new_in(alloc)),
+            made: Cell::new(0),
+            dropped: Cell::new(0),
+            edges: Part::new(Vec::new_in(alloc)),
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Ref<Archetype>> {
+        (0..self.by_number.read().len()).filter_map(|number| {
+            self.by_number.read().get(number).filter(|own| own.serial != 0).map(|own| own.archetype)
+        })
+    }
+
+    /// Returns some archetype with this hash of ids.
+    #[inline]
+    pub fn guess(&self, hash: u64) -> Option<Ref<Archetype>> {
+        self.by_ids.read().find(hash, |known| known.hash == hash)
+    }
+
+    /// Finds the archetype of these sorted ids.
+    pub fn find(&self, ids: &[ComponentId]) -> Option<Ref<Archetype>> {
+        let hash = Archetype::hash_of(ids.iter().copied());
+        self.by_ids
+            .read()
+            .find(hash, |known| known.hash == hash && known.ids().eq(ids.iter().copied()))
+    }
+
+    /// Finds the archetype that has the component if `from` lacks it, and lacks it if `from` has it.
+    #[inline]
+    pub fn neighbour(
+        &self,
+        from: Ref<Archetype>,
+        component: ComponentId,
+    ) -> Option<Ref<Archetype>> {
+        let (step, dropped) = (mix(component.0.into()), self.dropped.get());
+        let edges = self.edges.read();
+        let cached = edges.get((from.hash ^ step >> 8) as usize % EDGES)?;
+        if let Some(edge) = cached
+            .get()
+            .filter(|edge| (edge.from, edge.component, edge.dropped) == (from, component, dropped))
+        {
+            return Some(edge.to);
+        }
+        let adds = !from.has(component);
+        let hash = if adds { from.hash.wrapping_add(step) } else { from.hash.wrapping_sub(step) };
+        let differs_by_it = |to: &Ref<Archetype>| {
+            let (smaller, larger) = if adds { (&*from, &**to) } else { (&**to, &*from) };
+            to.hash == hash
+                && larger.members.len() == smaller.members.len() + 1
+                && larger.ids().filter(|&id| id != component).eq(smaller.ids())
+        };
+        let to = self.by_ids.read().find(hash, differs_by_it)?;
+        cached.set(Some(Edge { from, to, component, dropped }));
+        Some(to)
+    }
+
+    /// Notes that an archetype has got its first row, or lost its last.
+    pub(super) fn set_has_rows(&self, archetype: &Archetype, has_rows: bool) {
+        self.by_number.write()[archetype.key.number as usize].has_rows = has_rows;
+        self.flips.update(|flips| flips + 1);
+        archetype.members.iter().for_each(|member| member.store.flips.update(|flips| flips + 1));
+    }
+
+    /// Makes room for one more with this hash, and returns the key that it will have.
+    fn reserve(&self, hash: u64) -> Result<ArchetypeKey> {
+        let (mut by_number, mut free) = (self.by_number.write(), self.free_numbers.write());
+        self.by_ids.write().make_room(hash)?;
+        let mut edges = self.edges.write();
+        if edges.is_empty() && !by_number.is_empty() {
+            edges.room(EDGES)?;
+            (0..EDGES).for_each(|_| edges.put(Cell::new(None)));
+        }
+        if free.is_empty() {
+            by_number.room(1)?;
+            free.room(by_number.len() + 1)?;
+        }
+        let number = free.last().copied().unwrap_or(by_number.len() as u32);
+        Ok(ArchetypeKey { serial: self.made.get() + 1, number })
+    }
+
+    fn insert(&self, archetype: Ref<Archetype>) {
+        let listing = Listing {
+            serial: archetype.key.serial,
+            rank: archetype.rank,
+            archetype,
+            has_rows: false,
+        };
+        match self.free_numbers.write().pop() {
+            Some(number) => self.by_number.write()[number as usize] = listing,
+            None => self.by_number.write().put(listing),
+        }
+        self.by_ids.write().insert_reserved(archetype);
+        self.made.set(archetype.key.serial);
+    }
+
+    fn remove(&self, archetype: Ref<Archetype>) {
+        self.by_ids.write().remove(archetype);
+        self.by_number.write()[archetype.key.number as usize].serial = 0;
+        self.free_numbers.write().put(archetype.key.number);
+        self.recent.update(|recent| recent.filter(|&recent| recent != archetype));
+        self.dropped.update(|dropped| dropped + 1);
+    }
+
+    /// Gives the archetypes the lowest numbers, and the rest of the table back. `rekey` runs while
+    /// they hold their new keys, and the table still goes by the old ones.
+    ///
+    /// # Safety
+    /// No reference to an archetype is alive.
+    pub(super) unsafe fn renumber(&self, rekey: &dyn Fn()) {
+        for (number, archetype) in (0..).zip(self.iter()) {
+            // SAFETY: the caller's promise.
+            unsafe { (*archetype.as_ptr()).key.number = number };
+        }
+        rekey();
+        let mut by_number = self.by_number.write();
+        by_number.retain(|listing| listing.serial != 0);
+        by_number.trim();
+        self.free_numbers.write().clear();
+        self.free_numbers.write().trim_to(by_number.len());
+        self.by_ids.write().trim();
+    }
+
+    /// Whether both tables lead to the same archetypes, and every remembered step to one of those.
+    pub fn is_consistent(&self) -> bool {
+        let by_number = self.by_number.read();
+        let is_known = |archetype: Ref<Archetype>| {
+            by_number.iter().any(|own| own.serial != 0 && own.archetype == archetype)
+        };
+        let is_listed = |archetype: Ref<Archetype>| {
+            archetype.key.find_in(&by_number).is_some_and(|own| {
+                own.archetype == archetype && own.has_rows != archetype.partitions.is_empty()
+            })
+        };
+        let edges = self.edges.read();
+        let mut edges =
+            edges.iter().filter_map(Cell::get).filter(|edge| edge.dropped == self.dropped.get());
+        self.by_ids.read().iter().all(is_listed)
+            && self.by_ids.read().len() + self.free_numbers.read().len() == by_number.len()
+            && self.recent.get().is_none_or(is_known)
+            && edges.all(|edge| is_known(edge.from) && is_known(edge.to))
+    }
+}
+
+impl Tables {
+    /// Makes the archetype of these sorted ids. `announce` tells the queries; if it fails, there is
+    /// no archetype.
+    #[cold]
+    pub fn create_archetype(
+        &self,
+        registry: &Registry,
+        ids: &[ComponentId],
+        announce: &dyn Fn(Ref<Archetype>) -> Result,
+    ) -> Result<Ref<Archetype>> {
+        if ids.len() > MAX_COLUMNS {
+            return Err(too_many_columns());
+        }
+        for &id in ids {
+            self.open_store(registry.known(id))?.archetypes.write().room(1)?;
+        }
+        let key = self.archetypes.reserve(Archetype::hash_of(ids.iter().copied()))?;
+        let store_of = |id| self.stores.get(id).expect("it was opened");
+        let archetype =
+            Archetype::create(&self.pools.archetypes, ids, &store_of, (key, self.pools.capacity))?;
+        // SAFETY: nothing has kept the archetype.
+        announce(archetype).inspect_err(|_| unsafe {
+            self.pools.archetypes.give(archetype.raw().cast(), archetype.layout)
+        })?;
+        for member in archetype.members.iter() {
+            let mut archetypes = member.store.archetypes.write();
+            member.place.set(archetypes.len() as u32);
+            archetypes.put(archetype);
+        }
+        self.archetypes.insert(archetype);
+        self.idle.note_made(archetype.layout.size());
+        self.idle.update(archetype.own_partition());
+        Ok(archetype)
+    }
+
+    /// # Safety
+    /// The archetype has no chunk and no partition with shared values, and the caller does not use it again.
+    pub(super) unsafe fn drop_archetype(&self, archetype: Ref<Archetype>) {
+        self.idle.remove(archetype.own_partition());
+        self.idle.note_freed(archetype.layout.size());
+        self.partitions.lapse_shortcuts();
+        self.archetypes.remove(archetype);
+        for member in archetype.members.iter() {
+            let (mut archetypes, place) = (member.store.archetypes.write(), member.place.get());
+            archetypes.swap_remove(place as usize);
+            if let Some(moved) = archetypes.get(place as usize) {
+                moved
+                    .member(moved.find(member.id).expect("it is in the list").column)
+                    .place
+                    .set(place);
+            }
+        }
+        // SAFETY: no table, store, shortcut or query leads to it any more; and the caller's promise.
+        unsafe { self.pools.archetypes.give(archetype.raw().cast(), archetype.layout) };
+    }
+}

@@ -1,0 +1,91 @@
+//! The one way in which entities die: their values end, then their state in the sides and their
+//! slots, and then other rows close the holes. Nothing here fails or needs memory.
+
+use super::{BATCH, Chunk, Entity, Row, Storage};
+use crate::memory::Ref;
+
+/// Entities of one chunk that are to die together.
+#[derive(Clone, Copy)]
+pub enum Doomed<'a> {
+    /// The entity is passed with its row, since reading it from there would wait for one more cache miss.
+    One(Entity, Row),
+    /// Up to [`BATCH`] ascending rows. Lower rows stay where they are.
+    Some(Ref<Chunk>, &'a [u16]),
+    All(Ref<Chunk>),
+}
+
+impl Storage {
+    /// With `INLINE`, the archetype [moves inline](super::Archetype::moves_inline) and no call is made.
+    ///
+    /// # Safety
+    /// The rows are the chunk's, and hold these entities. The chunk and its partition may be freed.
+    #[inline(always)]
+    pub unsafe fn destroy<const INLINE: bool>(&self, doomed: Doomed<'_>) {
+        // SAFETY: the caller's promise; the entities are alive until their slots are released.
+        unsafe {
+            match doomed {
+                Doomed::One(entity, row) => {
+                    debug_assert!(
+                        row.entity() == entity && (row.chunk.archetype.moves_inline || !INLINE)
+                    );
+                    self.vacate::<INLINE>(row, row, |_| None);
+                    self.release_slots(&[entity]);
+                }
+                Doomed::Some(chunk, rows) => self.destroy_some(chunk, rows),
+                Doomed::All(chunk) => self.destroy_all(chunk),
+            }
+        }
+    }
+
+    /// # Safety
+    /// The entities are alive and distinct, and their rows are gone or about to go.
+    #[inline(always)]
+    unsafe fn release_slots(&self, entities: &[Entity]) {
+        let now = self.clock.now();
+        let in_sides = |slot| self.sides.iter().for_each(|side| side.release(slot, now));
+        // SAFETY: the caller's promise.
+        unsafe { self.index.write().release(entities, now, in_sides) };
+    }
+
+    /// # Safety
+    /// As [`Self::destroy`].
+    unsafe fn destroy_some(&self, chunk: Ref<Chunk>, rows: &[u16]) {
+        let (archetype, mut entities) = (chunk.archetype, [Entity::NONE; BATCH]);
+        let handles = chunk.handles();
+        entities
+            .iter_mut()
+            .zip(rows)
+            .for_each(|(entity, &row)| *entity = handles[usize::from(row)]);
+        for mask in archetype.masked.iter().filter_map(|&column| chunk.column(column).mask()) {
+            rows.iter().for_each(|&row| _ = mask.replace(row.into(), false));
+        }
+        self.count_changes(rows.len());
+        // SAFETY: the rows hold live entities and values, and are raw and enabled afterwards.
+        unsafe {
+            for stored in archetype.stored.iter().filter(|stored| stored.hooks.is_some()) {
+                let column = chunk.column(stored.column);
+                rows.iter().for_each(|&row| {
+                    stored.destroy(column.at(row.into(), stored.size as usize), 1)
+                });
+            }
+            self.release_slots(&entities[..rows.len()]);
+            self.close_holes(chunk, rows);
+        }
+    }
+
+    /// # Safety
+    /// As [`Self::destroy`].
+    unsafe fn destroy_all(&self, chunk: Ref<Chunk>) {
+        for mask in chunk.archetype.masked.iter().filter_map(|&column| chunk.column(column).mask())
+        {
+            mask.set_range(0, chunk.rows(), false);
+        }
+        // SAFETY: the rows hold live entities and values, and are gone afterwards.
+        unsafe {
+            chunk.all_rows().destroy_values();
+            self.release_slots(chunk.handles());
+            self.count_changes(chunk.len.replace(0) as usize);
+            self.tables.retire(chunk);
+        }
+    }
+}

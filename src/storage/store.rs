@@ -1,0 +1,172 @@
+//! What the storage keeps for each component that has been used.
+
+use super::{Archetype, SharedValue, Tables};
+use crate::component::{Component, ComponentId, Moment};
+use crate::diag::Result;
+use crate::diag::trace::Churn;
+use crate::memory::{Alloc, Links, List, Part, Purpose, Ref, Segmented, Sharded, Slabs, Vec};
+use core::cell::Cell;
+use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
+
+/// What has been done with a component, for statistics and advice. It is aligned, since the owner
+/// writes it while workers read the rest of the store.
+#[derive(Default)]
+#[repr(align(64))]
+pub struct Counts {
+    /// Entities that gained it, and that lost it, other than by being spawned or destroyed.
+    pub added: Cell<u64>,
+    pub removed: Cell<u64>,
+    /// The same, frame by frame, while tracing is on.
+    pub churn: Cell<Churn>,
+    toggled: AtomicBool,
+}
+
+impl Counts {
+    /// Whether any entity's bit was ever cleared.
+    pub fn was_toggled(&self) -> bool {
+        self.toggled.load(Ordering::Relaxed)
+    }
+
+    #[inline(always)]
+    pub fn note_toggle(&self) {
+        if !self.was_toggled() {
+            self.toggled.store(true, Ordering::Relaxed);
+        }
+    }
+}
+
+pub struct Store {
+    pub component: Ref<Component>,
+    /// Those that have the component, in no order.
+    pub archetypes: Part<Vec<Ref<Archetype>>>,
+    /// Counts the times that one of them got its first row or lost its last.
+    pub flips: Cell<u64>,
+    /// The version of the last iteration whose change filter goes by this component's stamps.
+    pub watched_at: Cell<u64>,
+    /// The values that some entity has, in the order in which they came into use.
+    pub used: List<SharedValue>,
+    pub values: Part<Sharded<Ref<SharedValue>>>,
+    /// The default value, while it is interned.
+    pub(super) default: Cell<Option<Ref<SharedValue>>>,
+    /// For the columns of full chunks.
+    pub(super) blocks: Part<Slabs>,
+    pub counts: Counts,
+    links: Links<Store>,
+    shared_links: Links<Store>,
+}
+
+/// A query may be made, and so a store opened, while other threads look stores up.
+pub struct Stores {
+    by_id: Segmented<AtomicPtr<Store>>,
+    all: List<Store>,
+    shared: List<Store>,
+    /// Where [`Self::in_turn`] goes on.
+    turn: Cell<Option<Ref<Store>>>,
+    alloc: Alloc,
+}
+
+impl Stores {
+    pub(super) fn new(alloc: Alloc) -> Self {
+        Self {
+            by_id: Segmented::new(alloc),
+            all: List::default(),
+            shared: List::default(),
+            turn: Cell::new(None),
+            alloc,
+        }
+    }
+
+    /// Returns `None` for a component that has never been used.
+    #[inline]
+    pub fn get(&self, id: ComponentId) -> Option<Ref<Store>> {
+        let store = core::ptr::NonNull::new(self.by_id.get(id.index())?.load(Ordering::Acquire))?;
+        // SAFETY: a store stays until the world ends.
+        Some(unsafe { Ref::new(store) })
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Ref<Store>> + use<> {
+        self.all.iter(|store| &store.links)
+    }
+
+    pub fn of_shared(&self) -> impl Iterator<Item = Ref<Store>> + use<> {
+        self.shared.iter(|store| &store.shared_links)
+    }
+
+    /// Goes round all of them once, from the one that the last caller stopped at.
+    pub(super) fn in_turn(&self) -> impl Iterator<Item = Ref<Store>> {
+        let first = self.turn.get().or(self.all.first());
+        let next = move |store: &Ref<Store>| {
+            store.links.next().or(self.all.first()).filter(|&next| Some(next) != first)
+        };
+        core::iter::successors(first, next).inspect(|&store| self.turn.set(Some(store)))
+    }
+}
+
+impl Drop for Stores {
+    fn drop(&mut self) {
+        // SAFETY: `open_store` boxed each, and its archetypes and values are gone.
+        self.iter().for_each(|store| unsafe { self.alloc.unbox(store) });
+    }
+}
+
+impl Tables {
+    pub fn open_store(&self, component: Ref<Component>) -> Result<Ref<Store>> {
+        let stores = &self.stores;
+        if let Some(store) = stores.get(component.id) {
+            return Ok(store);
+        }
+        let (slot, columns) =
+            (stores.by_id.open(component.id.index())?, self.pools.heap.account(Purpose::Columns));
+        let block = component.stride().saturating_mul(self.pools.capacity as usize);
+        let store = stores.alloc.boxed(Store {
+            component,
+            archetypes: Part::new(Vec::new_in(stores.alloc)),
+            flips: Cell::new(0),
+            watched_at: Cell::new(0),
+            used: List::default(),
+            values: Part::new(Sharded::new(stores.alloc)),
+            default: Cell::new(None),
+            blocks: Part::new(Slabs::new(
+                columns,
+                block,
+                component.align.max(64),
+                component.id.index(),
+            )),
+            counts: Counts::default(),
+            links: Links::default(),
+            shared_links: Links::default(),
+        })?;
+        slot.store(store.as_ptr(), Ordering::Release);
+        stores.all.push(store, |store| &store.links);
+        if component.is_shared() {
+            stores.shared.push(store, |store| &store.shared_links);
+        }
+        Ok(store)
+    }
+
+    /// Counts a listener, in the component and in each archetype that has it.
+    pub fn count_listener(&self, component: &Component, moment: Moment, by: i32) {
+        component.observers.adjust(moment, by);
+        if let Some(store) = self.stores.get(component.id) {
+            store
+                .archetypes
+                .read()
+                .iter()
+                .for_each(|archetype| archetype.observers.adjust(moment, by));
+            self.choose_paths(&store);
+        }
+    }
+
+    /// Decides anew which quick paths are open to a component, after its description or its
+    /// listeners have changed.
+    pub fn choose_paths(&self, store: &Store) {
+        let component = &*store.component;
+        for archetype in store.archetypes.read().iter() {
+            archetype
+                .find(component.id)
+                .into_iter()
+                .for_each(|entry| entry.choose_paths(component));
+        }
+        self.partitions.lapse_shortcuts();
+    }
+}
