@@ -49,8 +49,8 @@ const TASKS: &[Task] = &[
     },
     Task {
         name: "soak",
-        options: "[model [SCALE] | fuzz [MINUTES]]",
-        about: "Run the property tests at length, and the fuzzer",
+        options: "[hour | model [SCALE] | fuzz [MINUTES]]",
+        about: "Play an hour of game time, then run the property tests at length, and the fuzzer",
         run: xtask::soak::command,
     },
 ];

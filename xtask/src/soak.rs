@@ -1,11 +1,13 @@
-//! The runs that are too long for CI: the property tests at scale, and the fuzzer.
+//! The runs that are too long for CI: an hour of play, the property tests at scale, and the fuzzer.
 
+use crate::cc::Toolchain;
 use crate::process::{cargo, output, run};
 use crate::{Result, root};
 
 /// Enough for 10 million calls against the model, and for 100,000 frames of churn.
 const SCALE: u32 = 40;
 const MINUTES: u32 = 20;
+const FRAMES_IN_A_MINUTE: u32 = 60 * 60;
 
 pub fn command(args: &[String]) -> Result {
     let amount = |default| match args {
@@ -13,11 +15,20 @@ pub fn command(args: &[String]) -> Result {
         _ => Ok(default),
     };
     match args.first().map(String::as_str) {
-        None => model(SCALE).and_then(|()| fuzz(MINUTES)),
+        None => hour().and_then(|()| model(SCALE)).and_then(|()| fuzz(MINUTES)),
+        Some("hour") if args.len() == 1 => hour(),
         Some("model") if args.len() <= 2 => model(amount(SCALE)?),
         Some("fuzz") if args.len() <= 2 => fuzz(amount(MINUTES)?),
-        _ => Err("usage: cargo xtask soak [model [SCALE] | fuzz [MINUTES]]".into()),
+        _ => Err("usage: cargo xtask soak [hour | model [SCALE] | fuzz [MINUTES]]".into()),
     }
+}
+
+/// Plays an hour of game time against the archive, and compares its last minute with its first.
+fn hour() -> Result {
+    let toolchain = Toolchain::from_env()?;
+    let program = toolchain.build("hour", &[root().join("tests/c/hour.c")], &["-O2"])?;
+    let frames = [60 * FRAMES_IN_A_MINUTE, FRAMES_IN_A_MINUTE];
+    run(toolchain.start(&program).args(frames.map(|count| count.to_string())))
 }
 
 /// Runs `scale` times the cases that CI does, optimised but with debug assertions on.

@@ -49,7 +49,7 @@ fn worst_spawns() -> [Row; 3] {
     };
     [
         of("large", "of 2,100 with a 64 KiB component", scene("worst_large", 2100), 5.0),
-        of("values", "of 460k with a shared value each", scene("worst_value", 460_000), 5.0),
+        of("values", "of 530k with a shared value each", scene("worst_value", 530_000), 5.0),
         of("entities", "of 4.2M", scene("worst_entity", 4_200_000), 2.9),
     ]
 }
