@@ -60,14 +60,14 @@ fn member(field: &Field) -> TokenStream {
         Treatment::Described => quote_spanned!(ty.span()=> described()),
         Treatment::Opaque => quote!(opaque()),
         Treatment::Skipped => quote!(skipped()),
-        Treatment::Via(other) => quote_spanned!(other.span()=> via::<#other>()),
+        Treatment::Via(other) => quote_spanned!(ty.span()=> via::<#other>()),
     };
     let name = match &field.member {
         Member::Named(ident) => Some(c_string(ident)),
         Member::Unnamed(_) => None,
     };
     let name = name.iter();
-    quote!(__ingot::MemberOf::<#ty>::#member #(.named(#name))*)
+    quote_spanned!(ty.span()=> __ingot::MemberOf::<#ty>::#member #(.named(#name))*)
 }
 
 fn struct_shape(fields: &[Field]) -> TokenStream {

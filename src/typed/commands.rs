@@ -3,7 +3,6 @@
 use super::bundle::Ids;
 use super::describe::Registrar;
 use super::kind::Kind;
-use super::placeholders::refuse_unseen;
 use super::world::Core;
 use super::{Bundle, Component, Entity, Result};
 use crate::raw::{self, ComponentId, Lane, Value};
@@ -67,8 +66,10 @@ impl<'a> Commands<'a> {
         self.record(call, |ids| {
             ids.give(components, |values| {
                 for (value, (kind, _)) in values.iter().zip(B::PARTS) {
-                    // SAFETY: it is a live value of that kind, which this call owns.
-                    unsafe { refuse_unseen(call, self.lane, kind, value.data.cast_mut()) }?;
+                    if kind.hashes_unseen() && self.lane.given() > 0 {
+                        // SAFETY: the values are of the bundle's kinds.
+                        unsafe { self.core.refuse_unseen(call, self.lane, kind, value) }?;
+                    }
                 }
                 self.core.check(call, record(values))
             })

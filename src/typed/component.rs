@@ -219,7 +219,8 @@ impl<T> Info<T> {
 
     /// The fields in which [`Commands`](crate::Commands) replace a placeholder with the entity that
     /// it became, for a type that is not [described](Self::described). See
-    /// [`entity_field!`](crate::entity_field). They refuse a value that has one elsewhere.
+    /// [`entity_field!`](crate::entity_field). Commands find others by their bits, but not behind a
+    /// pointer; the derive has no such limit.
     pub const fn entity_fields(self, entity_fields: &'static [EntityField<T>]) -> Self {
         Self { entity_fields, ..self }
     }

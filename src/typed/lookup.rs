@@ -4,6 +4,7 @@ use super::data::{Optional, Sealed, data};
 use super::kind::{Kind, pointer};
 use super::terms::Terms;
 use super::view::View;
+use super::world::Core;
 use super::{Component, Data, Entity, Error, Result, Status};
 use crate::raw::{self, TermFlags};
 use core::marker::PhantomData;
@@ -29,26 +30,30 @@ impl<'a, T: Component> Lookup<'a, T> {
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<&'a T> {
         const { assert!(size_of::<T>() > 0, "a tag has no value; use `is_enabled`") };
-        let value =
-            self.check("Lookup::get", entity, self.view.cursor.lookup(self.term, entity.0))?;
+        let found = self.view.cursor.lookup(self.term, entity.0).ok()?;
         // SAFETY: it is null or a `T`, which neither this query nor one that runs with it writes.
-        unsafe { pointer::<T>(value).as_ref() }
+        let value = unsafe { pointer::<T>(found).as_ref() };
+        if value.is_none() && entity.0.is_placeholder() {
+            refuse_placeholder("Lookup::get", self.view.core, entity);
+        }
+        value
     }
 
     /// As [`World::is_enabled`](crate::World::is_enabled).
     #[inline]
     pub fn is_enabled(&self, entity: Entity) -> bool {
-        let enabled = self.view.cursor.lookup_is_enabled(self.term, entity.0);
-        self.check("Lookup::is_enabled", entity, enabled) == Some(true)
+        let enabled = matches!(self.view.cursor.lookup_is_enabled(self.term, entity.0), Ok(true));
+        if !enabled && entity.0.is_placeholder() {
+            refuse_placeholder("Lookup::is_enabled", self.view.core, entity);
+        }
+        enabled
     }
+}
 
-    /// Leaves an error for the query's caller where the answer would pass for "no such entity".
-    #[inline(always)]
-    fn check<R>(&self, call: &str, entity: Entity, answer: raw::Result<R>) -> Option<R> {
-        let answer = if entity.0.is_placeholder() { Err(entity.0.missing()) } else { answer };
-        let core = self.view.core;
-        core.check(call, answer).map_err(|error| core.mailbox.fail(error)).ok()
-    }
+/// Leaves an error for the query's caller, since the answer would pass for "no such entity".
+#[cold]
+fn refuse_placeholder(call: &str, core: &Core, entity: Entity) {
+    core.mailbox.fail(Error::of(call, &entity.0.missing(), Some(&core.raw)));
 }
 
 data! {

@@ -1,54 +1,20 @@
 //! Finds the placeholders that playback would not replace, so that none stays in the world unnoticed.
 //!
-//! The core replaces those in the described fields of a command's values. That leaves values written
-//! through `&mut T`, and types without a description. In those, a placeholder is known by its bits,
-//! which are unique in the world: in the value's own bytes, or in what its hash function is given.
+//! The core replaces those in a command's values: in described fields, and by their bits in the other
+//! bytes of a type without a description. That leaves what such a type points to, which only its hash
+//! function shows, and values that are written through `&mut T`.
 
 use super::kind::Kind;
 use super::terms::Terms;
 use super::view::View;
 use super::world::Core;
 use super::{Entity, Error, Result, Status};
-use crate::raw::{self, ComponentId, Lane, TermFlags};
+use crate::raw::{self, ComponentId, Lane, TermFlags, Value};
+use crate::types::Words;
 use core::hash::Hasher;
-use core::mem::MaybeUninit;
 
-const HANDLE: usize = size_of::<Entity>();
-
-/// Reads bytes that may be padding. Returns `None` on a target without inline assembly.
-///
-/// # Safety
-/// `at` is good for reading a handle's bytes.
-#[inline(always)]
-#[allow(unreachable_code, unused_mut, unused_variables, reason = "it depends on the target")]
-unsafe fn read_any(at: *const u8) -> Option<raw::Entity> {
-    // SAFETY: the caller's promise.
-    let mut word = unsafe { at.cast::<MaybeUninit<raw::Entity>>().read_unaligned() };
-    #[cfg(any(
-        target_arch = "aarch64",
-        target_arch = "arm",
-        target_arch = "arm64ec",
-        target_arch = "loongarch64",
-        target_arch = "riscv32",
-        target_arch = "riscv64",
-        target_arch = "s390x",
-        target_arch = "x86",
-        target_arch = "x86_64",
-    ))]
-    // SAFETY: the compiler must take it that the assembly wrote all of this local copy, and any bits
-    // are a handle.
-    return Some(unsafe {
-        core::arch::asm!("/* {} */", in(reg) &raw mut word, options(nostack, preserves_flags));
-        word.assume_init()
-    });
-    None
-}
-
-/// Keeps the first wanted handle that is hashed.
-struct Search<'a> {
-    is_wanted: &'a dyn Fn(raw::Entity) -> bool,
-    found: Option<raw::Entity>,
-}
+/// Gives its closure each placeholder that is hashed.
+struct Search<'a>(&'a mut dyn FnMut(raw::Entity));
 
 impl Hasher for Search<'_> {
     fn finish(&self) -> u64 {
@@ -58,71 +24,56 @@ impl Hasher for Search<'_> {
     fn write(&mut self, _: &[u8]) {}
 
     fn write_u64(&mut self, bits: u64) {
-        self.found =
-            self.found.or(Some(raw::Entity(bits)).filter(|&handle| (self.is_wanted)(handle)));
+        if raw::Entity(bits).is_placeholder() {
+            (self.0)(raw::Entity(bits));
+        }
     }
 }
 
-/// Looks for a wanted handle anywhere in a value that has no description.
-///
-/// # Safety
-/// It is a live value of this kind.
-unsafe fn search(
-    kind: &Kind,
-    value: *const u8,
-    is_wanted: &dyn Fn(raw::Entity) -> bool,
-) -> Option<raw::Entity> {
-    let offsets =
-        (0..kind.size.saturating_sub(HANDLE - 1)).step_by(kind.align.min(align_of::<Entity>()));
-    // SAFETY: the caller's promise; each word lies within the value.
-    unsafe {
-        let mut words = offsets.filter_map(|offset| read_any(value.add(offset)));
-        words.find(|&word| is_wanted(word)).or_else(|| {
-            let mut search = Search { is_wanted, found: None };
-            (kind.feed)(value, &mut search);
-            search.found
-        })
+impl Kind {
+    /// Whether its hash function may show handles that the core does not know of.
+    #[inline(always)]
+    pub(super) const fn hashes_unseen(&self) -> bool {
+        self.description.is_none() && self.hooks.hash.is_some() && self.size >= size_of::<usize>()
     }
 }
 
-/// Refuses a command's value that holds one of the lane's placeholders where the core cannot see it.
-///
-/// # Safety
-/// It is a live value of this kind, which nothing else has.
-#[inline(always)]
-pub unsafe fn refuse_unseen(call: &str, lane: &Lane, kind: &Kind, value: *mut u8) -> Result {
-    if kind.description.is_some() || kind.size < size_of::<usize>() || lane.given() == 0 {
-        return Ok(());
-    }
-    // SAFETY: the caller's promise.
-    if unsafe { has_unnamed(lane, kind, value, kind.entity_offsets()) } {
-        let text = "its value holds a placeholder that would never be replaced; derive Component \
-                    for it, or name the field in Info::entity_fields";
-        return Err(Error::about(Status::NoEntity, call, kind.name, text));
-    }
-    Ok(())
-}
-
-/// Searches a value while its `named` entity fields are cleared.
-///
-/// # Safety
-/// As for [`refuse_unseen`], and the value has an entity at each of these offsets.
-unsafe fn has_unnamed(lane: &Lane, kind: &Kind, value: *mut u8, named: &[usize]) -> bool {
-    // SAFETY: the caller's promise.
-    unsafe {
-        let Some((&offset, rest)) = named.split_first() else {
-            return search(kind, value, &|handle| lane.gave(handle)).is_some();
-        };
-        let field = value.add(offset).cast::<Entity>();
-        let handle = field.read_unaligned();
-        field.write_unaligned(Entity::NONE);
-        let found = has_unnamed(lane, kind, value, rest);
-        field.write_unaligned(handle);
-        found
+impl Core {
+    /// Refuses a command's value that hashes more of the lane's placeholders than lie in its bytes.
+    ///
+    /// # Safety
+    /// It is a live value of this kind.
+    #[inline(never)]
+    pub unsafe fn refuse_unseen(
+        &self,
+        call: &str,
+        lane: &Lane,
+        kind: &Kind,
+        value: &Value,
+    ) -> Result {
+        let (mut hashed, mut in_place) = (0, 0);
+        let count = &mut |placeholder| hashed += usize::from(lane.gave(placeholder));
+        // SAFETY: the caller's promise.
+        unsafe { (kind.feed)(value.data, &mut Search(count)) };
+        if hashed == 0 {
+            return Ok(());
+        }
+        let component = self.raw.registry.known(value.component);
+        for words in [Words::Placeholders, Words::Suspects] {
+            let count = &mut |word| in_place += usize::from(lane.gave(raw::Entity(word)));
+            // SAFETY: the caller's promise.
+            unsafe { component.fields().each_word(value.data, 0..kind.size, words, count) };
+        }
+        if hashed <= in_place {
+            return Ok(());
+        }
+        let text = "its value points to a placeholder that would never be replaced; derive \
+                    Component for it";
+        Err(Error::about(Status::NoEntity, call, kind.name, text))
     }
 }
 
-/// Looks for a wanted placeholder anywhere in a component's value.
+/// Returns a wanted placeholder in a component's described fields, or in what it hashes.
 ///
 /// # Safety
 /// It is a live value of this kind, which has this id.
@@ -132,18 +83,19 @@ unsafe fn find(
     value: *const u8,
     is_wanted: &dyn Fn(raw::Entity) -> bool,
 ) -> Option<raw::Entity> {
+    let mut found = None;
+    let note = &mut |placeholder| found = found.or(is_wanted(placeholder).then_some(placeholder));
+    let (component, mut search) = (core.raw.registry.known(id), Search(note));
     // SAFETY: the caller's promise.
     unsafe {
-        match kind.description {
-            Some(_) => {
-                let mut search = Search { is_wanted, found: None };
-                let note = &mut |placeholder| search.write_u64(placeholder);
-                core.raw.registry.known(id).fields().each_placeholder(value, 0..kind.size, note);
-                search.found
-            }
-            None => search(kind, value, is_wanted),
+        component
+            .fields()
+            .each_placeholder(value, 0..kind.size, &mut |bits| search.write_u64(bits));
+        if kind.hashes_unseen() {
+            (kind.feed)(value, &mut search);
         }
     }
+    found
 }
 
 /// A placeholder that a closure wrote through `&mut T`.
@@ -192,10 +144,7 @@ impl View<'_> {
         terms.each(&mut |kind, flags| {
             let term = positions.next().expect("the range has no end");
             let component = self.cursor.query.terms[term].component;
-            let may_hold = match kind.description {
-                Some(_) => component.has_handles(),
-                None => kind.size >= size_of::<usize>(),
-            };
+            let may_hold = component.fields().contents.handles || kind.hashes_unseen();
             if !(may_hold && flags.contains(TermFlags::WRITE)) {
                 return;
             }

@@ -77,29 +77,77 @@ fn a_derived_component_has_its_placeholders_replaced_at_any_depth() {
     assert_resolved(|entity| Converted(Foreign(entity)));
 }
 
+#[derive(Clone, Debug, PartialEq)]
+struct Unnamed<T>(T);
+
+impl<T: Send + Sync + 'static> Component for Unnamed<T> {
+    const INFO: Info<Self> = Info::new("Unnamed");
+}
+
 #[test]
-fn a_placeholder_that_a_component_does_not_name_is_refused() {
-    #[derive(Clone)]
-    struct Unnamed<T>(#[allow(dead_code)] T);
-    impl<T: Send + Sync + 'static> Component for Unnamed<T> {
-        const INFO: Info<Self> = Info::new("Unnamed");
-    }
-    #[derive(Clone, Debug, PartialEq)]
+fn a_placeholder_that_a_component_does_not_name_is_replaced_or_refused() {
+    #[derive(Clone, Debug, PartialEq, Hash)]
     struct HalfNamed(Entity, Entity);
     #[derive(Clone, Hash)]
-    struct Hashed(Vec<Entity>);
+    struct Hashed(Entity, Vec<Entity>);
     components! {
-        HalfNamed.entity_fields(&[entity_field!(Self, 0)]);
+        HalfNamed.hashed().entity_fields(&[entity_field!(Self, 0)]);
         Hashed.hashed();
     }
 
-    assert_refused(Unnamed);
-    assert_refused(|entity| Unnamed((1_u8, [None, Some(entity)], String::new())));
-    assert_refused(|entity| HalfNamed(Entity::NONE, entity));
-    assert_resolved(|entity| HalfNamed(entity, Entity::NONE));
-    assert_refused(|entity| Hashed(vec![entity]));
+    assert_resolved(Unnamed);
+    assert_resolved(|entity| Unnamed((1_u8, [None, Some(entity)], String::from("a"))));
+    assert_resolved(|entity| HalfNamed(entity, entity));
+    assert_refused(|entity| Hashed(entity, vec![entity]));
     // Small placeholders would have the bits of these.
-    assert_eq!(record(|_| Unnamed((i64::MIN, -0.0_f64, None::<String>))).0, Ok(()));
+    assert_resolved(|_| Unnamed((i64::MIN, -0.0_f64, None::<String>)));
+}
+
+#[test]
+#[allow(unsafe_code)]
+fn a_placeholder_that_lingers_in_unused_bytes_does_no_harm() {
+    #[derive(Clone, Debug, PartialEq)]
+    #[repr(C, u64)]
+    enum Aim {
+        Idle,
+        At(Entity),
+    }
+
+    assert_resolved(|entity| {
+        let mut aim = Aim::At(entity);
+        // SAFETY: the first word is the tag, and zero is that of `Idle`.
+        unsafe { (&raw mut aim).cast::<u64>().write(0) };
+        assert_eq!(aim, Aim::Idle);
+        Unnamed(aim)
+    });
+}
+
+#[test]
+fn unnamed_placeholders_are_replaced_in_spawns_and_only_in_their_own_command() -> Result {
+    let mut world = threaded_world();
+    world.spawn_many((0..500).map(Speed))?;
+    let query = Query::<(&Speed, Commands)>::new(&mut world)?.with_grain(64);
+    let twice = query.par_each(&mut world, |(speed, commands)| {
+        let leader = commands.spawn(Position(speed.0.into()));
+        commands.spawn((Unnamed(leader), Unnamed(leader)));
+        commands.spawn(Position(-1));
+        (0..9).for_each(|_| _ = commands.spawn((Position(speed.0.into()), Unnamed(leader))));
+    });
+    assert!(twice.unwrap_err().message().contains("named twice"));
+    assert_eq!(positions(&mut world).iter().filter(|found| found.1 == -1).count(), 500);
+    let followers = Query::<(&Position, &Unnamed<Entity>)>::new(&mut world)?;
+    assert_eq!(followers.count(&world)?, 4500);
+    followers.read(&world, |(own, leader)| assert_eq!(world.get(leader.0), Some(own)))
+}
+
+#[test]
+fn an_opaque_field_of_a_derived_component_is_left_alone() {
+    #[derive(Component, Clone)]
+    struct Sealed(Entity, #[ingot(opaque)] u64);
+
+    let (result, value, spawned) = record(|entity| Sealed(entity, entity.to_bits()));
+    let Sealed(handle, bits) = value.unwrap();
+    assert_eq!((result, handle, bits >> 63), (Ok(()), spawned, 1));
 }
 
 #[test]

@@ -139,3 +139,23 @@ fn a_fingerprint_counts_the_handles_to_come() -> Result {
     assert_eq!(world.fingerprint()?, fresh.fingerprint()?);
     Ok(())
 }
+
+#[test]
+fn several_threads_may_hash_and_read_one_world() -> Result {
+    #[derive(Component)]
+    struct Path(Vec<i64>);
+
+    let mut world = world();
+    let entities = world.spawn_many((0..500).map(|at| (Position(at), Path(vec![at]))))?;
+    let look = || {
+        let found = entities.iter().filter_map(|&entity| world.get::<Path>(entity)).count();
+        (found, world.fingerprint(), world.entity_json(entities[7]))
+    };
+    let alone = look();
+    std::thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| (0..200).for_each(|_| assert_eq!(look(), alone)));
+        }
+    });
+    Ok(())
+}

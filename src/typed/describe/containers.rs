@@ -131,6 +131,9 @@ macro_rules! containers {
 #[repr(transparent)]
 pub struct Via<F, V>(F, PhantomData<V>);
 
+/// Stands for a field of any type, of which it shows nothing.
+pub struct Hidden;
+
 /// Changes the items of a set or a map. They are inserted again, since a handle may be in a key.
 fn reinsert<C, T>(collection: &mut C, mut visit: impl FnMut(&mut [T]))
 where
@@ -170,6 +173,9 @@ containers! {
     impl[K: Describe + Clone + Ord, V: Describe + Clone] BTreeMap<K, V> as [(K, V)], name!("BTreeMap<", K, V, ">");
     |map, visit| read = map.iter().for_each(|(key, value)| visit(&[(key.clone(), value.clone())])),
         update = reinsert(map, visit);
+
+    impl[] Hidden as [u8], "Hidden";
+    |_, visit| read = visit(&[0]), update = ();
 
     impl[] Duration as [(u64, u32)], "Duration";
     |time, visit| read = visit(&[(time.as_secs(), time.subsec_nanos())]), update = ();

@@ -2,7 +2,7 @@
 //!
 //! Registering a type again gives the same id, so nothing is kept here between components.
 
-use super::containers::Functions;
+use super::containers::{Functions, Hidden, functions};
 use super::scalars::integer_kind;
 use super::shape::{Form, Member, Treatment, Type};
 use super::variants::{FIELDS_OFFSET, Variant};
@@ -142,7 +142,7 @@ impl Walk<'_> {
                 }
                 // The core clears the padding of a shared value.
                 Treatment::Skipped if !self.kind.is_shared() => continue,
-                Treatment::Skipped | Treatment::Opaque => TypeId::OPAQUE,
+                Treatment::Skipped | Treatment::Opaque => self.define_opaque(size)?,
             };
             fields.push(field(name, kind, offset, size));
         }
@@ -190,6 +190,13 @@ impl Walk<'_> {
         self.define(ty, "", desc)
     }
 
+    /// Registers a type for an opaque field: a container of one opaque byte that is not the field's.
+    /// The core searches opaque bytes for placeholders, and these may be in use on another thread.
+    fn define_opaque(&mut self, size: usize) -> Result<TypeId> {
+        let ty = Type { size, ..Type::of::<Hidden>() };
+        self.container(ty, functions::<Hidden>(), |_| Ok(TypeId::OPAQUE))
+    }
+
     fn define_struct(
         &self,
         ty: Type,
@@ -219,7 +226,7 @@ impl Walk<'_> {
         let Registrar { call, core, lane } = self.registrar;
         // A skipped field is described otherwise in a shared component.
         let shared = if self.kind.is_shared() { "shared " } else { "" };
-        let name = c_name(call, &format!("{shared}{} {part} {:?}", ty.path, ty.id))?;
+        let name = c_name(call, &format!("{shared}{} {part} {} {:?}", ty.path, ty.size, ty.id))?;
         let desc = TypeDesc { name: &name, ..desc };
         // SAFETY: the description is true of the type, and its functions may run on any thread.
         let id = unsafe {
