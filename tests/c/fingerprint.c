@@ -45,7 +45,8 @@ static void take_future(entity_list *future) {
 }
 
 static void it_differs_exactly_where_the_order_or_the_next_handles_do(void) {
-    void (*const builds[])(bool) = {reorder_rows, reorder_shared_values, reorder_free_slots, age_a_free_slot, use_up_a_slot};
+    void (*const builds[])(bool) = {reorder_rows, reorder_shared_values, reorder_free_slots, age_a_free_slot,
+                                    use_up_a_slot};
     size_t differing = 0;
     for (size_t i = 0; i < COUNT_OF(builds); i++) {
         static entity_list futures[2];
@@ -129,6 +130,11 @@ static void registration_memory_and_rollback_do_not_count(void) {
     CHECK(same_fingerprint(mispredict));
 }
 
+static void record_and_ask(void *user, const ingot_event *event) {
+    CHECK_OK(ingot_cmd_spawn(event->commands, NULL, 0, NULL));
+    REFUSED(ingot_world_fingerprint(world, user), INGOT_BUSY, "");
+}
+
 static void it_is_refused_while_the_world_is_about_to_change(void) {
     uint64_t sum = 7;
     CROWD(100, {B, 0, NULL});
@@ -138,6 +144,8 @@ static void it_is_refused_while_the_world_is_about_to_change(void) {
     CHECK_OK(ingot_each_async(JOB(.query = QUERY({B, INGOT_WRITE}), .fn = ignore_view), NULL));
     REFUSED(ingot_world_fingerprint(world, &sum), INGOT_BUSY, "ingot_sync");
     CHECK_OK(ingot_sync(world));
+    listen_to(INGOT_ON_SEND, TAG, record_and_ask, &sum);
+    CHECK_OK(ingot_send(world, TAG, NULL));
     REFUSED(ingot_world_fingerprint(world, NULL), INGOT_INVALID_ARGUMENT, "NULL");
     CHECK(sum == 7);
 }

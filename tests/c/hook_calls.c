@@ -71,12 +71,35 @@ static void intrude(hook from) {
     try_every_read();
 }
 
-static void nosy_construct(void *user, void *dst, size_t count) { intrude(CONSTRUCT), owned_construct(user, dst, count); }
-static void nosy_copy(void *user, void *dst, const void *src, size_t count) { intrude(COPY), owned_copy(user, dst, src, count); }
-static void nosy_relocate(void *user, void *dst, void *src, size_t count) { intrude(RELOCATE), owned_relocate(user, dst, src, count); }
-static void nosy_destroy(void *user, void *values, size_t count) { intrude(DESTRUCT), owned_destroy(user, values, count); }
-static bool nosy_equals(void *user, const void *a, const void *b) { return intrude(EQUALS), owned_equals(user, a, b); }
-static uint64_t nosy_hash(void *user, const void *value) { return intrude(HASH), owned_hash(user, value); }
+static void nosy_construct(void *user, void *dst, size_t count) {
+    intrude(CONSTRUCT);
+    owned_construct(user, dst, count);
+}
+
+static void nosy_copy(void *user, void *dst, const void *src, size_t count) {
+    intrude(COPY);
+    owned_copy(user, dst, src, count);
+}
+
+static void nosy_relocate(void *user, void *dst, void *src, size_t count) {
+    intrude(RELOCATE);
+    owned_relocate(user, dst, src, count);
+}
+
+static void nosy_destroy(void *user, void *values, size_t count) {
+    intrude(DESTRUCT);
+    owned_destroy(user, values, count);
+}
+
+static bool nosy_equals(void *user, const void *a, const void *b) {
+    intrude(EQUALS);
+    return owned_equals(user, a, b);
+}
+
+static uint64_t nosy_hash(void *user, const void *value) {
+    intrude(HASH);
+    return owned_hash(user, value);
+}
 
 static void nosy_assign(void *user, void *dst, const void *src, size_t count) {
     intrude(ASSIGN);
@@ -166,6 +189,92 @@ static void a_containers_function_is_a_hook_too(void) {
     check_the_scene();
 }
 
+static size_t attempts;
+
+/* Which of several reasons the message gives depends on the call that the hook is in. */
+static void try_to_destroy(void) {
+    if (!nosy.armed) return;
+    attempts++;
+    REFUSED(ingot_destroy(world, nosy.bystander), INGOT_BUSY, "");
+}
+
+static void copy_and_try(void *user, void *dst, const void *src, size_t count) {
+    try_to_destroy();
+    vector_copy(user, dst, src, count);
+}
+
+static void destroy_and_try(void *user, void *values, size_t count) {
+    try_to_destroy();
+    vector_destroy(user, values, count);
+}
+
+static void read_and_try(void *user, const void *value, ingot_items_fn fn, void *context) {
+    try_to_destroy();
+    vector_read(user, value, fn, context);
+}
+
+#define TRIED(call) (attempts = 0, nosy.armed = true, CHECK_OK(call), nosy.armed = false, CHECK(attempts > 0))
+
+static void calls_that_move_no_row_guard_their_hooks_too(void) {
+    const ingot_hooks *hooks = INGOT_DESC(ingot_hooks, .copy = copy_and_try, .destroy = destroy_and_try);
+    const ingot_container *functions = INGOT_DESC(ingot_container, .read = read_and_try, .update = vector_update);
+    const vector *value = VECTOR(ingot_entity, INGOT_GLOBALS);
+    const ingot_field all = {NULL, TYPE(INGOT_FIELD_ENTITY, "Handles", sizeof(vector), .container = functions), 0,
+                             sizeof(vector)};
+    const ingot_component_desc *desc =
+        COMPONENT_DESC(INGOT_TRIVIALLY_RELOCATABLE | INGOT_SHARED, "List", sizeof(vector), 0, value, hooks, &all, 1);
+    ingot_component list;
+    ingot_entity differing;
+    const char *part;
+    uint64_t sum;
+    size_t events = 0;
+    set_the_scene();
+    CHECK_OK(ingot_component_register(world, desc, &list));
+    ingot_entity entity = SPAWN({list, 0, NULL});
+    ingot_query *query = QUERY({list, 0});
+    listen_to(INGOT_ON_SEND, list, count_events, &events);
+    TRIED(ingot_send(world, list, value));
+    TRIED(ingot_query_filter(query, list, value));
+    TRIED(ingot_world_checksum(world, &sum));
+    TRIED(ingot_world_fingerprint(world, &sum));
+    TRIED(ingot_world_diff(world, world, &differing, &part));
+    TRIED(ingot_world_validate(world));
+    CHECK_OK(ingot_cmd_set(buffer, entity, list, value));
+    TRIED(ingot_commands_free(buffer));
+    check_the_scene();
+    TRIED((ingot_world_free(world), INGOT_OK));
+    world = NULL;
+}
+
+/* Logs every entity of the crowd, some of whose values are gone or half moved. */
+static void destroy_and_log(void *user, void *values, size_t count) {
+    vector_destroy(user, values, count);
+    for (size_t i = 0; i < count; i++) ((vector *)values)[i] = (vector){NULL, 1, 1, 0};
+    for (size_t i = 0; nosy.armed && i < 5; i++) {
+        char text[128];
+        CHECK(ingot_entity_json(world, crowd[i], text, sizeof text) == strlen(text));
+        attempts++;
+    }
+}
+
+static void a_hook_may_log_an_entity_and_is_shown_no_dead_value(void) {
+    const ingot_hooks *hooks = INGOT_DESC(ingot_hooks, .copy = vector_copy, .destroy = destroy_and_log);
+    ingot_component list = COMPONENT(INGOT_TRIVIALLY_RELOCATABLE, "List", sizeof(vector), .hooks = hooks,
+                                     FIELDS({NULL, vector_of("Text", INGOT_FIELD_CHAR), 0, sizeof(vector)}));
+    ingot_snapshot *empty = capture();
+    for (int way = 0; way < 6; way++) {
+        CROWD(5, {list, 0, VECTOR(char, 'a', 'b')});
+        ingot_query *all = QUERY({list, 0});
+        if (way == 0) TRIED(ingot_destroy(world, crowd[1]));
+        if (way == 1) TRIED(ingot_remove(world, crowd[1], list));
+        if (way == 2) TRIED(ingot_bulk_set(all, list, VECTOR(char, 'c')));
+        if (way == 3) TRIED(ingot_bulk_destroy(all));
+        if (way == 4) TRIED(ingot_snapshot_restore(empty));
+        if (way == 5) TRIED((ingot_world_free(world), INGOT_OK));
+    }
+    world = NULL;
+}
+
 /* The number of an owned value is the place in `crowd` of the entity to take along. */
 static void destroy_and_record(void *user, void *values, size_t count) {
     for (size_t i = 0; nosy.armed && i < count; i++) {
@@ -191,6 +300,8 @@ static void a_hook_may_record(void) {
 int main(int argc, char **argv) {
     RUN(every_hook_of_every_call_is_refused_every_call);
     RUN(a_containers_function_is_a_hook_too);
+    RUN(calls_that_move_no_row_guard_their_hooks_too);
+    RUN(a_hook_may_log_an_entity_and_is_shown_no_dead_value);
     RUN_ON_EVERY_PATH(a_hook_may_record);
     return 0;
 }

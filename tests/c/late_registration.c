@@ -21,7 +21,7 @@ static void register_and_add(void *user, const ingot_view *view) {
         CHECK_OK(ingot_cmd_component_register(
             view->commands, COMPONENT_DESC(0, name, sizeof(linked),
                                            FIELDS({"link", type, 0, sizeof(linked)})), &component));
-        CHECK(ingot_component_find(world, name) == component);
+        CHECK(ingot_component_find(world, name) == component && ingot_type_find(world, name) == type);
         CHECK_OK(ingot_component_info(world, component, &info));
         CHECK_OK(ingot_type_info(world, info.fields[0].kind, &type_info));
         CHECK(strcmp(info.name, name) == 0 && strcmp(type_info.name, name) == 0 && info.fields[0].kind == type);

@@ -95,15 +95,23 @@ static void a_value_that_is_given_is_taken(void) {
 }
 
 static void a_module_that_does_not_know_of_the_flag_gets_no_default_either(void) {
-    const ingot_component_desc *typed = COMPONENT_DESC(INGOT_NO_DEFAULT, "Required", 4, FIELDS({"n", INGOT_FIELD_I32, 0, 4}));
+    const ingot_component_desc *typed = COMPONENT_DESC(INGOT_NO_DEFAULT, "Required", 4,
+                                                       FIELDS({"n", INGOT_FIELD_I32, 0, 4}));
     ingot_component required = register_component(typed);
     CHECK(COMPONENT(0, "Required", 4) == required);
+    NEEDS_A_VALUE(ingot_add(world, INGOT_GLOBALS, required, NULL));
+
+    /* The typed description holds although it comes second. */
+    reopen_world(world_desc(CHUNK));
+    required = COMPONENT(0, "Required", 4);
+    CHECK(register_component(typed) == required);
     NEEDS_A_VALUE(ingot_add(world, INGOT_GLOBALS, required, NULL));
 }
 
 static void the_flag_goes_with_no_default_value_or_construct_hook(void) {
     ingot_component component;
-    NEEDS_A_VALUE(ingot_component_register(world, COMPONENT_DESC(INGOT_NO_DEFAULT, "Required", 4, 0, I32(1)), &component));
+    NEEDS_A_VALUE(ingot_component_register(world, COMPONENT_DESC(INGOT_NO_DEFAULT, "Required", 4, 0, I32(1)),
+                                           &component));
     NEEDS_A_VALUE(ingot_component_register(
         world, COMPONENT_DESC(INGOT_NO_DEFAULT, "Required", sizeof(owned), .hooks = &owned_hooks), &component));
 }

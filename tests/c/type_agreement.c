@@ -42,7 +42,8 @@ static void kinds_count_at_every_depth_and_the_names_of_types_do_not(void) {
     ingot_type pair = TYPE(.name = "Pair", .size = 8, FIELDS(a_at_0, b_at_4));
     ingot_type alias = TYPE(.name = "geometry::Pair", .size = 8, FIELDS(a_at_0, b_at_4));
     ingot_type floats = TYPE(.name = "Floats", .size = 8, FIELDS(a_at_0, {"b", INGOT_FIELD_F32, 4, 4}));
-    ingot_type swapped = TYPE(.name = "Swapped", .size = 8, FIELDS({"b", INGOT_FIELD_I32, 0, 4}, {"a", INGOT_FIELD_I32, 4, 4}));
+    ingot_type swapped = TYPE(.name = "Swapped", .size = 8,
+                              FIELDS({"b", INGOT_FIELD_I32, 0, 4}, {"a", INGOT_FIELD_I32, 4, 4}));
     ingot_type mode = TYPE(INGOT_FIELD_I32, "Mode", 4, CONSTANTS({"Off", 0}));
     AGREE(PAIR(FIELDS({"p", pair, 0, 8})), PAIR(FIELDS({"p", alias, 0, 8})));
     AGREE(PAIR(FIELDS(a_at_0, b_at_4)), PAIR(FIELDS(a_at_0, {"b", mode, 4, 4})));

@@ -3,9 +3,10 @@
 
 #define INVALID(call, cause) REFUSED(call, INGOT_INVALID_ARGUMENT, cause)
 
-/* Shows that the name is free: it can still be given to a type of another shape. */
 static void check_type_name_is_free(const char *name) {
-    TYPE(.name = name, .size = 123, FIELDS({"text", INGOT_FIELD_CHAR, 0, 123}));
+    CHECK(ingot_type_find(world, name) == 0);
+    ingot_type other = TYPE(.name = name, .size = 123, FIELDS({"text", INGOT_FIELD_CHAR, 0, 123}));
+    CHECK(ingot_type_find(world, name) == other);
 }
 
 static void refuse_type(ingot_type_desc desc, const char *cause, const char *field) {

@@ -15,14 +15,8 @@ use super::kinds::{Kind, Val};
 use super::model::Row;
 use crate::support::{desc, user};
 
-const MOMENTS: [u32; 6] = [
-    INGOT_ON_ADD,
-    INGOT_ON_REMOVE,
-    INGOT_ON_ADD,
-    INGOT_ON_SEND,
-    INGOT_ON_REPLACE,
-    INGOT_ON_REPLACE,
-];
+const MOMENTS: [u32; 6] =
+    [INGOT_ON_ADD, INGOT_ON_REMOVE, INGOT_ON_ADD, INGOT_ON_SEND, INGOT_ON_REPLACE, INGOT_ON_SET];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Subscription {

@@ -89,6 +89,7 @@ impl Wild {
         c!(ingot_is_enabled(world, entity, id));
         c!(ingot_get(world, entity, id));
         c!(ingot_component_find(world, name));
+        c!(ingot_type_find(world, name));
         c!(ingot_entity_count(world));
         assert!(!ingot_status_name(id as i32).is_null());
         // Entities that differ in a byte make a change that is lost or misplaced show.
@@ -308,6 +309,7 @@ impl Wild {
         let on_owner = self.depth.get() == 0;
         match dice.below(16) {
             0..=3 => named!(ingot_commands_playback(buffer, null_mut())),
+            4 if dice.one_in(2) => named!(ingot_commands_trim(buffer)),
             4..=6 => named!(ingot_commands_reset(buffer)),
             7 => {
                 c!(ingot_commands_resolve(buffer, self.pick(dice, |a| a.entity())));
