@@ -128,9 +128,9 @@ impl Change<'_> {
         selection.each_chunk(self.storage, &mut |chunk, matched| {
             let (start, mut count) = (words.len(), chunk.rows());
             if matched.tests_bits() {
-                words.room(count.div_ceil(64) as usize)?;
+                words.make_room(count.div_ceil(64) as usize)?;
                 selection.query.each_window(matched, chunk, 0..count, &mut |_, window| {
-                    window.iter().for_each(|&word| words.put(word))
+                    window.iter().for_each(|&word| words.push_reserved(word))
                 });
                 count = words[start..].iter().map(|word| word.count_ones()).sum();
                 if count == 0 || count == chunk.rows() {
@@ -145,7 +145,7 @@ impl Change<'_> {
                 heir: None,
                 has: false,
             };
-            if count == 0 { Ok(()) } else { matches.add(found) }
+            if count == 0 { Ok(()) } else { matches.try_push(found) }
         })
     }
 
@@ -204,7 +204,7 @@ impl Change<'_> {
             .list
             .iter()
             .try_for_each(|to| tables.reserve_rows(&to.partition, to.incoming))?;
-        self.plan.arrivals.room(if announces { arrivals } else { 0 })
+        self.plan.arrivals.make_room(if announces { arrivals } else { 0 })
     }
 
     /// Tells listeners of the values that are about to go.
@@ -268,7 +268,7 @@ impl Change<'_> {
                 {
                     last.count += rows.count
                 }
-                _ if announces => arrivals.put((rows, moment)),
+                _ if announces => arrivals.push_reserved((rows, moment)),
                 _ => (),
             }
         };

@@ -112,7 +112,7 @@ impl Change<'_> {
                 old.ids()
                     .filter(|id| !remove.contains(id))
                     .chain(added)
-                    .try_for_each(|id| self.plan.ids.add(id))?;
+                    .try_for_each(|id| self.plan.ids.try_push(id))?;
                 self.archetype_of_ids()
             }
         }

@@ -197,7 +197,7 @@ impl Change<'_> {
         count: usize,
         stride: usize,
     ) -> Result {
-        self.plan.inputs.room(values.len())?;
+        self.plan.inputs.make_room(values.len())?;
         for value in values {
             let component = self.registry.check(value, count)?;
             let mut input = Input::new(component, value.data);
@@ -218,7 +218,7 @@ impl Change<'_> {
                     refuse_placeholders(&component, input.at(entity))
                 })?;
             }
-            self.plan.inputs.put(input);
+            self.plan.inputs.push_reserved(input);
         }
         Ok(())
     }
@@ -227,11 +227,11 @@ impl Change<'_> {
     pub(super) unsafe fn intern(&mut self, input: usize, entity: usize) -> Result<bool> {
         let input = &mut self.plan.inputs[input];
         let (component, data) = (input.component, input.at(entity));
-        self.plan.moved.room(input.moved.into())?;
+        self.plan.moved.make_room(input.moved.into())?;
         // SAFETY: the caller's promise.
         let (value, taken) = unsafe { self.storage.tables.intern(component, data, input.moved) }?;
         if input.moved {
-            self.plan.moved.put(Moved {
+            self.plan.moved.push_reserved(Moved {
                 component,
                 source: data.cast_mut(),
                 taken: taken.then(|| value.retain()),

@@ -70,7 +70,7 @@ impl Change<'_> {
         from.ids()
             .filter(|&id| id != component)
             .chain(added)
-            .try_for_each(|id| self.plan.ids.add(id))?;
+            .try_for_each(|id| self.plan.ids.try_push(id))?;
         self.archetype_of_ids()
     }
 

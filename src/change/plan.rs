@@ -5,7 +5,7 @@ use super::bulk::ChunkMatch;
 use super::input::Input;
 use crate::component::{Component, ComponentId, Moment};
 use crate::diag::Result;
-use crate::memory::{Alloc, Grow, Ref, Spread, Table, Vec, mix};
+use crate::memory::{Alloc, Grow, Hashed, Ref, Table, Vec, mix};
 use crate::storage::{Partition, Rows, SharedValue};
 
 /// Up to this many targets are searched one by one.
@@ -29,8 +29,8 @@ pub(super) struct Target {
 #[derive(Clone, Copy)]
 struct Place(Ref<Partition>, usize);
 
-impl Spread for Place {
-    fn spread(&self) -> u64 {
+impl Hashed for Place {
+    fn stored_hash(&self) -> u64 {
         mix(self.0.address())
     }
 }
@@ -44,8 +44,8 @@ pub(super) struct Targets {
 impl Targets {
     /// Makes room for [`Self::hold`].
     pub fn make_room(&mut self) -> Result {
-        self.list.room(1)?;
-        self.places.room((self.list.len() >= FEW_TARGETS).into())
+        self.list.make_room(1)?;
+        self.places.make_room((self.list.len() >= FEW_TARGETS).into())
     }
 
     /// Holds a partition until the change ends, and returns its place in the list.
@@ -61,10 +61,10 @@ impl Targets {
             return early.or_else(late).expect("only one change is under way");
         }
         if self.list.len() >= FEW_TARGETS {
-            self.places.put(Place(partition, self.list.len()));
+            self.places.push_reserved(Place(partition, self.list.len()));
         }
         partition.hold();
-        self.list.put(Target { partition, incoming: 0 });
+        self.list.push_reserved(Target { partition, incoming: 0 });
         self.list.len() - 1
     }
 

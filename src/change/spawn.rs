@@ -111,8 +111,8 @@ impl Change<'_> {
         if count == 0 {
             return Ok(None);
         }
-        self.plan.ids.room(self.plan.inputs.len())?;
-        self.plan.inputs.iter().for_each(|input| self.plan.ids.put(input.component.id));
+        self.plan.ids.make_room(self.plan.inputs.len())?;
+        self.plan.inputs.iter().for_each(|input| self.plan.ids.push_reserved(input.component.id));
         let archetype = self.archetype_of_ids()?;
         // First, since an absurd count fails here at once.
         storage.index.write().reserve(count)?;
@@ -156,7 +156,7 @@ impl Change<'_> {
     fn copy_source(&mut self, source: Row) -> Result {
         let (archetype, inputs) = (source.chunk.archetype, &mut self.plan.inputs);
         let given = inputs.len();
-        inputs.room(archetype.members.len())?;
+        inputs.make_room(archetype.members.len())?;
         for (member, column) in
             source.chunk.columns().filter(|(member, _)| member.id != ComponentId::PREFAB)
         {
@@ -165,7 +165,7 @@ impl Change<'_> {
                 .iter()
                 .position(|input| input.component == component)
                 .unwrap_or_else(|| {
-                    inputs.put(Input::new(component, core::ptr::null()));
+                    inputs.push_reserved(Input::new(component, core::ptr::null()));
                     inputs.len() - 1
                 });
             let input = &mut inputs[input];
@@ -201,7 +201,7 @@ impl Change<'_> {
             if differs {
                 let partition;
                 (partition, target) = self.target(archetype, None)?;
-                self.plan.runs.add((partition, 0))?;
+                self.plan.runs.try_push((partition, 0))?;
             }
             self.plan.runs.last_mut().into_iter().for_each(|(_, len)| *len += step);
             self.plan.targets.list[target].incoming += step;

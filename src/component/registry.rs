@@ -6,7 +6,7 @@
 use super::{Component, ComponentDesc, ComponentFlags, ComponentId, Copying};
 use crate::access::Access;
 use crate::diag::{Error, Result, fault};
-use crate::memory::{Alloc, Grow, Lock, Ref, Spread, Table, Vec};
+use crate::memory::{Alloc, Grow, Hashed, Lock, Ref, Table, Vec};
 use crate::types::{Fields, Types};
 use core::ffi::CStr;
 use core::ptr::null_mut;
@@ -44,8 +44,8 @@ impl Value {
     }
 }
 
-impl Spread for Ref<Component> {
-    fn spread(&self) -> u64 {
+impl Hashed for Ref<Component> {
+    fn stored_hash(&self) -> u64 {
         self.seed
     }
 }
@@ -190,9 +190,9 @@ impl Registry {
                 "a world has at most 1,048,576 components; use values in place of types"
             ));
         }
-        owned.descriptions.room(1)?;
+        owned.descriptions.make_room(1)?;
         self.link(owned, ComponentId(id as u32), component)?;
-        owned.descriptions.put(fields);
+        owned.descriptions.push_reserved(fields);
         Ok(Some(component))
     }
 
@@ -206,21 +206,21 @@ impl Registry {
     /// Gives a component that no other thread knows its id, and puts it in the tables.
     fn link(&self, owned: &mut Owned, id: ComponentId, component: Ref<Component>) -> Result {
         let Owned { tables, names, .. } = owned;
-        names.room(1)?;
+        names.make_room(1)?;
         if tables.last().is_none_or(|table| table.capacity() <= id.index()) {
             let mut table = Vec::new_in(self.alloc);
-            table.room((id.index() * 2).max(96))?;
-            tables.room(1)?;
-            tables.last().into_iter().flatten().for_each(|&entry| table.put(entry));
+            table.make_room((id.index() * 2).max(96))?;
+            tables.make_room(1)?;
+            tables.last().into_iter().flatten().for_each(|&entry| table.push_reserved(entry));
             self.table.store(table.as_mut_ptr(), Release);
-            tables.put(table);
+            tables.push_reserved(table);
         }
         // SAFETY: nothing else refers to the component yet.
         unsafe { (*component.as_ptr()).id = id };
-        names.put(component);
+        names.push_reserved(component);
         let last = tables.len() - 1;
-        (tables[last].len()..id.index()).for_each(|_| tables[last].put(None));
-        tables[last].put(Some(component));
+        (tables[last].len()..id.index()).for_each(|_| tables[last].push_reserved(None));
+        tables[last].push_reserved(Some(component));
         self.len.store(id.index() + 1, Release);
         Ok(())
     }
@@ -228,8 +228,8 @@ impl Registry {
     /// Gives a description an address, at which it stays until the world ends.
     pub fn keep(&self, fields: Fields) -> Result<Ref<Fields>> {
         let descriptions = &mut self.owned.lock().descriptions;
-        descriptions.room(1)?;
-        self.alloc.boxed(fields).inspect(|&kept| descriptions.put(kept))
+        descriptions.make_room(1)?;
+        self.alloc.boxed(fields).inspect(|&kept| descriptions.push_reserved(kept))
     }
 
     /// Has a component follow a description that agrees with its own. Where that changes how its

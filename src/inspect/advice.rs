@@ -61,7 +61,7 @@ impl<'a> Advisor<'a> {
     ) -> Result<Self> {
         let mut starved = Vec::new_in(alloc);
         for launch in events.iter().filter(|event| matches!(event.kind, Kind::Stage | Kind::Job)) {
-            starved.add(Starved { launch, longest_piece: 0 })?;
+            starved.try_push(Starved { launch, longest_piece: 0 })?;
         }
         // Events lie in the order in which they ended, so the last launch has the highest address.
         let key = |starved: &Starved<'a>| {

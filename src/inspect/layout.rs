@@ -31,8 +31,8 @@ impl Archetypes<'_> {
         let mut add = |partition: Ref<Partition>| {
             let has_chunks = !partition.chunks.is_empty() || partition.spares().next().is_some();
             if has_chunks && is_counted(&partition.archetype) {
-                partitions.add(partition)?;
-                columns.room(partition.archetype.members.len())?;
+                partitions.try_push(partition)?;
+                columns.make_room(partition.archetype.members.len())?;
             }
             Ok(())
         };
@@ -54,7 +54,7 @@ impl Archetypes<'_> {
             for member in archetype.members.iter() {
                 let Component { id, flags, size, ref name, .. } = *member.component;
                 let name = name.as_ptr();
-                self.columns.put(ColumnStats {
+                self.columns.push_reserved(ColumnStats {
                     component: id,
                     flags,
                     name,
@@ -91,7 +91,7 @@ pub struct Components<'a> {
 impl<'a> Components<'a> {
     pub fn new(storage: &'a Storage, registry: &'a Registry, alloc: Alloc) -> Result<Self> {
         let mut values = Vec::new_in(alloc);
-        values.room(storage.tables.partitions.count_with_values())?;
+        values.make_room(storage.tables.partitions.count_with_values())?;
         Ok(Self { storage, registry, values })
     }
 
@@ -117,7 +117,7 @@ impl<'a> Components<'a> {
                     && let Some(chunk) = partition.chunks.first()
                     && let Some(column) = chunk.column_of(component.id)
                 {
-                    self.values.put(ValueStats { value: column.data().cast(), entities });
+                    self.values.push_reserved(ValueStats { value: column.data().cast(), entities });
                 }
             }
         }

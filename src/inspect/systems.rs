@@ -71,7 +71,13 @@ struct Lister<'a> {
 impl Lister<'_> {
     fn add(&mut self, system: Ref<System>, stage: u32) -> Result {
         let in_frame = self.in_frame;
-        self.list.add(Placed { system, in_frame, sync_follows: false, stage, interrupts: None })
+        self.list.try_push(Placed {
+            system,
+            in_frame,
+            sync_follows: false,
+            stage,
+            interrupts: None,
+        })
     }
 
     fn add_steps(&mut self, steps: &[Step]) -> Result {

@@ -7,9 +7,9 @@ use super::worker::Worker;
 use super::{Cleanup, Task};
 use crate::diag::Trace;
 use crate::diag::trace::{Kind, Track};
-use crate::memory::{Alloc, Name, Part, Ref, Vec, prefetch, prefetch_start};
+use crate::memory::{Alloc, Name, Ref, UncheckedCell, Vec, prefetch, prefetch_start};
 use crate::query::Query;
-use crate::record::{Batch, Buffer, Crew};
+use crate::record::{Batch, Buffer, LaneSet};
 use crate::storage::Storage;
 use crate::view::{Cursor, ViewFn};
 use core::cell::Cell;
@@ -63,12 +63,12 @@ impl Member {
 }
 
 /// All that workers read. It does not change while the job is in flight.
-pub(super) struct Orders {
+pub(super) struct JobSpec {
     pub members: Vec<Member>,
     pub plan: Plan,
     pub shares: Vec<Share>,
     pub name: Name,
-    pub crew: Option<(Ref<Buffer>, Ref<Crew>)>,
+    pub lane_set: Option<(Ref<Buffer>, Ref<LaneSet>)>,
     pub dt: f32,
     pub task: Task,
     /// When it was started, while tracing is on.
@@ -95,7 +95,7 @@ pub(super) struct Private {
 }
 
 pub(super) struct Job {
-    pub orders: Part<Orders>,
+    pub spec: UncheckedCell<JobSpec>,
     storage: Ref<Storage>,
     trace: Ref<Trace>,
     pub contended: Contended,
@@ -111,12 +111,12 @@ unsafe extern "C" fn help(job: *mut c_void) {
 
 impl Job {
     pub fn new(alloc: Alloc, storage: Ref<Storage>, trace: Ref<Trace>, slot: usize) -> Self {
-        let orders = Orders {
+        let spec = JobSpec {
             members: Vec::new_in(alloc),
             plan: Plan::new(alloc),
             shares: Vec::new_in(alloc),
             name: Name::empty(alloc),
-            crew: None,
+            lane_set: None,
             dt: 0.0,
             task: Task {
                 work: help,
@@ -129,7 +129,7 @@ impl Job {
             float_mode: None,
         };
         Self {
-            orders: Part::new(orders),
+            spec: UncheckedCell::new(spec),
             storage,
             trace,
             contended: Contended::default(),
@@ -139,79 +139,79 @@ impl Job {
 
     /// Runs pieces until none is left. The owner is worker 0.
     pub fn work(&self, worker: usize) {
-        let orders = &*self.orders.read();
-        match orders.float_mode {
-            Some(mode) => mode.during(|| self.run_pieces(orders, worker)),
-            None => self.run_pieces(orders, worker),
+        let spec = &*self.spec.read();
+        match spec.float_mode {
+            Some(mode) => mode.during(|| self.run_pieces(spec, worker)),
+            None => self.run_pieces(spec, worker),
         }
     }
 
-    fn run_pieces(&self, orders: &Orders, worker: usize) {
-        if worker >= orders.shares.len() {
+    fn run_pieces(&self, spec: &JobSpec, worker: usize) {
+        if worker >= spec.shares.len() {
             // The pool made more calls than it was asked for.
             return;
         }
         if worker > 0 {
             // The owner has just written these, and each would otherwise be a miss after the last.
-            prefetch(&raw const orders.shares[worker]);
-            prefetch_start(orders.members.as_ptr().cast(), size_of_val(&orders.members[..]));
-            orders.plan.prefetch(worker, orders.shares.len());
+            prefetch(&raw const spec.shares[worker]);
+            prefetch_start(spec.members.as_ptr().cast(), size_of_val(&spec.members[..]));
+            spec.plan.prefetch(worker, spec.shares.len());
         }
-        let mut cursor = Cursor::new(&self.storage, orders.members[0].query, 0);
-        let lane = orders.crew.as_ref().map(|(_, crew)| &crew.lanes[worker]);
+        let mut cursor = Cursor::new(&self.storage, spec.members[0].query, 0);
+        let lane = spec.lane_set.as_ref().map(|(_, lane_set)| &lane_set.lanes[worker]);
         cursor.view.commands = lane.map_or(core::ptr::null(), core::ptr::from_ref);
-        (cursor.view.worker, cursor.view.dt) = (worker as u32, orders.dt);
-        let mut worker_state = Worker { orders, cursor: &raw mut cursor, lane };
+        (cursor.view.worker, cursor.view.dt) = (worker as u32, spec.dt);
+        let mut worker_state = Worker { spec, cursor: &raw mut cursor, lane };
         if self.trace.is_on() {
             return self.work_traced(&mut worker_state, worker);
         }
         let mut run = |piece| worker_state.run_piece(piece);
-        if orders.shares.len() == 1 {
-            (0..orders.plan.pieces()).for_each(&mut run)
+        if spec.shares.len() == 1 {
+            (0..spec.plan.pieces()).for_each(&mut run)
         } else {
-            drain(&orders.shares, worker, run)
+            drain(&spec.shares, worker, run)
         }
     }
 
     #[cold]
     fn work_traced(&self, state: &mut Worker<'_>, worker: usize) {
-        let (orders, trace, mut first) = (state.orders, &*self.trace, worker > 0);
+        let (spec, trace, mut first) = (state.spec, &*self.trace, worker > 0);
         let track = if worker == 0 {
             Track::OWNER
         } else {
-            Track { slot: orders.task.slot as u16, worker: worker as u16 }
+            Track { slot: spec.task.slot as u16, worker: worker as u16 }
         };
         // SAFETY: the cursor is this worker's, and no callback has it yet.
         unsafe { (*state.cursor).track = track };
-        drain(&orders.shares, worker, |piece| {
+        drain(&spec.shares, worker, |piece| {
             if core::mem::take(&mut first) {
                 trace.record(
                     Kind::Delay,
-                    orders.name.bytes(),
+                    spec.name.bytes(),
                     track,
-                    [orders.started, trace.now().max(orders.started)],
+                    [spec.started, trace.now().max(spec.started)],
                     [0; 2],
                 );
             }
-            let (whole, mut rows) = (trace.begin(Kind::Piece, orders.name.as_c_str(), track), 0);
-            for span in orders.plan.piece(piece) {
-                rows += u64::from(span.end - span.first);
-                for member in span.each_member() {
-                    let system = orders.members[member].system;
+            let (whole, mut rows) = (trace.begin(Kind::Piece, spec.name.as_c_str(), track), 0);
+            for range in spec.plan.piece(piece) {
+                rows += u64::from(range.end - range.first);
+                for member in range.each_member() {
+                    let system = spec.members[member].system;
                     let turn = system
                         .as_ref()
                         .and_then(|(_, name, _)| trace.begin(Kind::System, name.as_c_str(), track));
-                    let matched = orders.plan.matches[span.matches as usize + member];
-                    let entities = orders.members[member].query.count_in(
+                    let matched = spec.plan.matches[range.matches as usize + member];
+                    let entities = spec.members[member].query.count_in(
                         matched,
-                        span.chunk,
-                        span.first..span.end,
+                        range.chunk,
+                        range.first..range.end,
                     ) as u64;
                     // The same views as without tracing, but each member's in a row, to give it one span.
-                    match orders.plan.sliced {
-                        Some(_) => Plan::slices(span)
-                            .for_each(|slice| state.run(span, slice, member, piece)),
-                        None => state.run(span, span.first..span.end, member, piece),
+                    match spec.plan.sliced {
+                        Some(_) => Plan::slices(range)
+                            .for_each(|slice| state.run(range, slice, member, piece)),
+                        None => state.run(range, range.first..range.end, member, piece),
                     }
                     let took = trace.end(turn, [entities, 0]);
                     if let Some((_, _, tally)) = system {

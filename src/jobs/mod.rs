@@ -4,12 +4,12 @@
 //! So what is refused, and what is finished first, is the same with and without a pool.
 #![allow(unsafe_code)]
 
-mod ahead;
 mod claims;
 mod dispatch;
 mod float_mode;
 mod job;
 mod plan;
+mod prefetcher;
 mod worker;
 
 pub use dispatch::{Dispatch, Serial, Task};
@@ -18,7 +18,7 @@ pub use job::{Member, Tally};
 use crate::access::{Access, MAX_JOBS};
 use crate::diag::trace::{Kind, Track};
 use crate::diag::{Result, Trace, fault};
-use crate::memory::{Alloc, Grow, Part, Ref, Vec};
+use crate::memory::{Alloc, Grow, Ref, UncheckedCell, Vec};
 use crate::query::{Queries, Query, TermInfo};
 use crate::record::Buffer;
 use crate::storage::{Storage, bits_of};
@@ -27,7 +27,7 @@ use core::cell::Cell;
 use core::ffi::{CStr, c_void};
 use core::sync::atomic::{self, Ordering::Relaxed};
 use float_mode::FloatMode;
-use job::{Job, Orders};
+use job::{Job, JobSpec};
 
 /// The most systems in one stage.
 pub const MAX_MEMBERS: usize = 32;
@@ -73,7 +73,7 @@ impl JobFlags {
 
     pub fn is_serial(self, query: &Query) -> bool {
         self.intersects(Self::SERIAL | Self::ONCE)
-            || (query.tangled && !self.contains(Self::DISJOINT))
+            || (query.lookup_aliases_write && !self.contains(Self::DISJOINT))
     }
 }
 
@@ -125,7 +125,7 @@ pub struct Started {
 }
 
 pub struct Jobs {
-    slots: Part<Vec<Ref<Job>>>,
+    slots: UncheckedCell<Vec<Ref<Job>>>,
     dispatch: Cell<Option<Ref<dyn Dispatch>>>,
     helpers: Cell<u32>,
     last_id: Cell<u64>,
@@ -139,7 +139,7 @@ pub struct Jobs {
 impl Jobs {
     pub fn new(alloc: Alloc) -> Self {
         Self {
-            slots: Part::new(Vec::new_in(alloc)),
+            slots: UncheckedCell::new(Vec::new_in(alloc)),
             dispatch: Cell::new(None),
             helpers: Cell::new(0),
             last_id: Cell::new(0),
@@ -238,20 +238,20 @@ impl Jobs {
         job.private.id.set(self.last_id.get());
         job.private.cleanup.set(launch.cleanup);
         let started = {
-            let orders = job.orders.read();
-            let name = orders.name.as_ptr();
+            let spec = job.spec.read();
+            let name = spec.name.as_ptr();
             // No other call can come between the start and the end of a blocking job.
             if !launch.blocking {
-                let writes = orders.uses().any(|term| term.writes);
+                let writes = spec.uses().any(|term| term.writes);
                 parts.access.set_in_flight(slot, name, writes, true);
             }
-            orders.set_locks(launch.blocking, true);
-            let dispatch = self.dispatch.get().filter(|_| orders.task.count > 0);
+            spec.set_locks(launch.blocking, true);
+            let dispatch = self.dispatch.get().filter(|_| spec.task.count > 0);
             job.private.ticket.set(dispatch.map_or(0, |dispatch| {
                 // SAFETY: the task is in the job, which does not change until `finish` has waited.
-                parts.access.in_job(name, || unsafe { dispatch.start(&orders.task) })
+                parts.access.in_job(name, || unsafe { dispatch.start(&spec.task) })
             }));
-            Started { id: self.last_id.get(), rows: orders.plan.rows, pieces: orders.plan.pieces() }
+            Started { id: self.last_id.get(), rows: spec.plan.rows, pieces: spec.plan.pieces() }
         };
         if launch.blocking {
             self.finish(parts, slot, true);
@@ -262,10 +262,10 @@ impl Jobs {
     fn prepare(&self, parts: Parts<'_>, slot: usize, launch: &Launch<'_>) -> Result<Ref<Job>> {
         let storage = parts.storage;
         if slot == self.slots.read().len() {
-            self.slots.write().room(1)?;
+            self.slots.write().make_room(1)?;
             // SAFETY: the world's parts have stable addresses, and outlive its jobs.
             let job = unsafe { Job::new(self.alloc, Ref::to(storage), Ref::to(parts.trace), slot) };
-            self.slots.write().put(self.alloc.boxed(job)?);
+            self.slots.write().push_reserved(self.alloc.boxed(job)?);
         }
         let job = self.job(slot);
         self.write_orders(parts, job, launch).map(|()| job)
@@ -273,11 +273,11 @@ impl Jobs {
 
     fn write_orders(&self, parts: Parts<'_>, job: Ref<Job>, launch: &Launch<'_>) -> Result {
         let storage = parts.storage;
-        let Orders { members, plan, shares, name, crew, dt, task, started, float_mode } =
-            &mut *job.orders.write();
+        let JobSpec { members, plan, shares, name, lane_set, dt, task, started, float_mode } =
+            &mut *job.spec.write();
         name.set(launch.name)?;
         members.clear();
-        members.room(launch.members.len())?;
+        members.make_room(launch.members.len())?;
         for &member in launch.members {
             let since = if member.query.watches {
                 member.query.since(storage, member.last_run.get())
@@ -285,7 +285,7 @@ impl Jobs {
                 0
             };
             let name = member.system.map_or(name.as_ptr(), |system| system.1.as_c_str().as_ptr());
-            members.put(Member { name, since, ..member });
+            members.push_reserved(Member { name, since, ..member });
         }
         match launch.once {
             true => plan.build_once(storage),
@@ -294,15 +294,16 @@ impl Jobs {
         let pieces = plan.pieces();
         let helpers = pieces.saturating_sub(launch.blocking.into()).min(self.helpers() as usize);
         shares.clear();
-        shares.room(self.helpers() as usize + 1)?;
-        (0..=helpers).for_each(|worker| shares.put(Share::new(pieces, helpers + 1, worker)));
-        *crew = None;
+        shares.make_room(self.helpers() as usize + 1)?;
+        (0..=helpers)
+            .for_each(|worker| shares.push_reserved(Share::new(pieces, helpers + 1, worker)));
+        *lane_set = None;
         if let Some(buffer) = launch.buffer {
             for member in members.iter_mut() {
                 member.batch =
                     Some(buffer.begin_batch(pieces, member.system.map_or(0, |system| system.0))?);
             }
-            *crew = Some((buffer, buffer.hire(self.helpers() as usize + 1)?));
+            *lane_set = Some((buffer, buffer.acquire_lanes(self.helpers() as usize + 1)?));
         }
         for member in members.iter_mut() {
             member.version =
@@ -322,8 +323,8 @@ impl Jobs {
     fn finish(&self, parts: Parts<'_>, slot: usize, blocking: bool) {
         let (job, trace) = (self.job(slot), parts.trace);
         {
-            let orders = job.orders.read();
-            let name = orders.name.as_c_str();
+            let spec = job.spec.read();
+            let name = spec.name.as_c_str();
             parts.access.in_job(name.as_ptr(), || {
                 let ticket = job.private.ticket.take();
                 let helping =
@@ -335,21 +336,20 @@ impl Jobs {
                     trace.while_waiting(name, &|| unsafe { dispatch.wait(ticket) });
                 }
             });
-            orders.set_locks(blocking, false);
+            spec.set_locks(blocking, false);
             if !blocking {
                 parts.access.set_in_flight(slot, name.as_ptr(), false, false);
             } else if trace.is_on() {
                 let available = trace
                     .now()
-                    .saturating_sub(orders.started)
+                    .saturating_sub(spec.started)
                     .saturating_mul(u64::from(self.helpers()) + 1);
                 self.available.update(|sum| sum.wrapping_add(available));
                 self.busy.update(|sum| sum.wrapping_add(job.contended.busy.load(Relaxed)));
             }
-            orders.crew.inspect(|(buffer, crew)| buffer.dismiss(crew));
+            spec.lane_set.inspect(|(buffer, lane_set)| buffer.release_lanes(lane_set));
             // SAFETY: the job held its members' queries, and has ended.
-            orders
-                .members
+            spec.members
                 .iter()
                 .for_each(|member| unsafe { parts.queries.release(parts.storage, member.query) });
         }
@@ -366,7 +366,7 @@ impl Jobs {
     }
 }
 
-impl Orders {
+impl JobSpec {
     fn uses(&self) -> impl Iterator<Item = &TermInfo> {
         self.members.iter().flat_map(|member| member.query.uses())
     }

@@ -1,6 +1,6 @@
 //! Cuts a job into pieces. The cut depends on the data and the grain alone.
 
-use super::ahead::Streams;
+use super::prefetcher::Streams;
 use super::{MAX_MEMBERS, Member};
 use crate::diag::Result;
 use crate::memory::{Alloc, Grow, Ref, Vec, prefetch, prefetch_start};
@@ -18,7 +18,7 @@ pub const SLICE: u32 = 128;
 
 /// Some rows of one chunk.
 #[derive(Clone, Copy)]
-pub struct Span {
+pub struct ChunkRange {
     pub chunk: Ref<Chunk>,
     pub first: u32,
     pub end: u32,
@@ -31,21 +31,21 @@ pub struct Span {
 }
 
 pub struct Plan {
-    pub spans: Vec<Span>,
-    /// Where each piece's spans end.
+    pub ranges: Vec<ChunkRange>,
+    /// Where each piece's ranges end.
     ends: Vec<u32>,
     /// For each partition, one for each member.
     pub matches: Vec<Matched>,
     pub rows: usize,
-    /// Where spans pass through the members a [`SLICE`] at a time: what is fetched ahead.
+    /// Where ranges pass through the members a [`SLICE`] at a time: what is fetched ahead.
     pub sliced: Option<Streams>,
-    chunks: Vec<Span>,
+    chunks: Vec<ChunkRange>,
 }
 
 impl Plan {
     pub fn new(alloc: Alloc) -> Self {
         Self {
-            spans: Vec::new_in(alloc),
+            ranges: Vec::new_in(alloc),
             ends: Vec::new_in(alloc),
             matches: Vec::new_in(alloc),
             rows: 0,
@@ -62,25 +62,25 @@ impl Plan {
     pub fn prefetch(&self, worker: usize, workers: usize) {
         prefetch(self.matches.as_ptr());
         prefetch(self.ends.as_ptr().wrapping_add(self.ends.len() / workers * worker));
-        let spans = &self.spans[self.spans.len() / workers * worker..];
-        prefetch_start(spans.as_ptr().cast(), size_of_val(spans));
+        let ranges = &self.ranges[self.ranges.len() / workers * worker..];
+        prefetch_start(ranges.as_ptr().cast(), size_of_val(ranges));
     }
 
     #[inline]
-    pub fn piece(&self, piece: usize) -> &[Span] {
+    pub fn piece(&self, piece: usize) -> &[ChunkRange] {
         let start = piece.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.spans[start as usize..self.ends[piece] as usize]
+        &self.ranges[start as usize..self.ends[piece] as usize]
     }
 
     #[inline(always)]
-    pub fn slices(span: &Span) -> impl Iterator<Item = core::ops::Range<u32>> {
-        (span.first..span.end)
+    pub fn slices(range: &ChunkRange) -> impl Iterator<Item = core::ops::Range<u32>> {
+        (range.first..range.end)
             .step_by(SLICE as usize)
-            .map(|first| first..span.end.min(first + SLICE))
+            .map(|first| first..range.end.min(first + SLICE))
     }
 
     fn clear(&mut self) {
-        self.spans.clear();
+        self.ranges.clear();
         self.ends.clear();
         self.matches.clear();
         self.chunks.clear();
@@ -91,9 +91,16 @@ impl Plan {
     pub fn build_once(&mut self, storage: &Storage) -> Result {
         self.clear();
         let chunk = storage.require(Entity::GLOBALS)?.chunk;
-        self.matches.add(Matched::NO_COLUMNS)?;
-        self.spans.add(Span { chunk, first: 0, end: 0, members: 1, matches: 0, index: 0 })?;
-        self.ends.add(1)
+        self.matches.try_push(Matched::NO_COLUMNS)?;
+        self.ranges.try_push(ChunkRange {
+            chunk,
+            first: 0,
+            end: 0,
+            members: 1,
+            matches: 0,
+            index: 0,
+        })?;
+        self.ends.try_push(1)
     }
 
     /// Only the first member may be indexed or have change filters. A serial job is one piece of
@@ -134,16 +141,16 @@ impl Plan {
         let (leader, mut index) = (&members[0], 0);
         while let Some(partition) = walks.iter().filter_map(|(next, _)| *next).min_by(order) {
             let (matches, mut present) = (self.matches.len(), 0);
-            self.matches.room(members.len())?;
+            self.matches.make_room(members.len())?;
             for (at, (next, walk)) in walks.iter_mut().enumerate() {
-                self.matches.put(walk.matched);
+                self.matches.push_reserved(walk.matched);
                 if *next == Some(partition) {
                     present |= 1 << at;
                     *next = walk.next();
                 }
             }
             for chunk in partition.iter() {
-                let mut span = Span {
+                let mut range = ChunkRange {
                     chunk,
                     first: 0,
                     end: chunk.rows(),
@@ -152,16 +159,16 @@ impl Plan {
                     index,
                 };
                 if present & 1 != 0 {
-                    index += self.indexed(leader, &span);
+                    index += self.indexed(leader, &range);
                     if leader.since != 0
                         && !leader.query.has_changed(self.matches[matches], chunk, leader.since)
                     {
-                        span.members &= !1;
+                        range.members &= !1;
                     }
                 }
-                if span.members != 0 {
+                if range.members != 0 {
                     self.rows += chunk.rows() as usize;
-                    self.chunks.add(span)?;
+                    self.chunks.try_push(range)?;
                 }
             }
         }
@@ -169,11 +176,15 @@ impl Plan {
     }
 
     #[inline]
-    fn indexed(&self, leader: &Member, span: &Span) -> usize {
-        if span.members & 1 == 0 || !leader.query.flags.contains(QueryFlags::INDEXED) {
+    fn indexed(&self, leader: &Member, range: &ChunkRange) -> usize {
+        if range.members & 1 == 0 || !leader.query.flags.contains(QueryFlags::INDEXED) {
             return 0;
         }
-        leader.query.count_in(self.matches[span.matches as usize], span.chunk, span.first..span.end)
+        leader.query.count_in(
+            self.matches[range.matches as usize],
+            range.chunk,
+            range.first..range.end,
+        )
     }
 
     fn cut(&mut self, leader: &Member, grain: usize) -> Result {
@@ -181,25 +192,25 @@ impl Plan {
         for at in 0..self.chunks.len() {
             let mut rest = self.chunks[at];
             while rest.first < rest.end {
-                let span = Span { end: rest.end.min(rest.first + step), ..rest };
-                rest.first = span.end;
+                let range = ChunkRange { end: rest.end.min(rest.first + step), ..rest };
+                rest.first = range.end;
                 if rest.first < rest.end {
-                    rest.index += self.indexed(leader, &span);
+                    rest.index += self.indexed(leader, &range);
                 }
-                let rows = (span.end - span.first) as usize;
+                let rows = (range.end - range.first) as usize;
                 if open > 0 && rows > grain - open {
-                    self.ends.add(self.spans.len() as u32)?;
+                    self.ends.try_push(self.ranges.len() as u32)?;
                     open = 0;
                 }
-                self.spans.add(span)?;
+                self.ranges.try_push(range)?;
                 open += rows;
             }
         }
-        if open > 0 { self.ends.add(self.spans.len() as u32) } else { Ok(()) }
+        if open > 0 { self.ends.try_push(self.ranges.len() as u32) } else { Ok(()) }
     }
 }
 
-impl Span {
+impl ChunkRange {
     #[inline(always)]
     pub fn each_member(&self) -> impl Iterator<Item = usize> + use<> {
         bits_of(self.members.into())

@@ -5,7 +5,7 @@
 //! owner uses this.
 
 use super::surplus::Returned;
-use super::{Alloc, Grow, LINE, PAGE, Part, Ref, Slice, Vec, set_poisoned};
+use super::{Alloc, Grow, LINE, PAGE, Ref, Slice, UncheckedCell, Vec, set_poisoned};
 use crate::diag::{Error, Result};
 use core::alloc::Layout;
 use core::ptr::{NonNull, null_mut};
@@ -47,7 +47,7 @@ struct State {
     returned: Returned,
 }
 
-pub struct Classes(Part<State>);
+pub struct Classes(UncheckedCell<State>);
 
 /// The class and its block size: steps of 16 bytes up to 64, then four for each doubling. Rounding
 /// a multiple of the alignment up to a step leaves a multiple of it. Blocks aligned to more than a
@@ -92,9 +92,9 @@ unsafe fn next_free(block: *mut u8) -> *mut u8 {
 impl State {
     #[cold]
     fn refill(&mut self, class: usize, block: usize) -> Result {
-        self.classes.room((class + 1).saturating_sub(self.classes.len()))?;
+        self.classes.make_room((class + 1).saturating_sub(self.classes.len()))?;
         while self.classes.len() <= class {
-            self.classes.put(Class::default());
+            self.classes.push_reserved(Class::default());
         }
         let (alloc, list) = (*self.slabs.allocator(), &mut self.classes[class]);
         list.block = block;
@@ -109,9 +109,9 @@ impl State {
         let blocks =
             ((FIRST_SLAB_BYTES / block).max(1) << list.slabs.min(8)).min(SLAB_BYTES / block);
         let layout = slab_layout(class, blocks * block)?;
-        self.slabs.room(1)?;
+        self.slabs.make_room(1)?;
         let base = alloc.take(layout)?;
-        self.slabs.put(Slab { base, layout, class, block, free_bytes: 0 });
+        self.slabs.push_reserved(Slab { base, layout, class, block, free_bytes: 0 });
         list.slabs += 1;
         // SAFETY: the blocks lie within the new slab.
         (0..blocks).rev().for_each(|at| unsafe {
@@ -131,7 +131,7 @@ impl Classes {
     pub fn new(alloc: Alloc, large_from: usize) -> Self {
         let (classes, slabs, returned) =
             (Vec::new_in(alloc), Vec::new_in(alloc), Returned::default());
-        Self(Part::new(State {
+        Self(UncheckedCell::new(State {
             classes,
             slabs,
             large_from,

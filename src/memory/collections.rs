@@ -9,16 +9,16 @@ pub type Table<T> = hashbrown::HashTable<T, Alloc>;
 
 pub trait Grow<T> {
     /// Makes room for `more` items.
-    fn room(&mut self, more: usize) -> Result;
+    fn make_room(&mut self, more: usize) -> Result;
     /// Appends an item for which room was made.
-    fn put(&mut self, item: T);
+    fn push_reserved(&mut self, item: T);
     /// Gives back the room beyond `capacity` items, if the memory to move into can be had.
     fn trim_to(&mut self, capacity: usize);
 
     #[inline]
-    fn add(&mut self, item: T) -> Result {
-        self.room(1)?;
-        self.put(item);
+    fn try_push(&mut self, item: T) -> Result {
+        self.make_room(1)?;
+        self.push_reserved(item);
         Ok(())
     }
 
@@ -29,7 +29,7 @@ pub trait Grow<T> {
 
 impl<T> Grow<T> for Vec<T> {
     #[inline]
-    fn room(&mut self, more: usize) -> Result {
+    fn make_room(&mut self, more: usize) -> Result {
         #[cold]
         fn grow<T>(items: &mut Vec<T>, more: usize) -> bool {
             items.try_reserve(more).is_ok()
@@ -42,7 +42,7 @@ impl<T> Grow<T> for Vec<T> {
     }
 
     #[inline]
-    fn put(&mut self, item: T) {
+    fn push_reserved(&mut self, item: T) {
         assert!(self.push_within_capacity(item).is_ok(), "no room was made");
     }
 
@@ -62,25 +62,25 @@ impl<T> Grow<T> for Vec<T> {
 }
 
 /// An item of a [`Table`], which knows its own hash.
-pub trait Spread: Copy {
-    fn spread(&self) -> u64;
+pub trait Hashed: Copy {
+    fn stored_hash(&self) -> u64;
 }
 
-impl<T: Spread> Grow<T> for Table<T> {
-    fn room(&mut self, more: usize) -> Result {
-        self.try_reserve(more, T::spread).map_err(|_| Error::OUT_OF_MEMORY)
+impl<T: Hashed> Grow<T> for Table<T> {
+    fn make_room(&mut self, more: usize) -> Result {
+        self.try_reserve(more, T::stored_hash).map_err(|_| Error::OUT_OF_MEMORY)
     }
 
-    fn put(&mut self, item: T) {
+    fn push_reserved(&mut self, item: T) {
         debug_assert!(self.capacity() > self.len(), "no room was made");
-        self.insert_unique(item.spread(), item, T::spread);
+        self.insert_unique(item.stored_hash(), item, T::stored_hash);
     }
 
     fn trim_to(&mut self, capacity: usize) {
         let capacity = capacity.max(self.len());
         let mut smaller = Self::new_in(*self.allocator());
-        if capacity * 2 < self.capacity() && smaller.room(capacity).is_ok() {
-            self.iter().for_each(|&item| smaller.put(item));
+        if capacity * 2 < self.capacity() && smaller.make_room(capacity).is_ok() {
+            self.iter().for_each(|&item| smaller.push_reserved(item));
             *self = smaller;
         }
     }
@@ -105,7 +105,7 @@ impl Name {
         // An equal name is not written again, so that workers keep its cache line.
         if self.0.as_slice() != bytes {
             self.0.clear();
-            self.0.room(bytes.len())?;
+            self.0.make_room(bytes.len())?;
             // SAFETY: there is room for the bytes, and they are written before they count.
             unsafe {
                 self.0.as_mut_ptr().copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());

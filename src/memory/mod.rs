@@ -1,6 +1,6 @@
 //! The world's allocator, the pools built on it, and the pointer types that the other parts use.
 //!
-//! Nothing here aborts when memory runs out. Collections grow only through [`Grow`] and [`Spread`].
+//! Nothing here aborts when memory runs out. Collections grow only through [`Grow`] and [`Hashed`].
 #![allow(unsafe_code)]
 
 mod bytes;
@@ -18,13 +18,13 @@ mod surplus;
 
 pub use bytes::{INLINE_BYTES, copy_inline, copy_small, fill, prefetch, prefetch_start};
 pub use classes::{Classes, LARGE_BLOCK_BYTES};
-pub use collections::{Grow, Name, Spread, Table, Vec, sort};
+pub use collections::{Grow, Hashed, Name, Table, Vec, sort};
 pub use hash::{Hasher, fold, hash_bytes, mix};
 pub use heap::{Alloc, Heap, HostAllocator, Purpose};
 pub use list::{Links, List};
 pub use lock::{Lock, RelaxFn};
 pub use paged::{Paged, Segmented};
-pub use pointers::{Part, Ref, Slice};
+pub use pointers::{Ref, Slice, UncheckedCell};
 pub use sharded::Sharded;
 pub use slabs::Slabs;
 pub use surplus::Surplus;

@@ -88,14 +88,15 @@ impl<T: Copy> Paged<T> {
         let mut extent: Option<Extent<T>> = None;
         if end > start {
             let layout = Layout::array::<T>(end - start).map_err(|_| Error::OUT_OF_MEMORY)?;
-            self.extents.room(1)?;
+            self.extents.make_room(1)?;
             let (alloc, missing) = (
                 *self.extents.allocator(),
                 end.div_ceil(BLOCK).saturating_sub(self.directory.len()),
             );
             let base = alloc.take(layout)?;
             // SAFETY: nothing has kept the block.
-            self.directory.room(missing).inspect_err(|_| unsafe { alloc.give(base, layout) })?;
+            let give_back = |_: &Error| unsafe { alloc.give(base, layout) };
+            self.directory.make_room(missing).inspect_err(give_back)?;
             for at in (start..self.len).step_by(BLOCK) {
                 // SAFETY: both have room for this block's items, which are below the length.
                 unsafe {
@@ -110,10 +111,10 @@ impl<T: Copy> Paged<T> {
         self.free_from(first);
         self.directory.truncate(start.div_ceil(BLOCK));
         if let Some(extent) = extent {
-            (start..end)
-                .step_by(BLOCK)
-                .for_each(|_| self.directory.put(extent.base.as_ptr().wrapping_sub(start)));
-            self.extents.put(extent);
+            (start..end).step_by(BLOCK).for_each(|_| {
+                self.directory.push_reserved(extent.base.as_ptr().wrapping_sub(start))
+            });
+            self.extents.push_reserved(extent);
         }
         self.capacity = end.max(start);
         Ok(())
@@ -133,6 +134,17 @@ impl<T: Copy> Paged<T> {
         // SAFETY: the items are below the capacity.
         (self.len..len).for_each(|at| unsafe { self.item(at).write(fill) });
         self.len = len;
+    }
+
+    /// Appends an item for which room was made.
+    pub fn push_reserved(&mut self, item: T) {
+        self.resize(self.len + 1, item);
+    }
+
+    pub fn pop(&mut self) -> Option<T> {
+        let last = *self.get(self.len.checked_sub(1)?)?;
+        self.len -= 1;
+        Some(last)
     }
 
     /// Takes some items from another array, and grows to their end. They begin within the length.

@@ -90,18 +90,18 @@ impl<T> Slice<T> {
 }
 
 /// A `RefCell` that many threads may read, and whose borrows only debug builds count.
-pub struct Part<T> {
+pub struct UncheckedCell<T> {
     value: UnsafeCell<T>,
     #[cfg(debug_assertions)]
     borrows: AtomicIsize,
 }
 
-/// A borrow of a [`Part`]; `WEIGHT` is what it adds to the count.
-pub struct Borrow<'a, T, const WEIGHT: isize>(&'a Part<T>);
+/// A borrow of an [`UncheckedCell`]; `WEIGHT` is what it adds to the count.
+pub struct Borrow<'a, T, const WEIGHT: isize>(&'a UncheckedCell<T>);
 
 const WRITER: isize = isize::MIN / 2;
 
-impl<T> Part<T> {
+impl<T> UncheckedCell<T> {
     pub fn new(value: T) -> Self {
         Self {
             value: UnsafeCell::new(value),

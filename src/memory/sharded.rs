@@ -1,6 +1,6 @@
 //! A hash table that grows by splitting one small shard at a time, so that no one call rehashes it all.
 
-use super::{Alloc, Grow, Spread, Table, Vec};
+use super::{Alloc, Grow, Hashed, Table, Vec};
 use crate::diag::Result;
 
 /// A shard is split for every so many items.
@@ -20,7 +20,7 @@ fn shard_of(hash: u64, count: usize) -> usize {
     if wide < count { wide } else { wide & all >> 1 }
 }
 
-impl<T: Spread> Sharded<T> {
+impl<T: Hashed> Sharded<T> {
     pub fn new(alloc: Alloc) -> Self {
         Self { shards: Vec::new_in(alloc), len: 0 }
     }
@@ -44,27 +44,27 @@ impl<T: Spread> Sharded<T> {
             self.split()?;
         }
         let shard = shard_of(hash, self.shards.len());
-        self.shards[shard].room(1)
+        self.shards[shard].make_room(1)
     }
 
     #[cold]
     fn split(&mut self) -> Result {
         let (count, mut new) = (self.shards.len(), Table::new_in(*self.shards.allocator()));
-        self.shards.room(1)?;
+        self.shards.make_room(1)?;
         if count > 0 {
             let old = &mut self.shards[count - (1 << count.ilog2())];
-            new.room(ITEMS_PER_SHARD.max(old.len()))?;
-            old.extract_if(|item| shard_of(item.spread(), count + 1) == count)
-                .for_each(|item| new.put(item));
+            new.make_room(ITEMS_PER_SHARD.max(old.len()))?;
+            old.extract_if(|item| shard_of(item.stored_hash(), count + 1) == count)
+                .for_each(|item| new.push_reserved(item));
         }
-        self.shards.put(new);
+        self.shards.push_reserved(new);
         Ok(())
     }
 
     /// Adds an item that is not there, and for which room was made.
     pub fn insert_reserved(&mut self, item: T) {
-        let shard = shard_of(item.spread(), self.shards.len());
-        self.shards[shard].put(item);
+        let shard = shard_of(item.stored_hash(), self.shards.len());
+        self.shards[shard].push_reserved(item);
         self.len += 1;
     }
 
@@ -72,7 +72,7 @@ impl<T: Spread> Sharded<T> {
     where
         T: PartialEq,
     {
-        let (hash, shard) = (item.spread(), shard_of(item.spread(), self.shards.len()));
+        let (hash, shard) = (item.stored_hash(), shard_of(item.stored_hash(), self.shards.len()));
         if let Some(Ok(entry)) =
             self.shards.get_mut(shard).map(|own| own.find_entry(hash, |known| *known == item))
         {
@@ -85,7 +85,7 @@ impl<T: Spread> Sharded<T> {
     pub fn trim(&mut self) {
         let mut smaller = Self::new(*self.shards.allocator());
         let mut copy =
-            |item: T| smaller.make_room(item.spread()).map(|()| smaller.insert_reserved(item));
+            |item: T| smaller.make_room(item.stored_hash()).map(|()| smaller.insert_reserved(item));
         let capacity: usize = self.shards.iter().map(Table::capacity).sum();
         if self.len * 4 < capacity && self.iter().try_for_each(&mut copy).is_ok() {
             *self = smaller;
@@ -96,15 +96,15 @@ impl<T: Spread> Sharded<T> {
     /// and splits again as it grows.
     pub fn rehash(&mut self, prepare: impl FnOnce(), mut rehash: impl FnMut(T)) -> Result {
         let mut all = Table::new_in(*self.shards.allocator());
-        all.room(self.len)?;
-        self.shards.room(1)?;
+        all.make_room(self.len)?;
+        self.shards.make_room(1)?;
         prepare();
         for item in self.iter() {
             rehash(item);
-            all.put(item);
+            all.push_reserved(item);
         }
         self.shards.clear();
-        self.shards.put(all);
+        self.shards.push_reserved(all);
         Ok(())
     }
 }

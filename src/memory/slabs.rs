@@ -76,7 +76,7 @@ impl Slabs {
     fn grow(&mut self) -> Result {
         let most = (SLAB_BYTES / self.block).clamp(1, SLAB_BLOCKS);
         let blocks = most.min(1 << self.slabs.len().min(6));
-        self.slabs.room(1)?;
+        self.slabs.make_room(1)?;
         let bytes = self.block * blocks;
         let size = Self::padded(bytes, self.align);
         let layout = Layout::from_size_align(size, self.align).map_err(|_| Error::OUT_OF_MEMORY)?;

@@ -76,7 +76,7 @@ impl Surplus {
     }
 
     /// Takes note that some of what [`Self::due_for_age`] asked for has gone back.
-    pub fn settle_overdue(&self, bytes: usize) {
+    pub fn note_overdue_returned(&self, bytes: usize) {
         self.overdue.update(|overdue| overdue.saturating_sub(bytes));
     }
 }

@@ -7,7 +7,7 @@
 use super::Query;
 use super::judge::{Matched, map_of};
 use crate::diag::Result;
-use crate::memory::{Alloc, Grow, Lock, Part, Ref, Slice, Vec, sort};
+use crate::memory::{Alloc, Grow, Lock, Ref, Slice, UncheckedCell, Vec, sort};
 use crate::storage::{Archetype, ArchetypeKey, Archetypes};
 use core::sync::atomic::{AtomicU64, Ordering};
 
@@ -43,7 +43,7 @@ struct Lists {
 }
 
 pub(super) struct Matches {
-    lists: Part<Lists>,
+    lists: UncheckedCell<Lists>,
     /// The count of flips that the live list is good for.
     good_for: AtomicU64,
     refreshing: Lock<()>,
@@ -60,7 +60,7 @@ impl Matches {
             free_map: NO_MAP,
         };
         Self {
-            lists: Part::new(lists),
+            lists: UncheckedCell::new(lists),
             good_for: AtomicU64::new(u64::MAX),
             refreshing: Lock::new(alloc, ()),
         }
@@ -99,7 +99,7 @@ impl Lists {
         };
         sort(fresh, &before);
         let mut end = sorted.len();
-        fresh.iter().for_each(|&new| sorted.put(new));
+        fresh.iter().for_each(|&new| sorted.push_reserved(new));
         while let Some(new) = fresh.pop() {
             let at = sorted[..end].partition_point(|old| before(old, &new));
             sorted.copy_within(at..end, at + fresh.len() + 1);
@@ -116,7 +116,11 @@ impl Lists {
             let Some(listing) = known.key.find_in(&listings) else { return false };
             if listing.has_rows {
                 let matched = Matched { map: self.map(known).as_ptr() };
-                self.live.put(Match { archetype: listing.archetype, matched, rank: listing.rank });
+                self.live.push_reserved(Match {
+                    archetype: listing.archetype,
+                    matched,
+                    rank: listing.rank,
+                });
             }
         }
         true
@@ -158,12 +162,12 @@ impl Query {
         // A query that never runs would otherwise keep every archetype that it has ever matched.
         if lists.sorted.len() + lists.fresh.len() == lists.sorted.capacity() {
             lists.tidy(archetypes);
-            lists.sorted.room(lists.sorted.len() / 4 + 1)?;
+            lists.sorted.make_room(lists.sorted.len() / 4 + 1)?;
         }
         lists.live.clear();
-        lists.live.room(lists.sorted.capacity())?;
-        lists.fresh.room(1)?;
-        lists.maps.room(if lists.free_map == NO_MAP { lists.map_len } else { 0 })
+        lists.live.make_room(lists.sorted.capacity())?;
+        lists.fresh.make_room(1)?;
+        lists.maps.make_room(if lists.free_map == NO_MAP { lists.map_len } else { 0 })
     }
 
     pub(super) fn offer(&self, archetype: &Archetype) {
@@ -171,12 +175,12 @@ impl Query {
         let Lists { fresh, maps, map_len, free_map, .. } = &mut *self.matches.lists.write();
         let map = if *free_map == NO_MAP { (maps.len() / *map_len) as u32 } else { *free_map };
         if *free_map == NO_MAP {
-            (0..*map_len).for_each(|_| maps.put(u16::MAX));
+            (0..*map_len).for_each(|_| maps.push_reserved(u16::MAX));
         }
         let words = &mut maps[map as usize * *map_len..];
         *free_map = u32::from(words[0]) | u32::from(words[1]) << 16;
         words.iter_mut().zip(map_of(self, flags, archetype)).for_each(|(word, own)| *word = own);
-        fresh.put(Known { key: archetype.key, map });
+        fresh.push_reserved(Known { key: archetype.key, map });
     }
 
     /// Takes the keys that its archetypes now hold, while the table still goes by the old ones, and
@@ -192,7 +196,7 @@ impl Query {
             let archetype =
                 known.key.find_in(&archetypes.by_number.read()).expect("it exists").archetype;
             let words = map_of(self, self.judge(&archetype).expect("it matched"), &archetype);
-            words.chain([0]).take(*map_len).for_each(|word| maps.put(word));
+            words.chain([0]).take(*map_len).for_each(|word| maps.push_reserved(word));
             *known = Known { key: archetype.key, map };
         }
         live.clear();

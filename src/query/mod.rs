@@ -17,7 +17,7 @@ pub use walk::Walk;
 use crate::access::{Access, WorldId};
 use crate::component::{ComponentId, Registry};
 use crate::diag::{Result, fault};
-use crate::memory::{Alloc, Grow, Links, List, Part, Ref, Vec};
+use crate::memory::{Alloc, Grow, Links, List, Ref, UncheckedCell, Vec};
 use crate::storage::{Archetype, Archetypes, Storage, Store};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicUsize, Ordering};
@@ -42,7 +42,7 @@ pub struct Query {
     /// Whether some term is a change filter.
     pub watches: bool,
     /// It writes through a lookup, or looks up what it writes.
-    pub tangled: bool,
+    pub lookup_aliases_write: bool,
     /// No term tests bits or changes, and it is not indexed: each chunk is one view.
     pub is_whole: bool,
     /// The one term that tests bits, if there is just one, and its inversion.
@@ -112,13 +112,13 @@ impl Selection {
 /// Every query of a world, filed by its key, so that a new archetype is shown only to those that
 /// could match it.
 pub struct Queries {
-    by_key: Part<Vec<List<Query>>>,
+    by_key: UncheckedCell<Vec<List<Query>>>,
     alloc: Alloc,
 }
 
 impl Queries {
     pub fn new(alloc: Alloc) -> Self {
-        Self { by_key: Part::new(Vec::new_in(alloc)), alloc }
+        Self { by_key: UncheckedCell::new(Vec::new_in(alloc)), alloc }
     }
 
     fn filed_under(&self, key: ComponentId) -> impl Iterator<Item = Ref<Query>> + use<> {
@@ -165,7 +165,7 @@ impl Queries {
             flags,
 
             watches: terms.iter().any(|term| term.watches),
-            tangled: terms.iter().any(|term| term.is_lookup() && written(term.id)),
+            lookup_aliases_write: terms.iter().any(|term| term.is_lookup() && written(term.id)),
             is_whole: !flags.contains(QueryFlags::INDEXED)
                 && !terms.iter().any(|term| term.tests_bits || term.watches),
             world: context.world,
@@ -189,8 +189,8 @@ impl Queries {
         let key = query.key_id();
         let mut by_key = self.by_key.write();
         let missing = (key.index() + 1).saturating_sub(by_key.len());
-        by_key.room(missing)?;
-        (0..missing).for_each(|_| by_key.put(List::default()));
+        by_key.make_room(missing)?;
+        (0..missing).for_each(|_| by_key.push_reserved(List::default()));
         let query = self.alloc.boxed(query)?;
         by_key[key.index()].push(query, |query| &query.links);
         Ok(query)

@@ -97,13 +97,13 @@ impl TermInfo {
             return Err(fault!(Limit, "a query has at most 64 terms; split it"));
         }
         let mut checked = Vec::new_in(alloc);
-        checked.room(terms.len())?;
+        checked.make_room(terms.len())?;
         for term in terms {
             let component = context.registry.get(term.component)?;
             let store = context.storage.tables.open_store(component)?;
             // SAFETY: a component's locks stay where they are until the world ends.
             let locks = unsafe { Ref::to(context.access.locks.open(component.id.index())?) };
-            checked.put(
+            checked.push_reserved(
                 Self::check(store, locks, term.flags)
                     .map_err(|error| error.component(term.component))?,
             );

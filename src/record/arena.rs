@@ -25,10 +25,10 @@ struct Shelf {
 
 impl Shelf {
     fn stock(&mut self, bytes: usize) -> Result {
-        self.blocks.room(1)?;
+        self.blocks.make_room(1)?;
         let layout = Layout::from_size_align(bytes, ALIGN).map_err(|_| Error::OUT_OF_MEMORY)?;
         let base = self.blocks.allocator().take(layout)?;
-        self.blocks.put(Block { base, bytes, loan: 0 });
+        self.blocks.push_reserved(Block { base, bytes, loan: 0 });
         Ok(())
     }
 

@@ -1,4 +1,4 @@
-//! A command buffer: its own lane, the crews that it lends to jobs, and how far playback has come.
+//! A command buffer: its own lane, the lane_sets that it lends to jobs, and how far playback has come.
 
 use super::arena::Arena;
 use super::command::{Marks, Segment};
@@ -6,7 +6,7 @@ use super::{Batch, Command, Lane, Op, Reader, State};
 use crate::access::WorldId;
 use crate::component::Registry;
 use crate::diag::{Error, Result};
-use crate::memory::{Alloc, Grow, Links, Lock, Part, Ref, Vec};
+use crate::memory::{Alloc, Grow, Links, Lock, Ref, UncheckedCell, Vec};
 use crate::storage::Entity;
 use core::alloc::Layout;
 use core::cell::Cell;
@@ -21,8 +21,8 @@ pub enum Role {
 }
 
 /// A lane for each worker of one job. Workers are numbered for each job, so jobs that run at once
-/// need a crew each.
-pub struct Crew {
+/// need a set each.
+pub struct LaneSet {
     pub lanes: Vec<Lane>,
     busy: Cell<bool>,
 }
@@ -42,14 +42,14 @@ pub struct Buffer {
     pub finished: Cell<bool>,
     pub skipped: Cell<usize>,
     /// What placeholders became: the buffer's own, and those of the callback's call being played.
-    resolved: [Part<Vec<Entity>>; 2],
+    resolved: [UncheckedCell<Vec<Entity>>; 2],
     /// The first placeholder of the scope that each of those is for.
     resolved_from: [Cell<u64>; 2],
     pub(super) arena: Lock<Arena>,
     pub(super) scopes: Ref<AtomicU64>,
     /// The first of the buffer's own placeholders, for workers to read.
     pub(super) lent_scope: AtomicU64,
-    crews: Part<Vec<Ref<Crew>>>,
+    lane_sets: UncheckedCell<Vec<Ref<LaneSet>>>,
     alloc: Alloc,
 }
 
@@ -76,43 +76,49 @@ impl Buffer {
                 finished: Cell::new(false),
                 skipped: Cell::new(0),
                 resolved_from: Default::default(),
-                resolved: core::array::from_fn(|_| Part::new(Vec::new_in(alloc))),
+                resolved: core::array::from_fn(|_| UncheckedCell::new(Vec::new_in(alloc))),
                 arena: Lock::new(alloc, Arena::new(alloc)),
                 scopes,
                 lent_scope: AtomicU64::new(0),
-                crews: Part::new(Vec::new_in(alloc)),
+                lane_sets: UncheckedCell::new(Vec::new_in(alloc)),
                 alloc,
             });
             Ok(buffer)
         }
     }
 
-    /// Lends lanes for a job's workers, until [`Self::dismiss`].
-    pub fn hire(&self, workers: usize) -> Result<Ref<Crew>> {
-        let mut crews = self.crews.write();
-        let idle =
-            crews.iter().copied().find(|crew| !crew.busy.get() && crew.lanes.len() >= workers);
-        let crew = match idle {
-            Some(crew) => crew,
+    /// Lends lanes for a job's workers, until [`Self::release_lanes`].
+    pub fn acquire_lanes(&self, workers: usize) -> Result<Ref<LaneSet>> {
+        let mut lane_sets = self.lane_sets.write();
+        let idle = lane_sets
+            .iter()
+            .copied()
+            .find(|lane_set| !lane_set.busy.get() && lane_set.lanes.len() >= workers);
+        let lane_set = match idle {
+            Some(lane_set) => lane_set,
             None => {
                 let mut lanes = Vec::new_in(self.alloc);
-                lanes.room(workers)?;
+                lanes.make_room(workers)?;
                 (0..workers).for_each(|_| {
-                    lanes.put(Lane::new(self.lane.buffer, self.lane.registry, State::Closed))
+                    lanes.push_reserved(Lane::new(
+                        self.lane.buffer,
+                        self.lane.registry,
+                        State::Closed,
+                    ))
                 });
-                crews.room(1)?;
-                let crew = self.alloc.boxed(Crew { lanes, busy: Cell::new(false) })?;
-                crews.put(crew);
-                crew
+                lane_sets.make_room(1)?;
+                let lane_set = self.alloc.boxed(LaneSet { lanes, busy: Cell::new(false) })?;
+                lane_sets.push_reserved(lane_set);
+                lane_set
             }
         };
-        crew.busy.set(true);
+        lane_set.busy.set(true);
         self.users.update(|users| users + 1);
-        Ok(crew)
+        Ok(lane_set)
     }
 
-    pub fn dismiss(&self, crew: &Crew) {
-        crew.busy.set(false);
+    pub fn release_lanes(&self, lane_set: &LaneSet) {
+        lane_set.busy.set(false);
         self.users.update(|users| users - 1);
     }
 
@@ -158,7 +164,7 @@ impl Buffer {
 
     /// Which of the tables holds a placeholder.
     #[inline(always)]
-    fn table(&self, placeholder: Entity) -> &Part<Vec<Entity>> {
+    fn table(&self, placeholder: Entity) -> &UncheckedCell<Vec<Entity>> {
         &self.resolved[usize::from(!self.lane.gave(placeholder))]
     }
 
@@ -169,8 +175,8 @@ impl Buffer {
         // A callback's call numbers its placeholders from 0, which drops those of the last call.
         table.truncate(number);
         self.resolved_from[usize::from(!self.lane.gave(first))].set(first.0 - number as u64);
-        table.room(count)?;
-        (0..count).for_each(|_| table.put(Entity::NONE));
+        table.make_room(count)?;
+        (0..count).for_each(|_| table.push_reserved(Entity::NONE));
         Ok(table[number..].as_mut_ptr())
     }
 
@@ -192,8 +198,11 @@ impl Buffer {
 
     /// Gives `dispose` each unplayed command, if any owns something. A reset or the end follows.
     pub fn discard(&self, dispose: &dyn Fn(Ref<Command>)) {
-        let lanes_own =
-            self.crews.read().iter().any(|crew| crew.lanes.iter().any(|lane| lane.owning.get()));
+        let lanes_own = self
+            .lane_sets
+            .read()
+            .iter()
+            .any(|lane_set| lane_set.lanes.iter().any(|lane| lane.owning.get()));
         if self.lane.owning.get() || lanes_own {
             // The values' hooks may neither record into the buffer nor free it.
             self.lane.state.set(State::Closed);
@@ -209,8 +218,8 @@ impl Buffer {
 
     /// Forgets the commands, and keeps the memory.
     pub fn reset(&self) {
-        let crews = self.crews.read();
-        let lanes = || crews.iter().flat_map(|crew| crew.lanes.iter());
+        let lane_sets = self.lane_sets.read();
+        let lanes = || lane_sets.iter().flat_map(|lane_set| lane_set.lanes.iter());
         lanes().filter(|lane| !lane.at.get().is_null()).for_each(|lane| lane.rewind(State::Closed));
         self.lane.rewind(State::Open);
         self.arena.lock().reset(lanes().count());
@@ -237,7 +246,7 @@ impl Buffer {
 
 impl Drop for Buffer {
     fn drop(&mut self) {
-        // SAFETY: `hire` boxed each, and no job is left to use one.
-        self.crews.read().iter().for_each(|&crew| unsafe { self.alloc.unbox(crew) });
+        // SAFETY: `acquire_lanes` boxed each, and no job is left to use one.
+        self.lane_sets.read().iter().for_each(|&lane_set| unsafe { self.alloc.unbox(lane_set) });
     }
 }

@@ -12,7 +12,7 @@ pub use steps::{Reason, Step};
 pub use system::{Body, ConditionFn, RunFn, System, SystemDesc, SystemId};
 
 use crate::diag::{Result, fault};
-use crate::memory::{Alloc, Grow, List, Part, Ref, Spread, Table, Vec, hash_bytes, mix};
+use crate::memory::{Alloc, Grow, Hashed, List, Ref, Table, UncheckedCell, Vec, hash_bytes, mix};
 use core::cell::Cell;
 use core::ffi::CStr;
 
@@ -21,14 +21,14 @@ pub const MAX_DEPTH: u32 = 64;
 #[derive(Clone, Copy)]
 struct ById(Ref<System>);
 
-impl Spread for ById {
-    fn spread(&self) -> u64 {
+impl Hashed for ById {
+    fn stored_hash(&self) -> u64 {
         mix(self.0.id.0.into())
     }
 }
 
-impl Spread for Ref<System> {
-    fn spread(&self) -> u64 {
+impl Hashed for Ref<System> {
+    fn stored_hash(&self) -> u64 {
         hash_bytes(0, self.name.bytes())
     }
 }
@@ -36,8 +36,8 @@ impl Spread for Ref<System> {
 pub struct Schedule {
     /// The parent of the built-in groups.
     pub root: Ref<System>,
-    by_id: Part<Table<ById>>,
-    by_name: Part<Table<Ref<System>>>,
+    by_id: UncheckedCell<Table<ById>>,
+    by_name: UncheckedCell<Table<Ref<System>>>,
     last_id: Cell<u32>,
     /// Counts changes to the systems.
     revision: Cell<u64>,
@@ -45,9 +45,9 @@ pub struct Schedule {
     pub run: Cell<u64>,
     removed: List<System>,
     /// The text of the last error about a cycle.
-    listing: Part<Vec<u8>>,
-    edges: Part<Vec<(u32, u32)>>,
-    ready: Part<Vec<u32>>,
+    listing: UncheckedCell<Vec<u8>>,
+    edges: UncheckedCell<Vec<(u32, u32)>>,
+    ready: UncheckedCell<Vec<u32>>,
     alloc: Alloc,
 }
 
@@ -56,15 +56,15 @@ impl Schedule {
         let group = |name| SystemDesc { name: Some(name), ..SystemDesc::default() };
         let schedule = Self {
             root: alloc.boxed(System::new(alloc, SystemId(0), None, &group(c"frame"))?)?,
-            by_id: Part::new(Table::new_in(alloc)),
-            by_name: Part::new(Table::new_in(alloc)),
+            by_id: UncheckedCell::new(Table::new_in(alloc)),
+            by_name: UncheckedCell::new(Table::new_in(alloc)),
             last_id: Cell::new(SystemId::FIRST_USER.0 - 1),
             revision: Cell::new(1),
             run: Cell::new(1),
             removed: List::default(),
-            listing: Part::new(Vec::new_in(alloc)),
-            edges: Part::new(Vec::new_in(alloc)),
-            ready: Part::new(Vec::new_in(alloc)),
+            listing: UncheckedCell::new(Vec::new_in(alloc)),
+            edges: UncheckedCell::new(Vec::new_in(alloc)),
+            ready: UncheckedCell::new(Vec::new_in(alloc)),
             alloc,
         };
         for (id, name) in (1..).zip([c"ingot.pre_update", c"ingot.update", c"ingot.post_update"]) {
@@ -119,12 +119,12 @@ impl Schedule {
     }
 
     fn insert(&self, id: SystemId, parent: Ref<System>, desc: &SystemDesc<'_>) -> Result {
-        self.by_id.write().room(1)?;
-        self.by_name.write().room(1)?;
+        self.by_id.write().make_room(1)?;
+        self.by_name.write().make_room(1)?;
         let system = self.alloc.boxed(System::new(self.alloc, id, Some(parent), desc)?)?;
-        self.by_id.write().put(ById(system));
+        self.by_id.write().push_reserved(ById(system));
         if desc.name.is_some_and(|name: &CStr| !name.is_empty()) {
-            self.by_name.write().put(system);
+            self.by_name.write().push_reserved(system);
         }
         parent.children.push(system, |system| &system.links);
         parent.ordered.set(false);
@@ -164,12 +164,12 @@ impl Schedule {
         self.revision.update(|revision| revision + 1);
         top.each_below(&|system| {
             if let Ok(entry) =
-                self.by_id.write().find_entry(ById(system).spread(), |known| known.0 == system)
+                self.by_id.write().find_entry(ById(system).stored_hash(), |known| known.0 == system)
             {
                 entry.remove();
             }
             if let Ok(entry) =
-                self.by_name.write().find_entry(system.spread(), |&known| known == system)
+                self.by_name.write().find_entry(system.stored_hash(), |&known| known == system)
             {
                 entry.remove();
             }

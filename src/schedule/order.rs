@@ -1,4 +1,4 @@
-//! Orders a group's children: next is always the earliest registered that waits for no other.
+//! JobSpec a group's children: next is always the earliest registered that waits for no other.
 
 use super::{Schedule, System};
 use crate::diag::{Error, Quoted, Result, fault};
@@ -9,7 +9,7 @@ struct Text<'a>(&'a mut Vec<u8>);
 
 impl Write for Text<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
-        text.bytes().try_for_each(|byte| self.0.add(byte)).map_err(|_| fmt::Error)
+        text.bytes().try_for_each(|byte| self.0.try_push(byte)).map_err(|_| fmt::Error)
     }
 }
 
@@ -24,21 +24,21 @@ impl Schedule {
         for (rank, child) in (0..).zip(group.children()) {
             child.rank.set(rank);
             child.waits.set(0);
-            order.add(child)?;
+            order.try_push(child)?;
         }
         // The children by rank come first, and are followed by the result.
         let count = order.len();
-        order.room(count)?;
+        order.make_room(count)?;
         self.collect_edges(group, edges)?;
         ready.clear();
-        ready.room(count)?;
+        ready.make_room(count)?;
         order
             .iter()
             .rev()
             .filter(|child| child.waits.get() == 0)
-            .for_each(|child| ready.put(child.rank.get()));
+            .for_each(|child| ready.push_reserved(child.rank.get()));
         while let Some(rank) = ready.pop() {
-            order.put(order[rank as usize]);
+            order.push_reserved(order[rank as usize]);
             let first = edges.partition_point(|edge| edge.0 < rank);
             for &(_, later) in edges[first..].iter().take_while(|edge| edge.0 == rank) {
                 let waits = &order[later as usize].waits;
@@ -77,7 +77,7 @@ impl Schedule {
                 };
                 let (earlier, later) = if *after { (other, child) } else { (child, other) };
                 later.waits.update(|waits| waits + 1);
-                edges.add((earlier.rank.get(), later.rank.get()))?;
+                edges.try_push((earlier.rank.get(), later.rank.get()))?;
             }
         }
         sort(edges, &|a, b| a < b);

@@ -3,7 +3,7 @@
 use super::{Body, Schedule, System};
 use crate::diag::Result;
 use crate::jobs::{JobFlags, MAX_MEMBERS};
-use crate::memory::{Grow, Part, Ref, Vec};
+use crate::memory::{Grow, Ref, UncheckedCell, Vec};
 use crate::query::{Query, QueryFlags};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -107,7 +107,7 @@ impl Builder<'_> {
 
     fn sync(&mut self, why: Reason) -> Result {
         self.end_stage(why);
-        if core::mem::take(&mut self.unplayed) { self.steps.add(Step::Sync) } else { Ok(()) }
+        if core::mem::take(&mut self.unplayed) { self.steps.try_push(Step::Sync) } else { Ok(()) }
     }
 
     fn visit(&mut self, system: Ref<System>) -> Result {
@@ -118,18 +118,18 @@ impl Builder<'_> {
                     if self.stage.is_some() { Step::Join(system) } else { Step::Open(system) };
                 self.stage.get_or_insert(self.steps.len());
                 self.unplayed = true;
-                self.steps.add(step)
+                self.steps.try_push(step)
             }
             Body::Run(_) => {
                 self.sync(Reason::Run)?;
-                self.steps.add(Step::Run(system))
+                self.steps.try_push(Step::Run(system))
             }
             Body::Group => {
                 self.end_stage(Reason::Group);
-                self.steps.add(Step::Enter(system))?;
+                self.steps.try_push(Step::Enter(system))?;
                 self.visit_children(system)?;
                 self.sync(Reason::Group)?;
-                self.steps.add(Step::Leave)
+                self.steps.try_push(Step::Leave)
             }
         }
     }
@@ -152,7 +152,7 @@ impl Schedule {
     }
 
     /// The steps of running a system or group, enabled or not, and then its commands.
-    pub fn steps<'a>(&self, top: &'a Ref<System>) -> Result<&'a Part<Vec<Step>>> {
+    pub fn steps<'a>(&self, top: &'a Ref<System>) -> Result<&'a UncheckedCell<Vec<Step>>> {
         if !self.is_planned(top) {
             let steps = &mut *top.steps.write();
             steps.clear();

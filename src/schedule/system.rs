@@ -3,7 +3,7 @@
 use super::{Reason, Step};
 use crate::diag::{Result, c_str, fault};
 use crate::jobs::{Cleanup, JobFlags, Tally};
-use crate::memory::{Alloc, Grow, Links, List, Name, Part, Ref, Vec};
+use crate::memory::{Alloc, Grow, Links, List, Name, Ref, UncheckedCell, Vec};
 use crate::query::Query;
 use crate::view::ViewFn;
 use core::cell::Cell;
@@ -113,13 +113,13 @@ pub struct System {
     pub(super) children: List<System>,
     pub(super) links: Links<System>,
     /// The children in the order in which they run, if `ordered`.
-    pub(super) order: Part<Vec<Ref<System>>>,
+    pub(super) order: UncheckedCell<Vec<Ref<System>>>,
     pub(super) ordered: Cell<bool>,
     /// While its group is ordered: its place among the siblings, and how many it still waits for.
     pub(super) rank: Cell<u32>,
     pub(super) waits: Cell<u32>,
     /// The steps of running it alone, and the revision that they were built for.
-    pub(super) steps: Part<Vec<Step>>,
+    pub(super) steps: UncheckedCell<Vec<Step>>,
     pub(super) built_for: Cell<u64>,
 }
 
@@ -134,7 +134,7 @@ impl System {
         for (names, after) in [(desc.after, true), (desc.before, false)] {
             names.iter().try_for_each(|&name| {
                 // SAFETY: the description's lists hold C strings.
-                constraints.add((Name::new(alloc, unsafe { c_str(name) })?, after))
+                constraints.try_push((Name::new(alloc, unsafe { c_str(name) })?, after))
             })?;
         }
         Ok(Self {
@@ -154,11 +154,11 @@ impl System {
             constraints,
             children: List::default(),
             links: Links::default(),
-            order: Part::new(Vec::new_in(alloc)),
+            order: UncheckedCell::new(Vec::new_in(alloc)),
             ordered: Cell::new(false),
             rank: Cell::new(0),
             waits: Cell::new(0),
-            steps: Part::new(Vec::new_in(alloc)),
+            steps: UncheckedCell::new(Vec::new_in(alloc)),
             built_for: Cell::new(0),
         })
     }

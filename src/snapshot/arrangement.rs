@@ -37,7 +37,7 @@ fn used_values(tables: &Tables) -> impl Iterator<Item = Ref<SharedValue>> {
 
 /// Makes room for `len` items in place of those that are there.
 pub fn room_for<T>(items: &mut Vec<T>, len: usize) -> Result {
-    items.room(len.saturating_sub(items.len()))
+    items.make_room(len.saturating_sub(items.len()))
 }
 
 impl Arrangement {
@@ -78,15 +78,15 @@ impl Arrangement {
 
     pub fn capture(&mut self, tables: &Tables) {
         self.release_values(tables);
-        used_values(tables).for_each(|value| self.used.put(value.retain()));
+        used_values(tables).for_each(|value| self.used.push_reserved(value.retain()));
         self.chunk_ids.clear();
         self.values.clear();
         for partition in tables.partitions.live() {
             let count_at = self.chunk_ids.len();
-            self.chunk_ids.put(0);
-            partition.iter().for_each(|chunk| self.chunk_ids.put(chunk.id.get()));
+            self.chunk_ids.push_reserved(0);
+            partition.iter().for_each(|chunk| self.chunk_ids.push_reserved(chunk.id.get()));
             self.chunk_ids[count_at] = (self.chunk_ids.len() - count_at - 1) as u32;
-            partition.values.iter().for_each(|link| self.values.put(link.value()));
+            partition.values.iter().for_each(|link| self.values.push_reserved(link.value()));
         }
         self.number = Some(tables.partitions.arrangement.get());
     }
@@ -94,14 +94,14 @@ impl Arrangement {
     /// Opens and holds its partitions. `copies` are the snapshot's chunks.
     pub fn reserve_restore(&mut self, tables: &Tables, copies: &Chunks) -> Result {
         self.partitions
-            .room(partitions_in(&self.chunk_ids).count() + tables.partitions.live().count())?;
+            .make_room(partitions_in(&self.chunk_ids).count() + tables.partitions.live().count())?;
         let mut values = &self.values[..];
         for ids in partitions_in(&self.chunk_ids) {
             let archetype = copies[ids[0] as usize].expect("it names captured chunks").archetype;
             let partition = tables.open_partition(archetype, &|at| values[at])?;
             values = &values[archetype.shared.len()..];
             partition.hold();
-            self.partitions.put(partition);
+            self.partitions.push_reserved(partition);
         }
         tables.chunks.reserve(copies.len())
     }
@@ -112,7 +112,7 @@ impl Arrangement {
             tables.unlink_partition(partition);
             if !partition.is_held() {
                 partition.hold();
-                self.partitions.put(partition);
+                self.partitions.push_reserved(partition);
             }
         }
     }

@@ -5,7 +5,7 @@
 //! chunks with one id and equal stamps hold the same rows, whichever timeline each is from.
 
 use crate::diag::Result;
-use crate::memory::{Alloc, Grow, Part, Ref, Vec};
+use crate::memory::{Alloc, Grow, Ref, UncheckedCell, Vec};
 use crate::storage::{Chunk, Home, Tables};
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -31,19 +31,19 @@ impl Mirror {
     pub fn reserve(
         &mut self,
         tables: &Tables,
-        [target, source]: [&Part<Chunks>; 2],
+        [target, source]: [&UncheckedCell<Chunks>; 2],
         since: u64,
         home: Home,
     ) -> Result {
         // Past the last chunk of both, ids are only left over.
-        let len = |table: &Part<Chunks>| {
+        let len = |table: &UncheckedCell<Chunks>| {
             table.read().iter().rposition(Option::is_some).map_or(0, |last| last + 1)
         };
         let end = len(target).max(len(source));
         self.touched.clear();
-        self.touched.room(end)?;
+        self.touched.make_room(end)?;
         tables.chunks.each_touched(since, end, |id| {
-            self.touched.put(id as u32);
+            self.touched.push_reserved(id as u32);
             let [old, new] = [target, source].map(|table| table.read().get(id).copied().flatten());
             let Some(new) = new else { return Ok(()) };
             match old {
@@ -57,10 +57,10 @@ impl Mirror {
                     let donor = old.filter(|old| (new.rows()..=most).contains(&old.capacity()));
                     let (capacity, archetype) =
                         (donor.unwrap_or(new).capacity(), donor.map(|old| old.archetype));
-                    self.made.room(1)?;
+                    self.made.make_room(1)?;
                     let made =
                         tables.new_chunk(new.archetype, capacity, home, archetype.as_deref())?;
-                    self.made.put((id, made, donor.is_some()));
+                    self.made.push_reserved((id, made, donor.is_some()));
                     Ok(())
                 }
             }
@@ -80,7 +80,7 @@ impl Mirror {
     /// the source can be copied.
     pub unsafe fn commit(&mut self, tables: &Tables, target: &mut Chunks, source: &Chunks) {
         let end = self.touched.last().map_or(0, |&last| last as usize + 1);
-        (target.len()..end).for_each(|_| target.put(None));
+        (target.len()..end).for_each(|_| target.push_reserved(None));
         // SAFETY: the caller's promise; a chunk that leaves the table is referred to no more.
         unsafe {
             while let Some((id, chunk, inherits)) = self.made.pop() {

@@ -9,7 +9,7 @@ mod mirror;
 
 use crate::access::WorldId;
 use crate::diag::{Result, fault};
-use crate::memory::{Alloc, Links, Part, Ref, Vec};
+use crate::memory::{Alloc, Links, Ref, UncheckedCell, Vec};
 use crate::storage::{Chunk, Home, Index, Sides, Storage};
 use arrangement::{Arrangement, room_for};
 use core::cell::Cell;
@@ -20,13 +20,13 @@ pub struct Snapshot {
     pub links: Links<Snapshot>,
     /// It is being captured, restored or emptied, so a listener or a hook must not free it.
     pub busy: Cell<bool>,
-    pub(crate) content: Part<Content>,
+    pub(crate) content: UncheckedCell<Content>,
 }
 
 pub struct Content {
     index: Index,
     sides: Sides,
-    pub chunks: Part<Chunks>,
+    pub chunks: UncheckedCell<Chunks>,
     arrangement: Arrangement,
     /// The world's chunks were as these are when this period began.
     equal_at: u64,
@@ -38,12 +38,17 @@ impl Snapshot {
         let content = Content {
             index: Index::new(alloc),
             sides: Sides::new(alloc),
-            chunks: Part::new(Vec::new_in(alloc)),
+            chunks: UncheckedCell::new(Vec::new_in(alloc)),
             arrangement: Arrangement::new(alloc),
             equal_at: 0,
             mirror: Mirror::new(alloc),
         };
-        Self { world, links: Links::default(), busy: Cell::new(false), content: Part::new(content) }
+        Self {
+            world,
+            links: Links::default(),
+            busy: Cell::new(false),
+            content: UncheckedCell::new(content),
+        }
     }
 
     pub fn while_busy<T>(&self, call: impl FnOnce() -> T) -> T {

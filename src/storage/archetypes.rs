@@ -5,7 +5,7 @@
 use super::{Archetype, Tables};
 use crate::component::{ComponentId, MAX_COLUMNS, Registry, too_many_columns};
 use crate::diag::Result;
-use crate::memory::{Alloc, Grow, Part, Ref, Sharded, Spread, Vec, mix};
+use crate::memory::{Alloc, Grow, Hashed, Ref, Sharded, UncheckedCell, Vec, mix};
 use core::cell::Cell;
 
 /// How many steps from one archetype to another are remembered.
@@ -39,8 +39,8 @@ struct Edge {
     dropped: u64,
 }
 
-impl Spread for Ref<Archetype> {
-    fn spread(&self) -> u64 {
+impl Hashed for Ref<Archetype> {
+    fn stored_hash(&self) -> u64 {
         self.hash
     }
 }
@@ -50,14 +50,14 @@ pub struct Archetypes {
     pub recent: Cell<Option<Ref<Archetype>>>,
     /// Counts the times that one got its first row or lost its last.
     pub flips: Cell<u64>,
-    by_ids: Part<Sharded<Ref<Archetype>>>,
-    pub by_number: Part<Vec<Listing>>,
+    by_ids: UncheckedCell<Sharded<Ref<Archetype>>>,
+    pub by_number: UncheckedCell<Vec<Listing>>,
     /// Has room for every number.
-    free_numbers: Part<Vec<u32>>,
+    free_numbers: UncheckedCell<Vec<u32>>,
     made: Cell<u64>,
     dropped: Cell<u64>,
     /// Empty until there is a second archetype.
-    edges: Part<Vec<Cell<Option<Edge>>>>,
+    edges: UncheckedCell<Vec<Cell<Option<Edge>>>>,
 }
 
 impl ArchetypeKey {
@@ -73,12 +73,12 @@ impl Archetypes {
         Self {
             recent: Cell::new(None),
             flips: Cell::new(0),
-            by_ids: Part::new(Sharded::new(alloc)),
-            by_number: Part::new(Vec::new_in(alloc)),
-            free_numbers: Part::new(Vec::new_in(alloc)),
+            by_ids: UncheckedCell::new(Sharded::new(alloc)),
+            by_number: UncheckedCell::new(Vec::new_in(alloc)),
+            free_numbers: UncheckedCell::new(Vec::new_in(alloc)),
             made: Cell::new(0),
             dropped: Cell::new(0),
-            edges: Part::new(Vec::new_in(alloc)),
+            edges: UncheckedCell::new(Vec::new_in(alloc)),
         }
     }
 
@@ -144,12 +144,12 @@ impl Archetypes {
         self.by_ids.write().make_room(hash)?;
         let mut edges = self.edges.write();
         if edges.is_empty() && !by_number.is_empty() {
-            edges.room(EDGES)?;
-            (0..EDGES).for_each(|_| edges.put(Cell::new(None)));
+            edges.make_room(EDGES)?;
+            (0..EDGES).for_each(|_| edges.push_reserved(Cell::new(None)));
         }
         if free.is_empty() {
-            by_number.room(1)?;
-            free.room(by_number.len() + 1)?;
+            by_number.make_room(1)?;
+            free.make_room(by_number.len() + 1)?;
         }
         let number = free.last().copied().unwrap_or(by_number.len() as u32);
         Ok(ArchetypeKey { serial: self.made.get() + 1, number })
@@ -164,7 +164,7 @@ impl Archetypes {
         };
         match self.free_numbers.write().pop() {
             Some(number) => self.by_number.write()[number as usize] = listing,
-            None => self.by_number.write().put(listing),
+            None => self.by_number.write().push_reserved(listing),
         }
         self.by_ids.write().insert_reserved(archetype);
         self.made.set(archetype.key.serial);
@@ -173,7 +173,7 @@ impl Archetypes {
     fn remove(&self, archetype: Ref<Archetype>) {
         self.by_ids.write().remove(archetype);
         self.by_number.write()[archetype.key.number as usize].serial = 0;
-        self.free_numbers.write().put(archetype.key.number);
+        self.free_numbers.write().push_reserved(archetype.key.number);
         self.recent.update(|recent| recent.filter(|&recent| recent != archetype));
         self.dropped.update(|dropped| dropped + 1);
     }
@@ -232,7 +232,7 @@ impl Tables {
             return Err(too_many_columns());
         }
         for &id in ids {
-            self.open_store(registry.known(id))?.archetypes.write().room(1)?;
+            self.open_store(registry.known(id))?.archetypes.write().make_room(1)?;
         }
         let key = self.archetypes.reserve(Archetype::hash_of(ids.iter().copied()))?;
         let store_of = |id| self.stores.get(id).expect("it was opened");
@@ -245,7 +245,7 @@ impl Tables {
         for member in archetype.members.iter() {
             let mut archetypes = member.store.archetypes.write();
             member.place.set(archetypes.len() as u32);
-            archetypes.put(archetype);
+            archetypes.push_reserved(archetype);
         }
         self.archetypes.insert(archetype);
         self.idle.note_made(archetype.layout.size());

@@ -8,7 +8,9 @@ use super::mask::MASK_ALIGN;
 use super::{Archetype, Chunk, Column, Entity, Mask, Tables};
 use crate::component::ComponentId;
 use crate::diag::{Error, Result};
-use crate::memory::{Classes, Heap, LARGE_BLOCK_BYTES, Links, Part, Purpose, Ref, Slabs, Surplus};
+use crate::memory::{
+    Classes, Heap, LARGE_BLOCK_BYTES, Links, Purpose, Ref, Slabs, Surplus, UncheckedCell,
+};
 use core::alloc::Layout;
 use core::cell::Cell;
 use core::ptr::{NonNull, null_mut};
@@ -28,7 +30,7 @@ pub struct Pools {
     pub(super) headers: Classes,
     /// An archetype cannot move, so each is an allocation of its own, and pins no slab.
     pub(super) archetypes: Classes,
-    entity_blocks: Part<Slabs>,
+    entity_blocks: UncheckedCell<Slabs>,
 }
 
 impl Pools {
@@ -44,7 +46,7 @@ impl Pools {
             copies: Classes::new(heap.account(Purpose::Snapshots), LARGE_BLOCK_BYTES),
             headers: Classes::new(structure, LARGE_BLOCK_BYTES),
             archetypes: Classes::new(structure, 0),
-            entity_blocks: Part::new(Slabs::new(
+            entity_blocks: UncheckedCell::new(Slabs::new(
                 columns,
                 handles,
                 64,
@@ -115,7 +117,7 @@ pub enum Home {
 
 /// Where one block of a chunk comes from.
 enum Source<'a> {
-    Full(&'a Part<Slabs>),
+    Full(&'a UncheckedCell<Slabs>),
     Class(&'a Classes, Layout),
 }
 

@@ -3,7 +3,7 @@
 use super::Chunk;
 use super::index::MAX_CHUNKS;
 use crate::diag::{Result, fault};
-use crate::memory::{Alloc, Grow, Part, Ref, Vec};
+use crate::memory::{Alloc, Grow, Paged, Ref, UncheckedCell, Vec};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -11,13 +11,15 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 const GROUP: usize = 8;
 
 pub struct ChunkTable {
-    /// Id 0 is never used. It has room for every chunk that exists, spare or not.
-    pub by_id: Part<Vec<Option<Ref<Chunk>>>>,
+    /// Id 0 is never used. It has room for every chunk that exists, spare or not. It is flat, and so
+    /// grows by doubling, because every lookup of an entity reads it.
+    pub by_id: UncheckedCell<Vec<Option<Ref<Chunk>>>>,
     /// Counts captures and restores.
     period: Cell<u64>,
     /// For each group of ids that there is room for, the last period in which one was touched.
-    touched: Part<Vec<AtomicU64>>,
-    free_ids: Part<Vec<u32>>,
+    touched: UncheckedCell<Vec<AtomicU64>>,
+    /// Has room for every id.
+    free_ids: UncheckedCell<Paged<u32>>,
     /// The world's chunks, spare ones too.
     pub(super) count: Cell<usize>,
 }
@@ -25,10 +27,10 @@ pub struct ChunkTable {
 impl ChunkTable {
     pub(super) fn new(alloc: Alloc) -> Self {
         Self {
-            by_id: Part::new(Vec::new_in(alloc)),
+            by_id: UncheckedCell::new(Vec::new_in(alloc)),
             period: Cell::new(1),
-            touched: Part::new(Vec::new_in(alloc)),
-            free_ids: Part::new(Vec::new_in(alloc)),
+            touched: UncheckedCell::new(Vec::new_in(alloc)),
+            free_ids: UncheckedCell::new(Paged::new(alloc)),
             count: Cell::new(0),
         }
     }
@@ -60,22 +62,21 @@ impl ChunkTable {
         }
         let (mut by_id, mut free_ids, mut touched) =
             (self.by_id.write(), self.free_ids.write(), self.touched.write());
-        let (ids, free, groups) =
-            (by_id.len(), free_ids.len(), (count / GROUP + 1).saturating_sub(touched.len()));
-        by_id.room((count + 1).saturating_sub(ids))?;
+        let (ids, groups) = (by_id.len(), (count / GROUP + 1).saturating_sub(touched.len()));
+        by_id.make_room((count + 1).saturating_sub(ids))?;
         if ids == 0 {
-            by_id.put(None);
+            by_id.push_reserved(None);
         }
-        touched.room(groups)?;
+        touched.make_room(groups)?;
         // A snapshot may know chunks by these ids, from before the table was trimmed.
-        (0..groups).for_each(|_| touched.put(AtomicU64::new(self.period.get())));
-        free_ids.room(count.saturating_sub(free))
+        (0..groups).for_each(|_| touched.push_reserved(AtomicU64::new(self.period.get())));
+        free_ids.make_room(count)
     }
 
     /// Gives a chunk an id, for which room was reserved.
     pub(super) fn insert(&self, chunk: Ref<Chunk>) {
         let id = self.free_ids.write().pop().unwrap_or_else(|| {
-            self.by_id.write().put(None);
+            self.by_id.write().push_reserved(None);
             self.by_id.read().len() as u32 - 1
         });
         chunk.id.set(id);
@@ -90,7 +91,7 @@ impl ChunkTable {
 
     pub(super) fn remove(&self, chunk: &Chunk) {
         self.by_id.write()[chunk.id.get() as usize] = None;
-        self.free_ids.write().put(chunk.id.get());
+        self.free_ids.write().push_reserved(chunk.id.get());
         self.touch(chunk.id.get());
     }
 
@@ -134,8 +135,11 @@ impl ChunkTable {
         let (mut by_id, mut free_ids) = (self.by_id.write(), self.free_ids.write());
         let len = by_id.iter().rposition(Option::is_some).unwrap_or(0) + 1;
         by_id.truncate(len);
-        free_ids.clear();
-        (1..len).rev().filter(|&id| by_id[id].is_none()).for_each(|id| free_ids.put(id as u32));
+        free_ids.resize(0, 0);
+        (1..len)
+            .rev()
+            .filter(|&id| by_id[id].is_none())
+            .for_each(|id| free_ids.push_reserved(id as u32));
     }
 
     /// Gives back the room of unused ids. The world has no spare chunk.
@@ -151,7 +155,7 @@ impl ChunkTable {
     /// Whether the free ids are exactly those of no chunk, and each id has a mark.
     pub fn is_consistent(&self) -> bool {
         let (by_id, free_ids) = (self.by_id.read(), self.free_ids.read());
-        free_ids.iter().all(|&id| by_id.get(id as usize) == Some(&None))
+        (0..).map_while(|at| free_ids.get(at)).all(|&id| by_id.get(id as usize) == Some(&None))
             && free_ids.len() + 1 == by_id.iter().filter(|chunk| chunk.is_none()).count()
             && by_id.len() <= self.touched.read().len() * GROUP
     }

@@ -126,7 +126,7 @@ impl Tables {
         };
         // SAFETY: the caller's promise.
         unsafe { self.drop_idle(DROPS_PER_FRAME, &is_stale) };
-        surplus.settle_overdue(self.return_surplus(surplus.due_for_age()));
+        surplus.note_overdue_returned(self.return_surplus(surplus.due_for_age()));
     }
 
     /// Gives about this many bytes of the pools back to the host, if they have as many unused.

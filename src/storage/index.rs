@@ -193,7 +193,7 @@ impl Index {
     fn make_room(&mut self, pages: usize) -> Result {
         self.pages.make_room(pages)?;
         for (words, len) in self.summary.levels(pages) {
-            words.room(len.saturating_sub(words.len()))?;
+            words.make_room(len.saturating_sub(words.len()))?;
         }
         self.capacity = self.capacity.max(pages * PAGE);
         Ok(())

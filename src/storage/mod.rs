@@ -53,7 +53,7 @@ pub use visit::Values;
 
 use crate::component::ComponentId;
 use crate::diag::{Error, Result};
-use crate::memory::{Heap, Part, Purpose, Ref};
+use crate::memory::{Heap, Purpose, Ref, UncheckedCell};
 use blocks::Pools;
 use chunk_table::ChunkTable;
 use core::cell::Cell;
@@ -75,7 +75,7 @@ pub struct Tables {
 }
 
 pub struct Storage {
-    pub index: Part<Index>,
+    pub index: UncheckedCell<Index>,
     pub clock: Clock,
     /// Entities spawned, destroyed or moved to another partition so far.
     pub changes: Cell<u64>,
@@ -88,7 +88,7 @@ impl Storage {
     pub fn new(heap: Ref<Heap>, capacity: u32) -> Self {
         let (index, structure) = (heap.account(Purpose::Index), heap.account(Purpose::Structure));
         Self {
-            index: Part::new(Index::new(index)),
+            index: UncheckedCell::new(Index::new(index)),
             clock: Clock::default(),
             changes: Cell::new(0),
             sides: Sides::new(index),

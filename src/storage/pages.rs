@@ -78,7 +78,7 @@ impl<T: Copy + Default, H: Copy> StampedPages<T, H> {
     pub fn make_room(&mut self, pages: usize) -> Result {
         if pages > self.capacity {
             self.slots.make_room(pages.saturating_mul(PAGE))?;
-            self.headers.room(pages - self.headers.len())?;
+            self.headers.make_room(pages - self.headers.len())?;
             self.capacity = pages;
         }
         Ok(())
@@ -86,7 +86,7 @@ impl<T: Copy + Default, H: Copy> StampedPages<T, H> {
 
     /// Adds a page of default slots, for which room was made.
     pub fn push_page(&mut self, own: H, now: u64) {
-        self.headers.put(Header { stamp: now, own });
+        self.headers.push_reserved(Header { stamp: now, own });
         self.slots.resize(self.headers.len() * PAGE, T::default());
     }
 
@@ -118,7 +118,7 @@ impl<T: Copy + Default, H: Copy> StampedPages<T, H> {
             }
             if at == common {
                 for (page, &header) in (common..).zip(&source.headers[common..]) {
-                    self.headers.put(header);
+                    self.headers.push_reserved(header);
                     changed(page, None, Some(header.own));
                 }
                 at = count;

@@ -5,7 +5,7 @@
 
 use super::{Archetype, Chain, Chunk, Link, Partition, SharedValue, Tables};
 use crate::diag::Result;
-use crate::memory::{Alloc, Links, List, Part, Ref, Sharded, Spread, fold};
+use crate::memory::{Alloc, Hashed, Links, List, Ref, Sharded, UncheckedCell, fold};
 use core::cell::Cell;
 
 /// Gives the value of an archetype's n-th shared component.
@@ -19,14 +19,14 @@ fn chain_hash(archetype: &Archetype, value: Ref<SharedValue>) -> u64 {
     fold(archetype.hash, value.address(), 0)
 }
 
-impl Spread for Ref<Chain> {
-    fn spread(&self) -> u64 {
+impl Hashed for Ref<Chain> {
+    fn stored_hash(&self) -> u64 {
         chain_hash(&self.archetype, self.value)
     }
 }
 
-impl Spread for Ref<Partition> {
-    fn spread(&self) -> u64 {
+impl Hashed for Ref<Partition> {
+    fn stored_hash(&self) -> u64 {
         self.hash
     }
 }
@@ -43,10 +43,10 @@ pub struct Partitions {
     /// Gives each arrangement, and each partition that comes to life, a number of its own.
     sequence: Cell<u64>,
     /// The open ones that have shared values.
-    with_values: Part<Sharded<Ref<Partition>>>,
+    with_values: UncheckedCell<Sharded<Ref<Partition>>>,
     /// All chains but those that were their value's only one when they were made. Most values occur
     /// in one archetype, and so need no look into this.
-    chains: Part<Sharded<Ref<Chain>>>,
+    chains: UncheckedCell<Sharded<Ref<Chain>>>,
 }
 
 impl Partitions {
@@ -57,8 +57,8 @@ impl Partitions {
             live: List::default(),
             arrangement: Cell::new(0),
             sequence: Cell::new(0),
-            with_values: Part::new(Sharded::new(alloc)),
-            chains: Part::new(Sharded::new(alloc)),
+            with_values: UncheckedCell::new(Sharded::new(alloc)),
+            chains: UncheckedCell::new(Sharded::new(alloc)),
         }
     }
 

@@ -3,7 +3,7 @@
 use super::{Chain, Store, Tables};
 use crate::component::{Component, Copying};
 use crate::diag::{Result, fault};
-use crate::memory::{Grow, Links, List, Purpose, Ref, Spread, Table, mix};
+use crate::memory::{Grow, Hashed, Links, List, Purpose, Ref, Table, mix};
 use crate::types::Fields;
 use core::alloc::Layout;
 use core::cell::Cell;
@@ -53,8 +53,8 @@ pub struct SharedValue {
     hash: Cell<u64>,
 }
 
-impl Spread for Ref<SharedValue> {
-    fn spread(&self) -> u64 {
+impl Hashed for Ref<SharedValue> {
+    fn stored_hash(&self) -> u64 {
         self.hash.get()
     }
 }
@@ -81,7 +81,7 @@ impl Tables {
         }
         let (values, mut seen) =
             (store.values.read(), Table::new_in(self.pools.heap.account(Purpose::Other)));
-        seen.room(values.len())?;
+        seen.make_room(values.len())?;
         // SAFETY: interned values are live.
         let hash = |value: &Ref<SharedValue>| unsafe { better.hash(0, value.data) };
         for value in values.iter() {

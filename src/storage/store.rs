@@ -4,7 +4,9 @@ use super::{Archetype, SharedValue, Tables};
 use crate::component::{Component, ComponentId, Moment};
 use crate::diag::Result;
 use crate::diag::trace::Churn;
-use crate::memory::{Alloc, Links, List, Part, Purpose, Ref, Segmented, Sharded, Slabs, Vec};
+use crate::memory::{
+    Alloc, Links, List, Purpose, Ref, Segmented, Sharded, Slabs, UncheckedCell, Vec,
+};
 use core::cell::Cell;
 use core::sync::atomic::{AtomicBool, AtomicPtr, Ordering};
 
@@ -38,18 +40,18 @@ impl Counts {
 pub struct Store {
     pub component: Ref<Component>,
     /// Those that have the component, in no order.
-    pub archetypes: Part<Vec<Ref<Archetype>>>,
+    pub archetypes: UncheckedCell<Vec<Ref<Archetype>>>,
     /// Counts the times that one of them got its first row or lost its last.
     pub flips: Cell<u64>,
     /// The version of the last iteration whose change filter goes by this component's stamps.
     pub watched_at: Cell<u64>,
     /// The values that some entity has, in the order in which they came into use.
     pub used: List<SharedValue>,
-    pub values: Part<Sharded<Ref<SharedValue>>>,
+    pub values: UncheckedCell<Sharded<Ref<SharedValue>>>,
     /// The default value, while it is interned.
     pub(super) default: Cell<Option<Ref<SharedValue>>>,
     /// For the columns of full chunks.
-    pub(super) blocks: Part<Slabs>,
+    pub(super) blocks: UncheckedCell<Slabs>,
     pub counts: Counts,
     links: Links<Store>,
     shared_links: Links<Store>,
@@ -120,13 +122,13 @@ impl Tables {
         let block = component.stride().saturating_mul(self.pools.capacity as usize);
         let store = stores.alloc.boxed(Store {
             component,
-            archetypes: Part::new(Vec::new_in(stores.alloc)),
+            archetypes: UncheckedCell::new(Vec::new_in(stores.alloc)),
             flips: Cell::new(0),
             watched_at: Cell::new(0),
             used: List::default(),
-            values: Part::new(Sharded::new(stores.alloc)),
+            values: UncheckedCell::new(Sharded::new(stores.alloc)),
             default: Cell::new(None),
-            blocks: Part::new(Slabs::new(
+            blocks: UncheckedCell::new(Slabs::new(
                 columns,
                 block,
                 component.align.max(64),

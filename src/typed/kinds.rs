@@ -7,7 +7,7 @@ use super::describe::Registrar;
 use super::hasher::Steady;
 use super::kind::Kind;
 use super::{Error, Result, Status};
-use crate::memory::Part;
+use crate::memory::UncheckedCell;
 use crate::raw::ComponentId;
 use alloc::boxed::Box;
 use alloc::vec::Vec;
@@ -36,7 +36,7 @@ struct Tables {
 /// The types that a world knows.
 pub struct Kinds {
     newest: AtomicPtr<Entry>,
-    tables: Part<Tables>,
+    tables: UncheckedCell<Tables>,
 }
 
 #[inline(always)]
@@ -55,7 +55,7 @@ impl Tables {
 
 impl Kinds {
     pub fn new() -> Self {
-        Self { newest: AtomicPtr::default(), tables: Part::new(Tables::default()) }
+        Self { newest: AtomicPtr::default(), tables: UncheckedCell::new(Tables::default()) }
     }
 
     /// The entries that are newer than `known`; with null, all.

@@ -78,7 +78,7 @@ pub(super) unsafe fn keep_name(
     unsafe {
         let copy = Name::new(*names.allocator(), c_str(name))?;
         let kept = Ref::to(copy.as_c_str());
-        names.add(copy).map(|()| Some(kept))
+        names.try_push(copy).map(|()| Some(kept))
     }
 }
 
@@ -89,7 +89,7 @@ pub(super) fn find_repeat(
 ) -> Result<Option<usize>> {
     let mut sorted = Vec::new_in(alloc);
     for (at, name) in names.enumerate() {
-        name.filter(|name| !name.is_empty()).map(|name| sorted.add((name, at))).transpose()?;
+        name.filter(|name| !name.is_empty()).map(|name| sorted.try_push((name, at))).transpose()?;
     }
     sort(&mut sorted, &|a, b| a < b);
     Ok(sorted.windows(2).find(|pair| pair[0].0 == pair[1].0).map(|pair| pair[1].1))
@@ -127,10 +127,10 @@ impl Fields {
             // SAFETY: the caller's promise.
             let name = unsafe { keep_name(&mut fields.names, field.name) }?;
             let own = name.map_or(core::ptr::null(), |name| CStr::as_ptr(&name));
-            fields.listed.add(Field { name: own, ..*field })?;
+            fields.listed.try_push(Field { name: own, ..*field })?;
             let (offset, size) = (field.offset as usize, field.size as usize);
             let name = name.filter(|name| !name.is_empty());
-            fields.members.add(Member { name, of, offset, size, listed: Some(at) })?;
+            fields.members.try_push(Member { name, of, offset, size, listed: Some(at) })?;
         }
         let mut names =
             fields.members.iter().map(|own| own.name.as_deref().filter(|_| !own.is_padding()));
@@ -146,7 +146,7 @@ impl Fields {
                 Contents { names, blind: sees_blind && member.is_blind(), ..Contents::default() };
             fields.contents = fields.contents.union(own).union(member.of.contents());
             if !member.is_padding() {
-                fields.data.add(*member)?;
+                fields.data.try_push(*member)?;
             }
         }
         if fields.typed {
@@ -181,7 +181,13 @@ impl Fields {
             } else {
                 if next.start > end {
                     let (of, size) = (Type::BuiltIn(TypeId::BYTES), next.start - end);
-                    self.members.add(Member { name: None, of, offset: end, size, listed: None })?;
+                    self.members.try_push(Member {
+                        name: None,
+                        of,
+                        offset: end,
+                        size,
+                        listed: None,
+                    })?;
                 }
                 end = next.end;
                 continue;

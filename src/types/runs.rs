@@ -36,7 +36,7 @@ fn extend(runs: &mut Vec<Run>, run: Run) -> Result {
         Some(last) if last.of == run.of && last.bytes().end == run.offset => {
             last.count += run.count
         }
-        _ => runs.add(run)?,
+        _ => runs.try_push(run)?,
     }
     Ok(())
 }

@@ -6,7 +6,7 @@ use super::{
     TypeId,
 };
 use crate::diag::{Result, c_str, fault};
-use crate::memory::{Alloc, Grow, Lock, Name, Ref, Spread, Table, Vec, hash_bytes};
+use crate::memory::{Alloc, Grow, Hashed, Lock, Name, Ref, Table, Vec, hash_bytes};
 use core::ffi::{CStr, c_char};
 
 const MAX_TYPES: usize = 1 << 20;
@@ -30,8 +30,8 @@ pub struct TypeDesc<'a> {
     pub container: Option<&'a Container>,
 }
 
-impl Spread for Ref<Registered> {
-    fn spread(&self) -> u64 {
+impl Hashed for Ref<Registered> {
+    fn stored_hash(&self) -> u64 {
         hash_bytes(0, self.name.bytes())
     }
 }
@@ -88,12 +88,12 @@ impl Types {
             if latest.len() == MAX_TYPES {
                 return Err(fault!(Limit, "a world has at most 1,048,576 types; reuse some"));
             }
-            by_name.room(1)?;
-            latest.room(1)?;
+            by_name.make_room(1)?;
+            latest.make_room(1)?;
             let id = TypeId(TypeId::FIRST_USER.0 + latest.len() as u32);
             let boxed = self.alloc.boxed(Registered { id, ..new })?;
-            by_name.put(boxed);
-            latest.put(boxed);
+            by_name.push_reserved(boxed);
+            latest.push_reserved(boxed);
             return Ok(id);
         };
         let (id, old) = (first.id, &mut latest[(first.id.0 - TypeId::FIRST_USER.0) as usize]);
@@ -105,8 +105,11 @@ impl Types {
             ));
         }
         if new.supersedes(old) {
-            replaced.room(1)?;
-            replaced.put(core::mem::replace(old, self.alloc.boxed(Registered { id, ..new })?));
+            replaced.make_room(1)?;
+            replaced.push_reserved(core::mem::replace(
+                old,
+                self.alloc.boxed(Registered { id, ..new })?,
+            ));
         }
         Ok(id)
     }
@@ -187,7 +190,7 @@ impl Types {
                 );
                 return Err(text.in_field(given, at));
             };
-            constants.add(Constant { name: CStr::as_ptr(&name), value })?;
+            constants.try_push(Constant { name: CStr::as_ptr(&name), value })?;
         }
         // SAFETY: the names were just copied.
         let mut listed = constants.iter().map(|constant| Some(unsafe { c_str(constant.name) }));

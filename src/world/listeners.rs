@@ -8,7 +8,7 @@ use crate::change::{Notify, Staged};
 use crate::component::{Component, ComponentId, Copying, Moment, Value};
 use crate::diag::{Error, Result, fault};
 use crate::jobs::Cleanup;
-use crate::memory::{Alloc, Grow, Part, Vec};
+use crate::memory::{Alloc, Grow, UncheckedCell, Vec};
 use crate::record::{Lane, State};
 use crate::storage::{Entity, Rows};
 use core::cell::Cell;
@@ -44,7 +44,7 @@ type Listener = (u64, ListenerDesc);
 
 pub(super) struct Listeners {
     /// By component, then by id.
-    lists: Part<Vec<Vec<Listener>>>,
+    lists: UncheckedCell<Vec<Vec<Listener>>>,
     last_id: Cell<u64>,
     /// The one that is being called, until it is removed; its cleanup then waits for it to return.
     running: Cell<u64>,
@@ -55,7 +55,7 @@ pub(super) struct Listeners {
 impl Listeners {
     pub fn new(alloc: Alloc) -> Self {
         Self {
-            lists: Part::new(Vec::new_in(alloc)),
+            lists: UncheckedCell::new(Vec::new_in(alloc)),
             last_id: Cell::new(0),
             running: Cell::new(0),
             last_heard: Cell::default(),
@@ -80,11 +80,11 @@ impl World {
         let index = self.component(desc.component)?.id.index();
         let mut lists = self.listeners.lists.write();
         let (alloc, missing) = (*lists.allocator(), (index + 1).saturating_sub(lists.len()));
-        lists.room(missing)?;
-        (0..missing).for_each(|_| lists.put(Vec::new_in(alloc)));
+        lists.make_room(missing)?;
+        (0..missing).for_each(|_| lists.push_reserved(Vec::new_in(alloc)));
         let id =
             ((self.listeners.last_id.get() >> COMPONENT_BITS) + 1) << COMPONENT_BITS | index as u64;
-        lists[index].add((id, *desc))?;
+        lists[index].try_push((id, *desc))?;
         self.listeners.last_id.set(id);
         self.storage.tables.count_listener(&self.registry.known(desc.component), desc.moment, 1);
         Ok(id)

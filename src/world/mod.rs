@@ -32,7 +32,7 @@ use crate::inspect::checksum::{self, Difference};
 use crate::inspect::output::{Output, Write};
 use crate::inspect::{json, validate};
 use crate::jobs::{Dispatch, Jobs, Parts};
-use crate::memory::{Heap, HostAllocator, List, Part, Purpose, Ref};
+use crate::memory::{Heap, HostAllocator, List, Purpose, Ref, UncheckedCell};
 use crate::query::Queries;
 use crate::record::{Buffer, Role};
 use crate::schedule::Schedule;
@@ -67,7 +67,7 @@ pub struct World {
     pub(crate) frames: FrameStats,
     listeners: Listeners,
     id: WorldId,
-    plan: Part<Plan>,
+    plan: UncheckedCell<Plan>,
     /// Every buffer, these two among them: the systems' commands, and the listeners'.
     buffers: List<Buffer>,
     own_buffers: Cell<Option<[Ref<Buffer>; 2]>>,
@@ -132,7 +132,7 @@ impl World {
             frames: FrameStats::default(),
             listeners: Listeners::new(schedule),
             id: WorldId::new(access),
-            plan: Part::new(Plan::new(other)),
+            plan: UncheckedCell::new(Plan::new(other)),
             buffers: List::default(),
             own_buffers: Cell::new(None),
             snapshots: List::default(),

@@ -12,7 +12,7 @@ use crate::inspect::output::{Output, Write};
 use crate::inspect::report::{PAGE, Report};
 use crate::inspect::stats::{ArchetypeStats, ComponentStats, MemoryStats, SystemStats, WorldStats};
 use crate::inspect::systems::{self, Placed};
-use crate::memory::{Alloc, Grow, Part, Purpose, Vec};
+use crate::memory::{Alloc, Grow, Purpose, UncheckedCell, Vec};
 use crate::view::Cursor;
 use core::cell::Cell;
 use core::ffi::{CStr, c_char, c_void};
@@ -32,8 +32,8 @@ pub struct TraceDesc {
 
 pub(super) struct Profile {
     /// The trace writes into the spare capacity of these two; their lengths stay 0.
-    room: Part<Vec<MaybeUninit<Event>>>,
-    nest: Part<Vec<MaybeUninit<HostSpan>>>,
+    room: UncheckedCell<Vec<MaybeUninit<Event>>>,
+    nest: UncheckedCell<Vec<MaybeUninit<HostSpan>>>,
     /// Since the trace was started or cleared. A run of one system or group counts too.
     frames: Cell<u64>,
 }
@@ -41,8 +41,8 @@ pub(super) struct Profile {
 impl Profile {
     pub(super) fn new(alloc: Alloc) -> Self {
         Self {
-            room: Part::new(Vec::new_in(alloc)),
-            nest: Part::new(Vec::new_in(alloc)),
+            room: UncheckedCell::new(Vec::new_in(alloc)),
+            nest: UncheckedCell::new(Vec::new_in(alloc)),
             frames: Cell::new(0),
         }
     }
@@ -82,7 +82,7 @@ impl World {
         let bytes = if records && max_bytes == 0 { DEFAULT_TRACE_BYTES } else { max_bytes };
         let (mut room, capacity) = (self.profile.room.write(), bytes / size_of::<Event>());
         let mut nest = self.profile.nest.write();
-        nest.room(if begin.is_some() { MAX_NESTING } else { 0 })?;
+        nest.make_room(if begin.is_some() { MAX_NESTING } else { 0 })?;
         if room.capacity() != capacity {
             let mut fresh = Vec::new_in(*room.allocator());
             fresh.try_reserve_exact(capacity).map_err(|_| Error::OUT_OF_MEMORY)?;

@@ -3,7 +3,7 @@
 use super::World;
 use crate::component::{Component, ComponentId};
 use crate::diag::{Error, Message, Result, Status, fault};
-use crate::memory::{Alloc, Lock, Part};
+use crate::memory::{Alloc, Lock, UncheckedCell};
 use core::ffi::{c_char, c_void};
 
 /// Takes the user's pointer, a status and a message.
@@ -61,14 +61,14 @@ pub enum Heard {
 pub(super) struct JobFaults {
     message: Lock<Message>,
     /// The owner's copy, which the error that it returns borrows.
-    returned: Part<Message>,
+    returned: UncheckedCell<Message>,
 }
 
 impl JobFaults {
     pub fn new(alloc: Alloc) -> Self {
         Self {
             message: Lock::new(alloc, Message::default()),
-            returned: Part::new(Message::default()),
+            returned: UncheckedCell::new(Message::default()),
         }
     }
 }

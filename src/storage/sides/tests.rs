@@ -3,7 +3,7 @@
 use super::{Side, Sides};
 use crate::component::{ComponentDesc, ComponentFlags, Value};
 use crate::diag::{Result, Status, fault};
-use crate::memory::{Alloc, HostAllocator, Part, Ref};
+use crate::memory::{Alloc, HostAllocator, Ref, UncheckedCell};
 use crate::query::{QueryFlags, Term, TermFlags};
 use crate::record::Bulk;
 use crate::storage::pages::{PAGE, StampedPages};
@@ -13,11 +13,11 @@ use alloc::alloc::{Layout, alloc, dealloc};
 use core::ffi::c_void;
 use core::ptr::{null, null_mut};
 
-pub struct Marks(Part<StampedPages<u64, ()>>);
+pub struct Marks(UncheckedCell<StampedPages<u64, ()>>);
 
 impl Marks {
     pub fn new(alloc: Alloc) -> Self {
-        Self(Part::new(StampedPages::new(alloc)))
+        Self(UncheckedCell::new(StampedPages::new(alloc)))
     }
 
     fn put(&self, slot: usize, mark: u64, now: u64) {

@@ -4,7 +4,7 @@
 //! A few lines before each callback keep memory and processor busy together.
 
 use super::Member;
-use super::plan::{SLICE, Span};
+use super::plan::{ChunkRange, SLICE};
 use crate::component::ComponentId;
 use crate::memory::{LINE, prefetch};
 
@@ -73,20 +73,20 @@ struct Front {
 
 /// Each callback is preceded by a part of every stream: the processor's own prefetching only follows
 /// streams that keep moving.
-pub struct Ahead {
+pub struct Prefetcher {
     fronts: [Front; MAX_STREAMS],
     len: usize,
 }
 
-impl Ahead {
-    /// Begins at the span's second slice.
+impl Prefetcher {
+    /// Begins at the range's second slice.
     #[inline(always)]
-    pub fn new(streams: &Streams, span: &Span) -> Self {
+    pub fn new(streams: &Streams, range: &ChunkRange) -> Self {
         let mut ahead = Self { fronts: [Front::default(); MAX_STREAMS], len: 0 };
-        for stream in streams.all[..streams.len].iter().filter(|s| s.members & span.members != 0) {
-            let Some(column) = span.chunk.column_of(stream.id) else { continue };
-            let at = column.at(span.first + SLICE, stream.stride as usize).cast_const();
-            let step = (SLICE * stream.stride).div_ceil(span.members.count_ones()) as usize;
+        for stream in streams.all[..streams.len].iter().filter(|s| s.members & range.members != 0) {
+            let Some(column) = range.chunk.column_of(stream.id) else { continue };
+            let at = column.at(range.first + SLICE, stream.stride as usize).cast_const();
+            let step = (SLICE * stream.stride).div_ceil(range.members.count_ones()) as usize;
             ahead.fronts[ahead.len] = Front { at, due: at, step };
             ahead.len += 1;
         }
