@@ -208,6 +208,17 @@ union storage {
     unsigned char bytes[sizeof(T)];
 };
 
+/// Whether the world knows T's name as that of another C++ type. Any thread may ask.
+template <class T>
+bool is_namesake([[maybe_unused]] const ingot_world* world) noexcept {
+    if constexpr (info<T>::named) {
+        return false;
+    } else {
+        constexpr auto name = name_of<T>();
+        return types::is_claimed_by_another(world, name.text, types::identity_of<T>());
+    }
+}
+
 /// A component's fields. Where none is typed, the library takes a value with a destructor to be opaque, and
 /// does not look for placeholders among bytes. One field of a registered type then stands for them.
 template <class T>

@@ -91,7 +91,7 @@ struct entry_of<T, true> {
     template <class Entry> static const auto& key(const Entry& entry) noexcept { return entry.first; }
 };
 
-/// A set or a map. `KeysChange` says that its keys hold handles.
+/// A set or a map. `KeysChange` says that its keys may hold handles.
 template <class T, bool KeysChange>
 struct sorted_adapter {
     using item = typename entry_of<T>::type;

@@ -33,6 +33,9 @@ enum : std::uint32_t {
 constexpr std::uint32_t hidden_handles =
     handle_in_unknown_members | handle_in_unknown_container | handle_in_recursion | handle_without_update;
 
+/// Playback looks for placeholders among unknown bytes too, and so may change those.
+constexpr std::uint32_t may_be_updated = holds_handle | holds_unknown | holds_opaque;
+
 struct contents {
     /// A hash of the forms, sizes and scalars. It need only agree where the compiler and the standard do.
     std::uint64_t shape = 0;
@@ -150,7 +153,7 @@ constexpr bool may_have_bit_fields(list<Members...>) noexcept {
 }
 
 template <class T, class Path, template <class, bool> class Adapter>
-using keyed_adapter = Adapter<T, with_handles<inside<Path, T>>::template of<typename T::key_type>>;
+using keyed_adapter = Adapter<T, contents_of<typename T::key_type, inside<Path, T>>.has(may_be_updated)>;
 
 /// The cases of find_contents.
 template <class T, class Path>

@@ -285,10 +285,10 @@ struct kind_by_form {
     static ingot_type of(registry& types, container_form<Adapter>) noexcept {
         using item = item_of<Adapter>;
         using functions = container_of<T, Adapter>;
-        constexpr bool has_handles = contents_of<item, inside<Path, T>>.has(holds_handle);
+        constexpr bool changes = contents_of<item, inside<Path, T>>.has(may_be_updated);
         auto container = descriptor<ingot_container>();
         container.read = functions::read;
-        if constexpr (has_handles && can_update<Adapter, T>) container.update = functions::update;
+        if constexpr (changes && can_update<Adapter, T>) container.update = functions::update;
         if constexpr (can_rebuild<Adapter, T>) container.rebuild = functions::rebuild;
         auto desc = descriptor<ingot_type_desc>();
         desc.element = item_kind<item>(types);

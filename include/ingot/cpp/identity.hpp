@@ -92,6 +92,14 @@ INGOT_DETAIL_COLD inline void claim(registry& types, const char* name, std::uint
     types.add_named_type(desc);
 }
 
+INGOT_DETAIL_COLD inline bool is_claimed_by_another(const ingot_world* world, const char* name,
+                                                    std::uint64_t identity) noexcept {
+    const ingot_type type = ingot_type_find(world, claim_title(name).text);
+    auto desc = descriptor<ingot_type_desc>();
+    return type != 0 && ingot_type_info(world, type, &desc) == INGOT_OK && desc.constant_count == 1 &&
+           desc.constants->value != static_cast<std::int64_t>(identity);
+}
+
 } // namespace ingot::detail::types
 
 #endif

@@ -136,6 +136,10 @@ INGOT_DETAIL_COLD ingot_component id_by_name(state* home, [[maybe_unused]] modul
     const ingot_component id = ingot_component_find(home->world, name.text);
     auto known = descriptor<ingot_component_desc>();
     if (!id || ingot_component_info(home->world, id, &known) != INGOT_OK) return 0;
+    if (is_namesake<T>(home->world)) {
+        home->errors.warn(INGOT_MISMATCH, "two types have this name: give one a component_traits::name", name.text);
+        return 0;
+    }
     const bool owning = known.hooks && known.hooks->destroy;
     const bool fits = known.size == info<T>::size && (info<T>::tag || known.align >= alignof(T));
     if (fits && owning != info<T>::plain) return id;

@@ -63,6 +63,25 @@ void a_class_that_points_or_owns_is_opaque() {
     CHECK(*checksum_of(Cache{std::make_shared<int>(1)}) == *checksum_of(Cache{}));
 }
 
+class Aim {
+public:
+    explicit Aim(entity target) : target_(target) {}
+    entity target() const { return target_; }
+
+private:
+    entity target_;
+};
+struct Command : Aim {
+    using Aim::Aim;
+    std::string note;
+};
+
+void a_placeholder_is_found_among_unknown_members() {
+    const auto target = [](const Aim& aim) { return aim.target(); };
+    CHECK(resolves([](entity e) { return Aim(e); }, target) && resolves([](entity e) { return Command(e); }, target));
+    CHECK(resolves([](entity e) { return std::vector{Aim(e)}; }, [](const auto& aims) { return aims[0].target(); }));
+}
+
 struct FVector {
     FVector() : X(0), Y(0), Z(0) {}
     FVector(const FVector& other) : X(other.X), Y(other.Y), Z(other.Z) {}
@@ -169,6 +188,7 @@ static void a_member_that_a_list_leaves_out_is_not_taken_for_padding() {
 void classes_are_described() {
     a_plain_class_is_the_bytes_of_its_value();
     a_class_that_points_or_owns_is_opaque();
+    a_placeholder_is_found_among_unknown_members();
     coordinates_describe_a_class_that_they_fill();
     the_macro_opens_a_class();
     a_member_that_a_list_leaves_out_is_not_taken_for_padding();

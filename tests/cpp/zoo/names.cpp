@@ -57,6 +57,8 @@ void the_second_is_refused() {
     CHECK_FAILS(INGOT_MISMATCH, world.add(e, Second{}));
     CHECK(errors.last_has("component_traits::name"));
     CHECK_FAILS(INGOT_MISMATCH, world.each([](Second&) { CHECK(false); }));
+    CHECK(!world.get<Second>(e) && world.get<First>(e));
+    CHECK(!ingot::world::borrow(world.handle()).or_abort().get<Second>(e));
 
     // In a world of its own it is a component like any other.
     CHECK_DONE(small_world().spawn(Second{}));
@@ -81,7 +83,7 @@ void namesakes_in_another_file_are_refused() {
     auto world = small_world(errors.desc());
     const entity e = world.spawn(State{2}, Tally{3}).or_abort();
     CHECK(add_other_state(world, e) == INGOT_MISMATCH && add_other_tally(world, e) == INGOT_MISMATCH);
-    CHECK(world.get<State>(e)->mode == 2);
+    CHECK(!has_other_state(world, e) && world.get<State>(e)->mode == 2);
     CHECK(world.get<Stat<Life>>(spawn_with_stat(world))->value == 5);
 }
 
