@@ -239,18 +239,19 @@ impl Drop for Types {
 impl Registered {
     /// Whether this, which agrees with `old`, says more or leads to other functions.
     fn supersedes(&self, old: &Self) -> bool {
-        self.contents.names && !old.contents.names
-            || match (&self.form, &old.form) {
-                (Form::Struct(new), Form::Struct(old)) => {
-                    let moved_on = || new.placed().zip(old.placed()).any(|(a, b)| a.of != b.of);
-                    new.says_more_than(old) || new.contents.containers && moved_on()
-                }
-                (
-                    Form::Container { item, functions },
-                    Form::Container { item: a, functions: b },
-                ) => item != a || functions.addresses() != b.addresses(),
-                _ => false,
+        let adds_names = self.contents.names && !old.contents.names;
+        match (&self.form, &old.form) {
+            (Form::Struct(new), Form::Struct(old)) => {
+                let has_other_types = || new.placed().zip(old.placed()).any(|(a, b)| a.of != b.of);
+                new.says_more_than(old)
+                    || adds_names && !old.says_more_than(new)
+                    || new.contents.containers && has_other_types()
             }
+            (Form::Container { item, functions }, Form::Container { item: a, functions: b }) => {
+                item != a || functions.addresses() != b.addresses()
+            }
+            _ => adds_names,
+        }
     }
 }
 
