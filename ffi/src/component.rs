@@ -13,10 +13,13 @@ pub type ingot_component = u32;
 
 /// How to handle the values of a type that is not plain bytes.
 ///
-/// Hooks cannot fail, and may run on several threads at once. While one runs in the middle of a
-/// change, its calls of the world give `INGOT_BUSY`; but it may record into a buffer, and free a query,
-/// buffer or snapshot. One entity's hooks run in the order of its components' names. `dst` is
-/// raw memory, except in `assign`. A component with `destroy` also needs:
+/// Hooks cannot fail, and may run on several threads at once. One may record into a buffer that is
+/// not in use, and free a query, buffer or snapshot. Its other calls of the world give `INGOT_BUSY`.
+/// Where a recording call or `ingot_entity_json` runs the hook, they cannot always be caught, and are
+/// then undefined.
+///
+/// One entity's hooks run in the order of its components' names. `dst` is raw memory, except in
+/// `assign`. A component with `destroy` also needs:
 ///
 /// - `relocate`, or the flag `INGOT_TRIVIALLY_RELOCATABLE`;
 /// - `copy`, unless its values are only ever passed with `INGOT_MOVE`;

@@ -123,7 +123,7 @@ pub unsafe extern "C" fn ingot_query_filter(
     // SAFETY: as the crate says.
     unsafe {
         status("ingot_query_filter", query, |world, query| {
-            world.filter(&query, ComponentId(shared), value.cast())
+            world.filter(query, ComponentId(shared), value.cast())
         })
     }
 }

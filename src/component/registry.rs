@@ -79,6 +79,8 @@ pub struct Registry {
 /// What registering came to.
 pub struct Registration {
     pub component: Ref<Component>,
+    /// The component's description when the given one was compared with it.
+    pub compared: Ref<Fields>,
     /// For a known name: the description that was given, if it should replace the component's.
     pub better: Option<Fields>,
 }
@@ -137,12 +139,18 @@ impl Registry {
         let Some(component) = self.find(desc.name) else {
             // SAFETY: the caller's promise, and the description was checked.
             return match unsafe { self.insert(desc, fields) }? {
-                Some(component) => Ok(Registration { component, better: None }),
+                Some(component) => {
+                    Ok(Registration { component, compared: component.kept_fields(), better: None })
+                }
                 // SAFETY: the caller's promise. This time the name is found.
                 None => unsafe { self.register(desc) },
             };
         };
-        if !component.agrees_with(desc, &fields) {
+        let (compared, agrees) = {
+            let _lock = self.owned.lock();
+            (component.kept_fields(), component.agrees_with(desc, &fields))
+        };
+        if !agrees {
             let text = fault!(
                 Mismatch,
                 "the name is registered with other flags, size, alignment, fields or kinds of hook; \
@@ -153,8 +161,8 @@ impl Registry {
         // The functions of containers are hooks too.
         let replaces =
             desc.flags.contains(ComponentFlags::REPLACE_HOOKS) && fields.contents.containers;
-        let better = (replaces || fields.says_more_than(component.fields())).then_some(fields);
-        Ok(Registration { component, better })
+        let better = (replaces || fields.says_more_than(&compared)).then_some(fields);
+        Ok(Registration { component, compared, better })
     }
 
     /// Returns `None` if another thread registered the name first.
@@ -232,15 +240,31 @@ impl Registry {
         self.alloc.boxed(fields).inspect(|&kept| descriptions.push_reserved(kept))
     }
 
-    /// Has a component follow a description that agrees with its own. Where that changes how its
-    /// shared values compare, the caller has interned those anew.
-    pub fn redescribe(&self, component: &Component, fields: Ref<Fields>, flags: ComponentFlags) {
+    /// Gives a component the description `fields` in place of `compared`, with which it agrees. Where
+    /// that changes how its shared values compare, the caller has interned those anew.
+    ///
+    /// Returns false, and changes nothing, if another thread has replaced `compared` meanwhile. The
+    /// caller then registers again.
+    #[must_use]
+    pub fn redescribe(
+        &self,
+        component: &Component,
+        compared: Ref<Fields>,
+        fields: Ref<Fields>,
+        flags: ComponentFlags,
+    ) -> bool {
+        // Under the lock, so that `register` sees the description and the flag change together.
+        let _lock = self.owned.lock();
+        if component.kept_fields() != compared {
+            return false;
+        }
         if flags.contains(ComponentFlags::NO_DEFAULT) && component.default.get().is_null() {
             component.lacks_default.store(true, Relaxed);
         }
-        let gains = fields.contents.handles && !component.has_handles();
         component.fields.store(fields.as_ptr(), Release);
-        self.gained_handles.fetch_or(gains, Release);
+        self.gained_handles
+            .fetch_or(fields.contents.handles && !compared.contents.handles, Release);
+        true
     }
 
     #[inline(always)]

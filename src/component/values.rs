@@ -5,7 +5,7 @@
 //! `_unguarded` forms are for other threads, whose hooks find the world whole. None is for a tag.
 
 use super::{Component, ComponentFlags, Copying, Hooks};
-use crate::memory::{copy_small, fill, fold};
+use crate::memory::{Ref, copy_small, fill, fold};
 use crate::types::{Fields, Words};
 use core::alloc::Layout;
 use core::ops::Range;
@@ -23,6 +23,11 @@ impl Component {
     pub fn fields(&self) -> &Fields {
         // SAFETY: the registry keeps every description until the world ends.
         unsafe { &*self.fields.load(Acquire) }
+    }
+
+    pub(super) fn kept_fields(&self) -> Ref<Fields> {
+        // SAFETY: the registry keeps every description at one address until the world ends.
+        unsafe { Ref::to(self.fields()) }
     }
 
     pub fn layout(&self) -> Layout {

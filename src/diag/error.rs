@@ -35,7 +35,7 @@ pub struct Fault {
 #[derive(Clone, Copy, Debug)]
 pub struct Error {
     pub(super) fault: &'static Fault,
-    pub(super) entity: u64,
+    pub(crate) entity: u64,
     pub(crate) component: u32,
     /// Whether `subject` is quoted already.
     pub(super) verbatim: bool,

@@ -27,6 +27,8 @@ pub enum State {
     Played,
     /// A worker's or a listener's lane, outside the callback that was given it.
     Closed,
+    /// Recording is running a hook, and a command may be half written.
+    InHook,
 }
 
 /// Aligned, so that workers' lanes share no cache line.
@@ -102,7 +104,25 @@ impl Lane {
                 Busy,
                 "a lane is good only in the callback that was given it; use that of the view or event"
             )),
+            State::InHook => Err(Self::refuse_hook()),
         }
+    }
+
+    #[inline]
+    pub fn refuse_hook() -> Error {
+        fault!(
+            Busy,
+            "a hook may not use the buffer that is recording its value; use another buffer"
+        )
+    }
+
+    /// Runs hooks for a call that records, and refuses their use of the lane.
+    #[inline(always)]
+    pub(super) fn in_hook<T>(&self, call: impl FnOnce() -> T) -> T {
+        let before = self.state.replace(State::InHook);
+        let result = call();
+        self.state.set(before);
+        result
     }
 
     /// Takes room for a command of `size` bytes, a multiple of 8, which the caller then writes.

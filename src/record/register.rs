@@ -19,12 +19,12 @@ impl Lane {
             ));
         }
         // SAFETY: the caller's promise.
-        let registered = unsafe { self.registry.register(desc) };
-        let Registration { component, better } = self.fail_job_for_memory(registered)?;
+        let registered = self.in_hook(|| unsafe { self.registry.register(desc) });
+        let Registration { component, compared, better } = self.fail_job_for_memory(registered)?;
         let Some(fields) = better else { return Ok(component.id) };
         if component.is_shared()
             && component.hooks().equals.is_none()
-            && !fields.has_same_padding(component.fields())
+            && !fields.has_same_padding(&compared)
         {
             let text = fault!(
                 Busy,
@@ -33,12 +33,12 @@ impl Lane {
             );
             return Err(text.component(component.id));
         }
-        self.registry.redescribe(
-            &component,
-            self.fail_job_for_memory(self.registry.keep(fields))?,
-            desc.flags,
-        );
-        Ok(component.id)
+        let fields = self.fail_job_for_memory(self.registry.keep(fields))?;
+        if self.registry.redescribe(&component, compared, fields, desc.flags) {
+            return Ok(component.id);
+        }
+        // SAFETY: the caller's promise.
+        unsafe { self.register(desc) }
     }
 
     /// Registers at once, and records nothing.

@@ -85,10 +85,10 @@ impl Lane {
                     if component.copying == Copying::Bytes {
                         copy_small(data, value.data, component.size);
                     } else {
-                        match value.flags.contains(ValueFlags::MOVE) {
+                        self.in_hook(|| match value.flags.contains(ValueFlags::MOVE) {
                             true => component.relocate_unguarded(data, value.data.cast_mut(), 1),
                             false => component.copy_unguarded(data, value.data, 1),
-                        }
+                        });
                         copy.flags |= ValueFlags::MOVE;
                         self.owning.set(true);
                     }
@@ -106,20 +106,21 @@ impl Lane {
     #[inline(never)]
     unsafe fn check_handles(&self, value: &Value, bytes: Range<usize>) -> Result<bool> {
         let mut found = Ok(false);
-        let mut check = |placeholder| {
-            found = found.and_then(|_| self.check_placeholder(Entity(placeholder)).map(|()| true));
-        };
         let component = self.registry.known(value.component);
         // SAFETY: the caller's promise.
-        unsafe {
-            component.fields().each_placeholder(value.data, bytes.clone(), &mut check);
+        self.in_hook(|| unsafe {
+            let check = &mut |placeholder| {
+                found =
+                    found.and_then(|_| self.check_placeholder(Entity(placeholder)).map(|()| true));
+            };
+            component.fields().each_placeholder(value.data, bytes.clone(), check);
             if component.fields().contents.blind && matches!(found, Ok(false)) {
                 let note = &mut |word| {
                     found = found.map(|any| any || self.check_placeholder(Entity(word)).is_ok())
                 };
                 component.fields().each_word(value.data, bytes, Words::Suspects, note);
             }
-        }
+        });
         found.map_err(|error| error.component(value.component))
     }
 

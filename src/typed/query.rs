@@ -111,7 +111,7 @@ impl<D: Data, F: Filter> Query<D, F> {
         let (query, id) = (self.handle.get(CALL, world)?, world.id(CALL, Kind::of::<T>())?);
         let value = value.map_or(core::ptr::null(), core::ptr::from_ref).cast();
         // SAFETY: it is null or a `T`, which the core can clone since it is shared.
-        world.core.check(CALL, unsafe { world.raw().filter(&query, id, value) })
+        world.core.check(CALL, unsafe { world.raw().filter(query, id, value) })
     }
 
     /// How many entities match, changed or not.

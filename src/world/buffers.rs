@@ -65,6 +65,9 @@ impl World {
             ));
         }
         self.access.outside_jobs()?;
+        if lane.state.get() == State::InHook {
+            return Err(Lane::refuse_hook());
+        }
         if lane.buffer.users.get() > 0 {
             return Err(fault!(
                 Busy,

@@ -26,7 +26,8 @@ impl World {
     /// As [`Self::register`]. To replace hooks, the caller has passed the structural guard.
     unsafe fn apply_register(&self, desc: &ComponentDesc<'_>) -> Result<ComponentId> {
         // SAFETY: the caller's promise.
-        let Registration { component, better } = unsafe { self.registry.register(desc) }?;
+        let registered = self.access.in_hook(|| unsafe { self.registry.register(desc) });
+        let Registration { component, compared, better } = registered?;
         let better = better.map(|fields| self.registry.keep(fields)).transpose()?;
         let replaces = desc.flags.contains(ComponentFlags::REPLACE_HOOKS);
         let replace_hooks = || {
@@ -35,14 +36,20 @@ impl World {
                 unsafe { component.replace_hooks(desc) }
             }
         };
-        match self.storage.tables.stores.get(component.id).filter(|_| replaces || better.is_some())
-        {
-            Some(store) => self.storage.tables.rehash(&store, better.as_deref(), replace_hooks)?,
+        let tables = &self.storage.tables;
+        let store = tables.stores.get(component.id).filter(|_| replaces || better.is_some());
+        match store {
+            Some(store) => tables.rehash(&store, better.as_deref(), replace_hooks)?,
             None => replace_hooks(),
         }
-        better
-            .into_iter()
-            .for_each(|fields| self.registry.redescribe(&component, fields, desc.flags));
+        if better
+            .is_some_and(|new| !self.registry.redescribe(&component, compared, new, desc.flags))
+        {
+            // Another thread's description came first, so the values are hashed by that one.
+            store.map(|store| tables.rehash(&store, None, || ())).transpose()?;
+            // SAFETY: the caller's promise.
+            return unsafe { self.apply_register(desc) };
+        }
         self.catch_up_with_descriptions();
         Ok(component.id)
     }

@@ -37,9 +37,16 @@ impl World {
     ///
     /// # Safety
     /// `data` is null or a live value of the component.
-    pub unsafe fn filter(&self, query: &Query, shared: ComponentId, data: *const u8) -> Result {
-        // SAFETY: the caller's promise.
-        unsafe { query.filter(&self.storage, self.component(shared)?, data) }
+    pub unsafe fn filter(&self, query: Ref<Query>, shared: ComponentId, data: *const u8) -> Result {
+        let component = self.component(shared)?;
+        // A hook may free the query.
+        let query = query.retain();
+        // SAFETY: the caller's promise; the hold is the one that was just taken.
+        unsafe {
+            let result = query.filter(&self.storage, component, data);
+            self.queries.release(&self.storage, query);
+            result
+        }
     }
 
     /// Allows finding out which rows a query matches.

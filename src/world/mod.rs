@@ -231,7 +231,7 @@ impl World {
 
     pub fn validate(&self) -> Result {
         self.access.read_all()?;
-        self.access.holding(|| {
+        self.access.in_hook(|| {
             validate::validate(&self.storage, &self.queries)?;
             let mut snapshots = self.snapshots.iter(|snapshot| &snapshot.links);
             snapshots.try_for_each(|snapshot| {
@@ -242,7 +242,7 @@ impl World {
 
     pub fn checksum(&self) -> Result<u64> {
         self.access.read_all()?;
-        self.access.holding(|| checksum::checksum(&self.storage))
+        self.access.in_hook(|| checksum::checksum(&self.storage))
     }
 
     pub fn fingerprint(&self) -> Result<u64> {
@@ -253,14 +253,14 @@ impl World {
                 "listeners' commands wait to be played; call this once a structural call has returned"
             ));
         }
-        self.access.holding(|| checksum::fingerprint(&self.storage))
+        self.access.in_hook(|| checksum::fingerprint(&self.storage))
     }
 
     pub fn diff(&self, other: &Self) -> Result<Option<Difference>> {
         self.access.read_all()?;
         other.access.read_all()?;
         let diff = || checksum::diff(&self.storage, (&other.storage, &other.registry));
-        self.access.holding(|| other.access.holding(diff))
+        self.access.in_hook(|| other.access.in_hook(diff))
     }
 
     /// Writes an entity's components as a JSON object, or `null` for a dead one. It is never refused.

@@ -173,14 +173,12 @@ impl Player<'_> {
         let resolve = |id, part: *const u8, bytes: Option<core::ops::Range<usize>>| {
             let (component, buffer) = (self.world.registry.known(id), self.buffer);
             let (part, bytes) = (part.cast_mut(), bytes.unwrap_or(0..component.size));
-            // SAFETY: the command owns these bytes of the value.
-            unsafe {
-                component.map_words(part, bytes.clone(), Words::Placeholders, &|word| {
-                    Some(buffer.resolve(Entity(word)).0)
-                });
-                component.map_words(part, bytes, Words::Suspects, &|word| {
-                    buffer.try_resolve(word).map(|entity| entity.0)
-                });
+            // Recording has not checked the handles that a later description added. A foreign
+            // placeholder there stays as it is, and the change refuses it.
+            let resolved = |word| buffer.try_resolve(word).map(|entity| entity.0);
+            for words in [Words::Placeholders, Words::Suspects] {
+                // SAFETY: the command owns these bytes of the value.
+                unsafe { component.map_words(part, bytes.clone(), words, &resolved) };
             }
         };
         let given = command.values().iter().filter(|value| !value.data.is_null());
@@ -256,7 +254,10 @@ impl Player<'_> {
 
     #[cold]
     fn skip(&self, command: Ref<Command>, error: &Error) {
-        if !matches!(error.status(), Status::NoEntity | Status::NoComponent) {
+        // Targets are resolved by now, so a placeholder is one that a value was refused for.
+        let is_routine = matches!(error.status(), Status::NoEntity | Status::NoComponent)
+            && !Entity(error.entity).is_placeholder();
+        if !is_routine {
             self.world.report_in_frame(self.call, error, self.buffer.role == Role::World);
         }
         // SAFETY: the command failed, and the reader passes it next.

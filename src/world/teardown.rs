@@ -6,6 +6,7 @@
 use super::World;
 use crate::diag::{Result, fault};
 use crate::memory::{Heap, Purpose, Ref};
+use crate::record::{Buffer, State};
 
 impl World {
     /// Finishes jobs, and frees the world with all that was made from it.
@@ -13,7 +14,11 @@ impl World {
     /// # Safety
     /// On success, nothing of the world is used again.
     pub unsafe fn free(world: Ref<Self>) -> Result {
-        if world.access.is_in_callback() || world.frames.is_running() {
+        let is_recording = |buffer: Ref<Buffer>| buffer.lane.state.get() == State::InHook;
+        if world.access.is_in_callback()
+            || world.frames.is_running()
+            || world.buffers.iter(|buffer| &buffer.links).any(is_recording)
+        {
             return Err(fault!(
                 Busy,
                 "a callback of this world is running; free the world after it returns"
@@ -64,7 +69,7 @@ impl World {
         let mut buffer = self.buffers.first();
         while let Some(current) = buffer {
             self.empty_buffer(&current);
-            current.lane.state.set(crate::record::State::Closed);
+            current.lane.state.set(State::Closed);
             buffer = current.links.next();
         }
         let mut snapshot = self.snapshots.first();

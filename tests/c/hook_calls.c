@@ -196,6 +196,7 @@ static void try_to_destroy(void) {
     if (!nosy.armed) return;
     attempts++;
     REFUSED(ingot_destroy(world, nosy.bystander), INGOT_BUSY, "");
+    REFUSED(ingot_set(world, nosy.bystander, E, I32(1)), INGOT_BUSY, "");
 }
 
 static void copy_and_try(void *user, void *dst, const void *src, size_t count) {
@@ -229,7 +230,7 @@ static void calls_that_move_no_row_guard_their_hooks_too(void) {
     uint64_t sum;
     size_t events = 0;
     set_the_scene();
-    CHECK_OK(ingot_component_register(world, desc, &list));
+    TRIED(ingot_component_register(world, desc, &list));
     ingot_entity entity = SPAWN({list, 0, NULL});
     ingot_query *query = QUERY({list, 0});
     listen_to(INGOT_ON_SEND, list, count_events, &events);
@@ -244,6 +245,66 @@ static void calls_that_move_no_row_guard_their_hooks_too(void) {
     check_the_scene();
     TRIED((ingot_world_free(world), INGOT_OK));
     world = NULL;
+}
+
+static void try_the_buffer(void) {
+    if (!nosy.armed) return;
+    attempts++;
+    BUSY(ingot_cmd_spawn(buffer, NULL, 0, NULL));
+    BUSY(ingot_commands_playback(buffer, NULL));
+    BUSY(ingot_commands_reset(buffer));
+    BUSY(ingot_commands_free(buffer));
+    ingot_world_free(world);
+    CHECK_HEARD(INGOT_BUSY, "ingot_world_free");
+    CHECK_OK(ingot_cmd_spawn(nosy.commands, NULL, 0, NULL));
+}
+
+static void copy_and_try_the_buffer(void *user, void *dst, const void *src, size_t count) {
+    try_the_buffer();
+    vector_copy(user, dst, src, count);
+}
+
+static void read_and_try_the_buffer(void *user, const void *value, ingot_items_fn fn, void *context) {
+    try_the_buffer();
+    vector_read(user, value, fn, context);
+}
+
+static void a_hook_is_refused_the_buffer_that_is_recording_its_value(void) {
+    const ingot_hooks *hooks = INGOT_DESC(ingot_hooks, .copy = copy_and_try_the_buffer, .destroy = vector_destroy);
+    const ingot_container *functions =
+        INGOT_DESC(ingot_container, .read = read_and_try_the_buffer, .update = vector_update);
+    const vector *value = VECTOR(ingot_entity, INGOT_GLOBALS);
+    const ingot_field all = {NULL, TYPE(INGOT_FIELD_ENTITY, "Handles", sizeof(vector), .container = functions), 0,
+                             sizeof(vector)};
+    const ingot_component_desc *desc =
+        COMPONENT_DESC(INGOT_TRIVIALLY_RELOCATABLE, "List", sizeof(vector), 0, value, hooks, &all, 1);
+    ingot_component list;
+    ingot_entity placeholder;
+    set_the_scene();
+    TRIED(ingot_cmd_component_register(buffer, desc, &list));
+    TRIED(ingot_cmd_spawn(buffer, VALUES({list, 0, value}), &placeholder));
+    CHECK(attempts == 2);
+    CHECK_OK(ingot_commands_playback(buffer, NULL));
+    CHECK(ingot_has(world, ingot_commands_resolve(buffer, placeholder), list) && ingot_entity_count(world) == 2);
+    check_the_scene();
+}
+
+static void copy_and_free_the_query(void *user, void *dst, const void *src, size_t count) {
+    ingot_query_free(nosy.query);
+    nosy.query = NULL;
+    owned_copy(user, dst, src, count);
+}
+
+static void a_hook_may_free_the_query_that_is_being_filtered(void) {
+    ingot_hooks hooks = owned_hooks;
+    hooks.copy = copy_and_free_the_query;
+    ingot_component common = register_owned("Common", INGOT_SHARED, hooks);
+    owned value;
+    owned_init(&value, 5);
+    nosy.query = QUERY({common, 0});
+    CHECK_OK(ingot_query_filter(nosy.query, common, &value));
+    owned_drop(&value);
+    CHECK(!nosy.query && ledger.live == 0);
 }
 
 /* Logs every entity of the crowd, some of whose values are gone or half moved. */
@@ -301,6 +362,8 @@ int main(int argc, char **argv) {
     RUN(every_hook_of_every_call_is_refused_every_call);
     RUN(a_containers_function_is_a_hook_too);
     RUN(calls_that_move_no_row_guard_their_hooks_too);
+    RUN(a_hook_is_refused_the_buffer_that_is_recording_its_value);
+    RUN(a_hook_may_free_the_query_that_is_being_filtered);
     RUN(a_hook_may_log_an_entity_and_is_shown_no_dead_value);
     RUN_ON_EVERY_PATH(a_hook_may_record);
     return 0;

@@ -47,6 +47,41 @@ static void workers_that_register_at_once_agree_and_give_the_same_world(void) {
     CHECK(has_outcome(&first) && fingerprint() == first_print);
 }
 
+#define DISPUTED 500
+
+/* For each name, how many calls were accepted that say it is an integer, and that say it is a float. */
+static size_t accepted[DISPUTED][2];
+
+static void describe_all_by_chunk(void *user, const ingot_view *view) {
+    int is_float = ((const int32_t *)view->columns[0])[0] / CHUNK % 2;
+    (void)user;
+    for (int i = 0; i < DISPUTED; i++) {
+        char name[32];
+        ingot_component component;
+        snprintf(name, sizeof name, "Disputed%d", i);
+        const ingot_component_desc *desc =
+            COMPONENT_DESC(0, name, 4, FIELDS({NULL, is_float ? INGOT_FIELD_F32 : INGOT_FIELD_I32, 0, 4}));
+        ingot_status status = ingot_cmd_component_register(view->commands, desc, &component);
+        CHECK(status == INGOT_OK || status == INGOT_MISMATCH);
+        tally(&accepted[i][is_float], status == INGOT_OK);
+    }
+}
+
+static void of_two_descriptions_that_race_and_disagree_one_is_refused(void) {
+    memset(accepted, 0, sizeof accepted);
+    for (int i = 0; i < DISPUTED; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "Disputed%d", i);
+        COMPONENT(0, name, 4);
+    }
+    CROWD(4 * CHUNK, {B, 0, NULL});
+    CHECK_OK(ingot_each_parallel(
+        JOB(.query = QUERY({A, INGOT_READ}), .fn = describe_all_by_chunk, .commands = buffer, .grain = CHUNK)));
+    for (int i = 0; i < DISPUTED; i++) CHECK(accepted[i][0] + accepted[i][1] == 2 && accepted[i][0] != 1);
+    CHECK(heard.count == 2 * DISPUTED);
+    heard.count = 0;
+}
+
 static void the_owner_works_on_while_a_job_registers(void) {
     CROWD(1000, {B, 0, NULL});
     CHECK_OK(ingot_each_async(
@@ -96,6 +131,7 @@ static void a_listener_may_register_in_the_middle_of_a_call(void) {
 
 int main(int argc, char **argv) {
     RUN_ON_EVERY_POOL(workers_that_register_at_once_agree_and_give_the_same_world);
+    RUN_ON_EVERY_POOL(of_two_descriptions_that_race_and_disagree_one_is_refused);
     RUN_ON_EVERY_POOL(the_owner_works_on_while_a_job_registers);
     RUN(a_registration_stays_although_the_buffer_is_reset);
     RUN(a_listener_may_register_in_the_middle_of_a_call);

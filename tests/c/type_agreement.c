@@ -111,6 +111,37 @@ static void a_handle_that_the_typed_description_adds_is_resolved(void) {
     CHECK(*(const ingot_entity *)ingot_get(world, holder, component) == ingot_commands_resolve(buffer, placeholder));
 }
 
+static void a_placeholder_that_was_recorded_as_bytes_is_reported(void) {
+    ingot_component component = register_component(PAIR(.fields = NULL));
+    ingot_type handle = TYPE(.name = "Handle", .size = 8, FIELDS({"who", INGOT_FIELD_ENTITY, 0, 8}));
+    ingot_entity placeholder;
+    CHECK_OK(ingot_cmd_spawn(buffer, NULL, 0, &placeholder));
+    CHECK_OK(ingot_cmd_add(buffer, INGOT_GLOBALS, component, &placeholder));
+    register_component(PAIR(FIELDS({"target", handle, 0, 8})));
+    CHECK(play() == 1 && !ingot_has(world, INGOT_GLOBALS, component));
+    CHECK_HEARD(INGOT_NO_ENTITY, "placeholder");
+}
+
+static void a_foreign_placeholder_that_was_recorded_as_bytes_is_not_taken_for_another(void) {
+    ingot_component component = register_component(PAIR(.fields = NULL));
+    ingot_type handle = TYPE(.name = "Handle", .size = 8, FIELDS({"who", INGOT_FIELD_ENTITY, 0, 8}));
+    ingot_entity own, foreign;
+    CHECK_OK(ingot_cmd_spawn(new_buffer(), NULL, 0, &foreign));
+    CHECK_OK(ingot_cmd_spawn(buffer, NULL, 0, &own));
+    CHECK_OK(ingot_cmd_spawn(buffer, VALUES({LINK, 0, &(linked){0, own}}, {component, 0, &foreign}), NULL));
+    register_component(PAIR(FIELDS({"target", handle, 0, 8})));
+    CHECK(play() == 1 && ingot_entity_count(world) == 1);
+    CHECK_HEARD(INGOT_NO_ENTITY, "placeholder");
+}
+
+static void names_alone_do_not_displace_the_typed_description_of_a_type(void) {
+    ingot_type type = TYPE(.name = "Two", .size = 8, FIELDS({NULL, INGOT_FIELD_I32, 0, 4}, {NULL, INGOT_FIELD_F32, 4, 4}));
+    ingot_type_desc info = {.struct_size = sizeof info};
+    CHECK(TYPE(.name = "Two", .size = 8, FIELDS({"first", INGOT_FIELD_BYTES, 0, 4})) == type);
+    CHECK_OK(ingot_type_info(world, type, &info));
+    CHECK(info.field_count == 2 && info.fields[0].kind == INGOT_FIELD_I32);
+}
+
 static void shared_values_in_use_are_found_by_the_typed_description(void) {
     ingot_component shared = register_component(GAPPY(.flags = INGOT_SHARED));
     ingot_query *query = QUERY({shared, INGOT_READ});
@@ -198,6 +229,9 @@ int main(int argc, char **argv) {
     RUN(the_assign_hook_does_not_count_and_the_flags_do);
     RUN(the_typed_description_holds_whichever_came_first);
     RUN(a_handle_that_the_typed_description_adds_is_resolved);
+    RUN(a_placeholder_that_was_recorded_as_bytes_is_reported);
+    RUN(a_foreign_placeholder_that_was_recorded_as_bytes_is_not_taken_for_another);
+    RUN(names_alone_do_not_displace_the_typed_description_of_a_type);
     RUN(shared_values_in_use_are_found_by_the_typed_description);
     RUN(a_description_that_would_merge_shared_values_in_use_is_refused);
     RUN(a_type_keeps_its_id_and_its_shape);
