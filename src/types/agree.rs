@@ -60,11 +60,21 @@ impl Fields {
         self.typed || self.members.iter().all(|member| member.of.id() != TypeId::BYTES)
     }
 
+    /// Returns the fields of the struct that is the whole value, where those leave bytes unexplained.
+    /// Such a list, which C++ gives for a class with a constructor, says no more than they do.
+    fn unwrapped(&self) -> &Self {
+        let [only] = &self.members[..] else { return self };
+        match only.of.form() {
+            Some(Form::Struct(inner)) if only.count() == 1 && !inner.is_complete() => inner,
+            _ => self,
+        }
+    }
+
     /// Whether this, which agrees with `other`, says more and so should take its place.
     pub fn says_more_than(&self, other: &Self) -> bool {
         let detail = |own: &Self| {
             (
-                own.is_complete(),
+                own.unwrapped().is_complete(),
                 own.typed,
                 !own.contents.reordered,
                 own.is_complete() && own.contents.names,
@@ -75,6 +85,10 @@ impl Fields {
 
     /// Both describe values of one size.
     pub fn agrees_with(&self, other: &Self) -> bool {
+        self.agrees_as_listed(other) || self.unwrapped().agrees_as_listed(other.unwrapped())
+    }
+
+    fn agrees_as_listed(&self, other: &Self) -> bool {
         let alike = |(a, b): (&Member, &Member)| {
             (a.bytes(), a.listed.is_some()) == (b.bytes(), b.listed.is_some())
                 && (a.of.agrees_with(b.of) || is_bytes_for(a, b) || is_bytes_for(b, a))

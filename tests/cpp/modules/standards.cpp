@@ -31,11 +31,17 @@ struct Dial {
     float level = 3;
 };
 struct Panel { Dial dial; Gauge gauge; };
+struct Timer {
+    Timer() = default;
+    bool running = true;
+    double left = 4;
+};
 
 extern "C" __attribute__((visibility("default"))) void spawn_all(ingot_world* raw) {
     const Item item{1, ingot::entity::globals};
     auto world = ingot::world::borrow(raw).or_abort();
     world.spawn(Chest{{{"top", {item}}}, item, 1}, Row<long>{{1, 2}}, Kind{"oak", true}, Gauge(), Panel()).or_abort();
+    world.spawn(Timer()).or_abort();
 }
 
 #else
