@@ -1,5 +1,5 @@
-/* A read without a status that is refused in a job, or because of one. With no on_error, the call that finishes the job
- * says so, after doing all its work. */
+/* A read without a status that is refused in a job or through a view, and a command that a frame loses. With no
+ * on_error, the call that ran it says so, after doing all its work. */
 #include "support/fixture.h"
 
 #define COUNT (4 * CHUNK)
@@ -173,6 +173,82 @@ static void a_world_with_no_callback_at_all_still_gives_the_fault(void) {
     CHECK(strcmp(ingot_status_name(INGOT_JOB_FAULT), "INGOT_JOB_FAULT") == 0);
 }
 
+static void an_iteration_gives_the_fault_of_a_read_through_its_view(void) {
+    for (reading = LOOKUP; reading < READ_KINDS; reading = (read_kind)(reading + 1)) {
+        open_without_on_error();
+        CHECK_STATUS(ingot_each(writer, work_and_misread, NULL), INGOT_JOB_FAULT);
+        CHECK(heard.count == 2);
+        heard.count = 1;
+        CHECK_HEARD(INGOT_JOB_FAULT, "view");
+        for (size_t i = 0; i < COUNT; i++) CHECK(value_of(crowd[i], E) == 1);
+        CHECK_OK(ingot_each(writer, ignore_view, NULL));
+        CHECK_OK(ingot_update(world, 0));
+    }
+}
+
+static void with_on_error_that_iteration_succeeds(void) {
+    reading = LOOKUP;
+    CROWD(COUNT, {E, 0, NULL});
+    CHECK_OK(ingot_each(QUERY({E, INGOT_WRITE}), work_and_misread, NULL));
+    CHECK_HEARD(INGOT_UNDECLARED_ACCESS, "ingot_lookup");
+}
+
+/* A world for two entities, of which crowd[0] is one. */
+static void open_nearly_full(bool has_on_error) {
+    ingot_world_desc desc = world_desc(CHUNK);
+    desc.max_entities = 2;
+    if (!has_on_error) desc.on_error = NULL, desc.on_message = on_error, desc.message_user = &heard;
+    reopen_world(desc);
+    CROWD(1, {E, 0, NULL});
+}
+
+static void record_a_spawn_too_many(ingot_commands *commands) {
+    for (int i = 0; i < 2; i++) CHECK_OK(ingot_cmd_spawn(commands, NULL, 0, NULL));
+    CHECK_OK(ingot_cmd_set(commands, crowd[0], A, I32(-1)));
+}
+
+static void overfill(void *user, const ingot_view *view) { (void)user, record_a_spawn_too_many(view->commands); }
+static void overfill_on_event(void *user, const ingot_event *event) { (void)user, record_a_spawn_too_many(event->commands); }
+static void send_tag(void *user, const ingot_view *view) { (void)user, CHECK_OK(ingot_cmd_send(view->commands, TAG, NULL)); }
+
+static void a_frame_gives_the_fault_of_a_command_that_it_lost(void) {
+    for (int way = 0; way < 4; way++) {
+        open_nearly_full(false);
+        listen_to(INGOT_ON_SEND, TAG, overfill_on_event, NULL);
+        ingot_system system = ADD_SYSTEM(.name = "overfill", .fn = way < 2 ? overfill : send_tag, .flags = INGOT_ONCE);
+        CHECK_STATUS(way % 2 ? ingot_system_run(world, system, 0) : ingot_update(world, 0), INGOT_JOB_FAULT);
+        CHECK(heard.count == 2);
+        heard.count = 1;
+        CHECK_HEARD(INGOT_JOB_FAULT, "max_entities");
+        CHECK(ingot_entity_count(world) == 2 && value_of(crowd[0], A) == -1);
+        CHECK_OK(ingot_system_remove(world, system));
+        CHECK_OK(ingot_update(world, 0));
+    }
+}
+
+static void record_for_what_is_gone(void *dead, const ingot_view *view) {
+    CHECK_OK(ingot_cmd_destroy(view->commands, *(const ingot_entity *)dead));
+    CHECK_OK(ingot_cmd_set(view->commands, crowd[0], B, NULL));
+}
+
+static void a_skip_that_is_ordinary_counted_or_heard_is_no_fault(void) {
+    open_nearly_full(false);
+    ingot_entity dead = dead_entity();
+    ADD_SYSTEM(.name = "late", .fn = record_for_what_is_gone, .user = &dead, .flags = INGOT_ONCE);
+    CHECK_OK(ingot_update(world, 0));
+    CHECK_NOTHING_HEARD();
+
+    record_a_spawn_too_many(buffer);
+    CHECK(play() == 1);
+    CHECK_HEARD(INGOT_LIMIT, "max_entities");
+    CHECK_OK(ingot_update(world, 0));
+
+    open_nearly_full(true);
+    ADD_SYSTEM(.name = "overfill", .fn = overfill, .flags = INGOT_ONCE);
+    CHECK_OK(ingot_update(world, 0));
+    CHECK_HEARD(INGOT_LIMIT, "max_entities");
+}
+
 int main(int argc, char **argv) {
     RUN_ON_EVERY_POOL(a_blocking_job_finishes_and_gives_the_fault);
     RUN_ON_EVERY_POOL(a_frame_finishes_and_gives_the_fault);
@@ -182,5 +258,9 @@ int main(int argc, char **argv) {
     RUN_ON_EVERY_POOL(a_refusal_with_a_status_or_outside_jobs_is_no_fault);
     RUN_ON_EVERY_POOL(on_error_hears_of_it_in_place_of_the_status);
     RUN_ON_EVERY_POOL(a_world_with_no_callback_at_all_still_gives_the_fault);
+    RUN(an_iteration_gives_the_fault_of_a_read_through_its_view);
+    RUN(with_on_error_that_iteration_succeeds);
+    RUN_ON_EVERY_POOL(a_frame_gives_the_fault_of_a_command_that_it_lost);
+    RUN(a_skip_that_is_ordinary_counted_or_heard_is_no_fault);
     return 0;
 }

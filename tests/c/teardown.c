@@ -137,11 +137,29 @@ static void a_world_is_not_freed_while_an_iteration_is_open(void) {
     }
 }
 
+static uint64_t stopped_clock(void *user) { return (void)user, 0; }
+
+static void a_world_is_not_freed_while_a_span_is_open(void) {
+    ingot_span outer = {0}, inner = {0};
+    ingot_entity entity = SPAWN({OWNED, 0, NULL});
+    CHECK_OK(ingot_trace_start(world, INGOT_DESC(ingot_trace_desc, .clock = stopped_clock, .max_bytes = 4096)));
+    CHECK_OK(ingot_span_begin(&outer, world, "outer"));
+    CHECK_OK(ingot_span_begin(&inner, world, "inner"));
+    ingot_span_end(&inner);
+    try_to_free_the_world(NULL, NULL);
+    CHECK_MENTIONS("span");
+    CHECK(owned_number(ingot_get(world, entity, OWNED)) == OWNED_DEFAULT);
+    ingot_span_end(&outer);
+    close_world();
+    CHECK(heap.bytes == 0);
+}
+
 int main(int argc, char **argv) {
     RUN_ON_EVERY_PATH(a_destructor_may_free_a_query_a_buffer_and_a_snapshot);
     RUN(a_destructor_may_free_them_while_the_world_is_freed);
     RUN_ON_EVERY_PATH(a_destructor_may_free_the_query_that_destroys_it);
     RUN(singletons_are_destroyed_after_every_other_value);
     RUN(a_world_is_not_freed_while_an_iteration_is_open);
+    RUN(a_world_is_not_freed_while_a_span_is_open);
     return 0;
 }
