@@ -13,7 +13,8 @@ const PIECES: usize = 32;
 const LEAST_GRAIN: usize = 256;
 const MOST_GRAIN: usize = 8192;
 
-/// The rows that go through a fused stage at once, where it does not fit in cache.
+/// The rows that go through a fused stage at once, where it does not fit in cache. A stage that
+/// fits is not sliced, since the extra calls would only cost.
 pub const SLICE: u32 = 128;
 
 /// Some rows of one chunk.

@@ -147,7 +147,8 @@ impl Queries {
             ));
         }
         let (terms, storage) = (TermInfo::check_all(self.alloc, context, terms)?, context.storage);
-        // The rarest component is the key, and among equals the newest, which is likely the rarest later.
+        // A new archetype is offered only to the queries whose key it has. So the rarest component is
+        // the key, and among equals the newest, which is likely the rarest later.
         let rarity = |term: &&TermInfo| (term.store.archetypes.read().len(), !term.id.0);
         let key = terms
             .iter()

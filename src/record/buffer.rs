@@ -1,4 +1,4 @@
-//! A command buffer: its own lane, the lane_sets that it lends to jobs, and how far playback has come.
+//! A command buffer: its own lane, the sets of lanes that it lends to jobs, and how far playback has come.
 
 use super::arena::Arena;
 use super::command::{Marks, Segment};

@@ -1,4 +1,4 @@
-//! JobSpec a group's children: next is always the earliest registered that waits for no other.
+//! Orders a group's children: next is always the earliest registered that waits for no other.
 
 use super::{Schedule, System};
 use crate::diag::{Error, Quoted, Result, fault};

@@ -6,7 +6,8 @@ use super::{Chunk, Home, Partition, Rows, Storage, Tables};
 use crate::diag::Result;
 use crate::memory::Ref;
 
-/// A later chunk starts at full capacity only if that is at most this large.
+/// A later chunk starts at full capacity only if that is at most this large. A larger one doubles
+/// as a first chunk does, so that one more entity with a huge component does not cost a chunk of them.
 const EAGER_CHUNK_BYTES: usize = 1 << 20;
 /// A first chunk starts with 4 rows if they are at most this large.
 const SMALL_ROW_BYTES: usize = 64;

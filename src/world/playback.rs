@@ -18,7 +18,8 @@ use core::sync::atomic::Ordering::Relaxed;
 /// The lengths of the runs of spawns that are played in bulk.
 const SHORTEST_RUN: usize = 8;
 const LONGEST_RUN: usize = 256;
-/// How many commands ahead slots are fetched.
+/// Rows are fetched up to this many commands ahead, and slots up to twice as many. Playback is a
+/// frame's serial part, and in a large world it mostly waits for memory.
 const AHEAD: usize = 16;
 /// How many bytes ahead the commands themselves are fetched.
 const BYTES_AHEAD: usize = 1024;
