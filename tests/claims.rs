@@ -9,7 +9,7 @@ use loom::thread;
 #[path = "../src/jobs/claims.rs"]
 mod claims;
 
-use claims::{Share, drain};
+use claims::{Share, claim_pieces};
 
 struct Job {
     shares: Vec<Share>,
@@ -28,7 +28,7 @@ impl Job {
     }
 
     fn work(&self, worker: usize) {
-        drain(&self.shares, worker, |piece| {
+        claim_pieces(&self.shares, worker, |piece| {
             // SAFETY: loom checks that no other thread has the cell.
             self.runs[piece].with_mut(|runs| unsafe { *runs += 1 })
         });

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use ingot_ecs::raw::{Bulk, ComponentId, Entity};
 
-use crate::convert::{self, array, offer, output, query_at, read, status};
+use crate::convert::{self, array, output, query_at, read, status, write_optional};
 use crate::{
     INGOT_OK, ingot_component, ingot_component_desc, ingot_entity, ingot_query, ingot_status,
     ingot_type, ingot_type_desc, ingot_value, ingot_world, register_component, register_type,
@@ -139,7 +139,7 @@ pub unsafe extern "C" fn ingot_cmd_spawn(
     unsafe {
         status("ingot_cmd_spawn", commands, |_, lane| {
             lane.spawn(None, array(values, value_count)?)
-                .map(|placeholder| offer(out, placeholder.0))
+                .map(|placeholder| write_optional(out, placeholder.0))
         })
     }
 }
@@ -159,7 +159,7 @@ pub unsafe extern "C" fn ingot_cmd_instantiate(
     unsafe {
         status("ingot_cmd_instantiate", commands, |_, lane| {
             lane.spawn(Some(Entity(source)), array(values, value_count)?)
-                .map(|placeholder| offer(out, placeholder.0))
+                .map(|placeholder| write_optional(out, placeholder.0))
         })
     }
 }
@@ -375,7 +375,7 @@ pub unsafe extern "C" fn ingot_commands_playback(
     // SAFETY: as the crate says.
     unsafe {
         status("ingot_commands_playback", commands, |world, lane| {
-            world.playback(&lane).map(|count| offer(skipped, count))
+            world.playback(&lane).map(|count| write_optional(skipped, count))
         })
     }
 }

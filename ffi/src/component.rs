@@ -137,6 +137,9 @@ pub unsafe extern "C" fn ingot_component_register(
 }
 
 /// Checks a component's descriptor, and gives it to `register`.
+///
+/// # Safety
+/// `desc` is NULL, or a descriptor whose pointers are good. `out` is NULL, or room for an id.
 pub(crate) unsafe fn register_component(
     desc: *const ingot_component_desc,
     out: *mut ingot_component,

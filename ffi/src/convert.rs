@@ -34,9 +34,15 @@ pub(crate) trait Handle {
     type Object;
 
     /// The world, the object, and the job that a call with it comes from.
+    ///
+    /// # Safety
+    /// `this` came from Ingot, and it and its world outlive the results.
     unsafe fn open<'a>(this: NonNull<Self>) -> Option<(&'a World, Self::Object, *const c_char)>;
 
     /// Takes note of a refused read of which no `on_error` heard.
+    ///
+    /// # Safety
+    /// The handle came from Ingot, and is still alive.
     unsafe fn note_unheard(_: *const Self) {}
 }
 
@@ -92,15 +98,21 @@ impl Handle for ingot_view {
 }
 
 /// The object behind a handle, unless that is NULL.
+///
+/// # Safety
+/// `handle` is NULL, or came from Ingot and outlives the result.
 #[inline(always)]
 pub(crate) unsafe fn object<H: Handle>(handle: *const H) -> Option<H::Object> {
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     unsafe { H::open(NonNull::new(handle.cast_mut())?) }.map(|(_, object, _)| object)
 }
 
 /// The same, for a handle that is an argument beside the first.
+///
+/// # Safety
+/// `query` is NULL, or came from Ingot and outlives the result.
 pub(crate) unsafe fn query_at(query: *const ingot_query) -> Result<Ref<Query>> {
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     unsafe { object(query) }
         .ok_or(fault!(InvalidArgument, "query is NULL; pass one from ingot_query_new"))
 }
@@ -111,11 +123,13 @@ fn refuse(world: &World, call: &str, error: &Error, job: *const c_char) -> ingot
     world.report(call, &error.or_job(job)) as ingot_status
 }
 
+/// # Safety
+/// `handle` came from Ingot, and is still alive.
 #[cold]
 #[inline(never)]
 unsafe fn refuse_read<H: Handle>(handle: *const H, world: &World, call: &str, error: &Error) {
     if world.report_read(call, error) == Heard::No {
-        // SAFETY: as the crate says.
+        // SAFETY: the caller's promise.
         unsafe { H::note_unheard(handle) };
     }
 }
@@ -133,34 +147,43 @@ pub(crate) fn answer_read<T: Default>(world: &World, call: &str, result: Result<
 }
 
 /// The world behind a handle, unless that is NULL.
+///
+/// # Safety
+/// `world` is NULL, or came from Ingot and outlives the result.
 #[inline(always)]
 pub(crate) unsafe fn world_at<'a>(world: *const ingot_world) -> Option<&'a World> {
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     unsafe { world.cast::<World>().as_ref() }
 }
 
 /// Runs the body of a call that returns a status, and reports its error. With a NULL handle there
 /// is nobody to report to.
+///
+/// # Safety
+/// `handle` is NULL, or came from Ingot and is still alive.
 #[inline(always)]
 pub(crate) unsafe fn status<H: Handle>(
     call: &str,
     handle: *const H,
     body: impl FnOnce(&World, H::Object) -> Result,
 ) -> ingot_status {
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     let opened = NonNull::new(handle.cast_mut()).and_then(|handle| unsafe { H::open(handle) });
     let Some((world, object, job)) = opened else { return INGOT_INVALID_ARGUMENT };
     body(world, object).map_or_else(|error| refuse(world, call, &error, job), |()| INGOT_OK)
 }
 
 /// [`status`], for a call that returns a value in its place. A refusal gives NULL, false or 0.
+///
+/// # Safety
+/// `handle` is NULL, or came from Ingot and is still alive.
 #[inline(always)]
 pub(crate) unsafe fn read<H: Handle, T: Default>(
     call: &str,
     handle: *const H,
     body: impl FnOnce(&World, H::Object) -> Result<T>,
 ) -> T {
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     let opened = NonNull::new(handle.cast_mut()).and_then(|handle| unsafe { H::open(handle) });
     let Some((world, object, job)) = opened else { return T::default() };
     // SAFETY: it was just opened.
@@ -182,10 +205,14 @@ fn check_array<T>(items: *const T, count: usize) -> Result<*mut T> {
 }
 
 /// An array of a C type, as one of the core's twin of it.
+///
+/// # Safety
+/// `items` is NULL, or points to `count` items that outlive the result. `C` and `T` are laid out
+/// alike.
 #[inline(always)]
 pub(crate) unsafe fn array<'a, C, T>(items: *const C, count: usize) -> Result<&'a [T]> {
     const { assert!(size_of::<C>() == size_of::<T>()) };
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     check_array(items, count)
         .map(|items| unsafe { core::slice::from_raw_parts(items.cast(), count) })
 }
@@ -196,46 +223,61 @@ pub(crate) fn first_or_null<T>(items: &[T]) -> *const T {
 }
 
 /// Room for an array. A capacity that is too large to be true only means that all will fit.
-pub(crate) unsafe fn room<'a, C, T>(
+///
+/// # Safety
+/// `items` is NULL, or has room for all that will be written, which nothing else uses meanwhile.
+/// `C` and `T` are laid out alike.
+pub(crate) unsafe fn output_array<'a, C, T>(
     items: *mut C,
     capacity: usize,
 ) -> Result<&'a mut [MaybeUninit<T>]> {
     const { assert!(size_of::<C>() == size_of::<T>()) };
     let capacity =
         capacity.min((usize::MAX - items.addr()).min(isize::MAX as usize) / size_of::<C>());
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     check_array(items, capacity)
         .map(|items| unsafe { core::slice::from_raw_parts_mut(items.cast(), capacity) })
 }
 
 /// An output that the call cannot do without.
+///
+/// # Safety
+/// `out` is NULL, or is room for a `T` that nothing else uses while the result lives.
 #[inline(always)]
 pub(crate) unsafe fn output<'a, T>(out: *mut T) -> Result<&'a mut MaybeUninit<T>> {
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     unsafe { out.cast::<MaybeUninit<T>>().as_mut() }
         .ok_or(fault!(InvalidArgument, "an output is NULL; pass where to write it"))
 }
 
 /// Writes an output that may be NULL.
+///
+/// # Safety
+/// `out` is NULL, or is room for a `T`.
 #[inline(always)]
-pub(crate) unsafe fn offer<T>(out: *mut T, value: T) {
+pub(crate) unsafe fn write_optional<T>(out: *mut T, value: T) {
     if !out.is_null() {
-        // SAFETY: as the crate says.
+        // SAFETY: the caller's promise.
         unsafe { out.write(value) };
     }
 }
 
+/// # Safety
+/// `name` is NULL, or a C string that outlives the result.
 pub(crate) unsafe fn name<'a>(name: *const c_char) -> Option<&'a CStr> {
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     (!name.is_null()).then(|| unsafe { raw::c_str(name) })
 }
 
 /// A list that ends in NULL, or is NULL.
+///
+/// # Safety
+/// `list` is NULL, or ends in NULL and outlives the result.
 pub(crate) unsafe fn names<'a>(list: *const *const c_char) -> &'a [*const c_char] {
     if list.is_null() {
         return &[];
     }
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     unsafe {
         core::slice::from_raw_parts(
             list,

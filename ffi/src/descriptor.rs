@@ -49,8 +49,11 @@ descriptors! {
 }
 
 /// The caller's `struct_size`, if it is one that a header could have had.
+///
+/// # Safety
+/// `desc` is NULL, or begins with a `u32`.
 unsafe fn checked_size(desc: *const u8, first_size: usize, name: &CStr) -> Result<usize> {
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     let error = match unsafe { desc.cast::<u32>().as_ref() }.map(|&size| size as usize) {
         Some(size) if (first_size..=LARGEST).contains(&size) => return Ok(size),
         Some(_) => fault!(
@@ -62,6 +65,10 @@ unsafe fn checked_size(desc: *const u8, first_size: usize, name: &CStr) -> Resul
     Err(error.about(name.as_ptr()))
 }
 
+/// Refuses a wrong size, and fields that this library lacks and that are not zero.
+///
+/// # Safety
+/// `desc` is NULL, or has as many bytes as its `struct_size` says.
 unsafe fn check(desc: *const u8, own_size: usize, first_size: usize, name: &CStr) -> Result {
     // SAFETY: the descriptor has as many bytes as it says.
     if unsafe {
@@ -78,6 +85,10 @@ unsafe fn check(desc: *const u8, own_size: usize, first_size: usize, name: &CStr
 
 /// The fields that the caller has, unchecked, with the rest zero. It serves to find out whom to
 /// report a bad descriptor to. A size of 0 is one that was forgotten.
+///
+/// # Safety
+/// `desc` is NULL, or has as many bytes as its `struct_size` says. Where that is 0, it has the
+/// fields of its first release.
 pub(crate) unsafe fn peek<T: Descriptor>(desc: *const T) -> T {
     let mut copy = MaybeUninit::<T>::zeroed();
     // SAFETY: only whole fields that the descriptor has are copied, and zero is valid for the rest.
@@ -96,18 +107,26 @@ pub(crate) unsafe fn peek<T: Descriptor>(desc: *const T) -> T {
     }
 }
 
+/// # Safety
+/// `desc` is NULL, or has as many bytes as its `struct_size` says.
 pub(crate) unsafe fn read<T: Descriptor>(desc: *const T) -> Result<T> {
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     unsafe { check(desc.cast(), size_of::<T>(), T::FIRST_SIZE, T::NAME).map(|()| peek(desc)) }
 }
 
-/// `None` for NULL.
+/// As [`read`], but returns `None` for NULL.
+///
+/// # Safety
+/// `desc` is NULL, or has as many bytes as its `struct_size` says.
 pub(crate) unsafe fn read_optional<T: Descriptor>(desc: *const T) -> Result<Option<T>> {
-    // SAFETY: as the crate says.
+    // SAFETY: the caller's promise.
     (!desc.is_null()).then(|| unsafe { read(desc) }).transpose()
 }
 
 /// Fills in the fields that the caller has, but for the size. Those that this library lacks are zeroed.
+///
+/// # Safety
+/// `out` is NULL, or has as many bytes as its `struct_size` says.
 pub(crate) unsafe fn write<T: Descriptor>(out: *mut T, value: &T) -> Result {
     // SAFETY: the output has as many bytes as it says.
     unsafe {

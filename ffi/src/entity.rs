@@ -6,7 +6,7 @@ use core::ptr::{null, null_mut};
 use ingot_ecs::raw::{ComponentId, Entity};
 
 use crate::convert::{
-    self, answer, answer_read, array, handles, object, output, room, status, world_at,
+    self, answer, answer_read, array, handles, object, output, output_array, status, world_at,
 };
 use crate::{INGOT_INVALID_ARGUMENT, ingot_component, ingot_status, ingot_world};
 
@@ -254,7 +254,7 @@ pub unsafe extern "C" fn ingot_components_of(
     // SAFETY: as the crate says.
     unsafe {
         let Some(world) = object(world) else { return 0 };
-        let out = room(out, capacity).unwrap_or_default();
+        let out = output_array(out, capacity).unwrap_or_default();
         let mut count = 0;
         world.each_component_of(Entity(entity), |id| {
             out.get_mut(count).map(|place| place.write(id));
@@ -277,7 +277,8 @@ pub unsafe extern "C" fn ingot_entity_json(
     capacity: usize,
 ) -> usize {
     // SAFETY: as the crate says.
-    let (world, out) = unsafe { (object(world), room::<_, u8>(out, capacity).unwrap_or_default()) };
+    let (world, out) =
+        unsafe { (object(world), output_array::<_, u8>(out, capacity).unwrap_or_default()) };
     let mut len = 0;
     if let Some(world) = world {
         world.write_entity_json(Entity(entity), &mut |bytes| {
@@ -370,7 +371,11 @@ pub unsafe extern "C" fn ingot_get_many(
     // SAFETY: as the crate says.
     unsafe {
         status("ingot_get_many", world, |world, _| {
-            world.get_many(array(entities, count)?, ComponentId(component), room(out, count)?)
+            world.get_many(
+                array(entities, count)?,
+                ComponentId(component),
+                output_array(out, count)?,
+            )
         })
     }
 }
@@ -431,7 +436,7 @@ pub unsafe extern "C" fn ingot_shared_values(
     // SAFETY: as the crate says.
     unsafe {
         status("ingot_shared_values", world, |world, _| {
-            let (mut places, total) = (room(values, capacity)?.iter_mut(), output(total)?);
+            let (mut places, total) = (output_array(values, capacity)?.iter_mut(), output(total)?);
             let values = world.shared_values(ComponentId(component))?;
             total.write(
                 values

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use ingot_ecs::raw::{Cleanup, ComponentId, ListenerDesc, ListenerFn, Moment, fault};
 
-use crate::convert::{offer, status};
+use crate::convert::{status, write_optional};
 use crate::{descriptor, ingot_commands, ingot_component, ingot_entity, ingot_status, ingot_world};
 
 /// The id of a listener in one world.
@@ -99,7 +99,7 @@ pub unsafe extern "C" fn ingot_listen(
                 >(callback),
                 cleanup: Cleanup { user: desc.user, free: desc.free_user },
             };
-            world.listen(&desc).map(|id| offer(out, id))
+            world.listen(&desc).map(|id| write_optional(out, id))
         })
     }
 }

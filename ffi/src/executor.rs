@@ -33,6 +33,9 @@ unsafe impl Dispatch for Host {
 }
 
 /// NULL leaves all work to the owner.
+///
+/// # Safety
+/// `executor` is NULL, or a descriptor whose functions keep the header's contract.
 pub(crate) unsafe fn install(world: &World, executor: *const ingot_executor) -> Result {
     // SAFETY: as the crate says.
     match unsafe { descriptor::read_optional(executor) }? {

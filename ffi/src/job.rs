@@ -5,7 +5,7 @@ use core::ptr::null_mut;
 
 use ingot_ecs::raw::{Cleanup, JobDesc, JobFlags};
 
-use crate::convert::{name, object, offer, status, view_fn};
+use crate::convert::{name, object, status, view_fn, write_optional};
 use crate::{descriptor, ingot_commands, ingot_query, ingot_status, ingot_view_fn, ingot_world};
 
 /// A job that was started in a world. The number needs no freeing.
@@ -93,6 +93,9 @@ pub unsafe extern "C" fn ingot_sync(world: *mut ingot_world) -> ingot_status {
     unsafe { status("ingot_sync", world, |world, _| world.sync()) }
 }
 
+/// # Safety
+/// `desc` is NULL, or a descriptor whose pointers and callbacks are good. `out` is NULL, or room
+/// for an id.
 unsafe fn start(
     call: &str,
     desc: *const ingot_job_desc,
@@ -113,7 +116,7 @@ unsafe fn start(
                 commands: commands.as_deref(),
                 grain: desc.grain,
             };
-            offer(out, world.start_job(&desc, blocking)?);
+            write_optional(out, world.start_job(&desc, blocking)?);
             world.take_job_fault()
         })
     }

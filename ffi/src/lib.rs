@@ -6,7 +6,7 @@
 //!
 //! # Safety
 //!
-//! Every `unsafe` function here asks the same of its caller:
+//! Every exported `unsafe` function asks the same of its caller:
 //!
 //! - A pointer is NULL, or is aligned and good for what its type and its count say. A string ends
 //!   in a zero byte, a descriptor has `struct_size` bytes, and a value has its component's type.

@@ -4,7 +4,7 @@ use core::ffi::c_void;
 
 use ingot_ecs::raw::{Bulk, ComponentId, Entity, QueryFlags};
 
-use crate::convert::{self, array, output, read, room, status};
+use crate::convert::{self, array, output, output_array, read, status};
 use crate::{descriptor, ingot_component, ingot_entity, ingot_status, ingot_world};
 
 /// A set of terms, with a cache of what matches them. It belongs to one world.
@@ -174,7 +174,7 @@ pub unsafe extern "C" fn ingot_query_entities(
     // SAFETY: as the crate says.
     unsafe {
         status("ingot_query_entities", query, |world, query| {
-            output(total)?.write(world.collect(query, room(entities, capacity)?)?);
+            output(total)?.write(world.collect(query, output_array(entities, capacity)?)?);
             Ok(())
         })
     }

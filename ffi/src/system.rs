@@ -6,7 +6,7 @@ use ingot_ecs::raw::{
     Body, Cleanup, ConditionFn, JobFlags, QueryFlags, Result, RunFn, SystemDesc, SystemId, fault,
 };
 
-use crate::convert::{name, names, offer, query_at, status, view_fn};
+use crate::convert::{name, names, query_at, status, view_fn, write_optional};
 use crate::{INGOT_ONCE, descriptor, ingot_query, ingot_status, ingot_view_fn, ingot_world};
 
 /// The id of a system or a group in one world.
@@ -104,7 +104,7 @@ pub unsafe extern "C" fn ingot_system_add(
                 })
             });
             own.map(|query| world.free_query(query)).transpose()?;
-            added.map(|id| offer(out, id.0))
+            added.map(|id| write_optional(out, id.0))
         })
     }
 }
@@ -170,6 +170,8 @@ pub unsafe extern "C" fn ingot_system_run(
     }
 }
 
+/// # Safety
+/// The descriptor's query is NULL or alive.
 unsafe fn body(desc: &ingot_system_desc) -> Result<Body> {
     type HostRun = unsafe extern "C" fn(*mut c_void, *mut ingot_world, f32);
     let is_job = desc.r#fn.is_some() || !desc.query.is_null();

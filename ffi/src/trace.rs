@@ -64,6 +64,9 @@ impl From<Option<UserSpan>> for Slot {
 }
 
 /// The body of each call that writes an output.
+///
+/// # Safety
+/// `world` is NULL or alive, and `write` may be called with `user`.
 pub(crate) unsafe fn write_output(
     call: &str,
     world: *const ingot_world,
@@ -134,6 +137,8 @@ pub unsafe extern "C" fn ingot_trace_write(
     unsafe { write_output("ingot_trace_write", world, (write, user), World::write_trace) }
 }
 
+/// # Safety
+/// `name` is NULL, or a C string that outlives the result.
 unsafe fn span_name<'a>(name: *const c_char) -> Result<&'a CStr> {
     // SAFETY: as the crate says.
     unsafe { convert::name(name) }.ok_or(fault!(InvalidArgument, "name is NULL; name the span"))

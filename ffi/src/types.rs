@@ -146,6 +146,9 @@ pub struct ingot_type_desc {
 }
 
 /// Checks a type's descriptor, and gives it to `register`.
+///
+/// # Safety
+/// `desc` is NULL, or a descriptor whose pointers are good. `out` is NULL, or room for an id.
 pub(crate) unsafe fn register_type(
     desc: *const ingot_type_desc,
     out: *mut ingot_type,

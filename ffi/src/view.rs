@@ -184,7 +184,7 @@ pub unsafe extern "C" fn ingot_iter_begin(
         status("ingot_iter_begin", query, |world, query| {
             output(iter)?;
             world.begin_loop(query, iter.cast())?;
-            seal(iter).write(mark(iter));
+            last_word(iter).write(open_marker_for(iter));
             Ok(())
         })
     }
@@ -207,7 +207,7 @@ pub unsafe extern "C" fn ingot_iter_end(iter: *mut ingot_iter) {
     // SAFETY: as the crate says.
     unsafe {
         if let Some(iteration) = open_loop(iter) {
-            seal(iter).write(0);
+            last_word(iter).write(0);
             World::end_loop(iteration);
         }
     }
@@ -218,17 +218,22 @@ const _: () = assert!(
         && align_of::<Iteration>() <= align_of::<ingot_iter>()
 );
 
-/// An iterator's last word. It holds the iterator's mark while the loop is open.
-fn seal(iter: *mut ingot_iter) -> *mut u64 {
+/// Returns an iterator's last word, which holds its open marker while the loop is open.
+fn last_word(iter: *mut ingot_iter) -> *mut u64 {
     iter.wrapping_add(1).cast::<u64>().wrapping_sub(1)
 }
 
-/// It depends on the address, so a copy of an iterator is not open.
-fn mark(iter: *mut ingot_iter) -> u64 {
+/// The marker depends on the address, so a copy of an iterator is not open.
+fn open_marker_for(iter: *mut ingot_iter) -> u64 {
     !(iter.addr() as u64).rotate_left(17)
 }
 
+/// Returns the iteration in an iterator, if that has begun and not ended.
+///
+/// # Safety
+/// `iter` is NULL, or points to an iterator.
 unsafe fn open_loop(iter: *mut ingot_iter) -> Option<*mut Iteration> {
     // SAFETY: as the crate says.
-    (!iter.is_null() && unsafe { seal(iter).read() } == mark(iter)).then_some(iter.cast())
+    (!iter.is_null() && unsafe { last_word(iter).read() } == open_marker_for(iter))
+        .then_some(iter.cast())
 }

@@ -5,7 +5,7 @@ use core::ptr::null;
 
 use ingot_ecs::raw::{HostAllocator, Ref, Reporter, Result, World, WorldDesc, fault};
 
-use crate::convert::{object, offer, output, status};
+use crate::convert::{object, output, status, write_optional};
 use crate::{INGOT_OK, descriptor, executor, ingot_entity, ingot_status, runtime};
 
 /// Entities, their components, and all that is made from them. Worlds share nothing.
@@ -246,7 +246,7 @@ pub unsafe extern "C" fn ingot_world_diff(
             let (entity, difference) = (output(entity)?, a.diff(&b)?);
             let (found, unlike) = difference.unwrap_or_default();
             entity.write(found.0);
-            offer(component, unlike.map_or(null(), |unlike| unlike.name.as_ptr()));
+            write_optional(component, unlike.map_or(null(), |unlike| unlike.name.as_ptr()));
             Ok(())
         })
     }
@@ -261,6 +261,8 @@ pub unsafe extern "C" fn ingot_entity_count(world: *const ingot_world) -> u64 {
     unsafe { object(world).map_or(0, |world| world.entity_count() as u64) }
 }
 
+/// # Safety
+/// `desc` is NULL, or a descriptor whose allocator and executor keep the header's contract.
 unsafe fn create(desc: *const ingot_world_desc, reporter: Reporter) -> Result<Ref<World>> {
     // SAFETY: as the crate says; a world that is freed here was never given out.
     unsafe {

@@ -53,14 +53,14 @@ impl JobLocks {
 
     /// Records that the job in a slot has begun, or ended, its use of the component.
     pub fn set(&self, slot: usize, writes: bool, held: bool) {
-        assign(if writes { &self.writers } else { &self.readers }, 1 << slot, held);
+        set_bits(if writes { &self.writers } else { &self.readers }, 1 << slot, held);
     }
 }
 
 #[repr(C, align(64))]
 pub struct Access {
     word: AtomicU64,
-    cuts: AtomicU64,
+    loop_aborts: AtomicU64,
     in_flight: AtomicU64,
     /// The jobs in flight that write something.
     writing: AtomicU64,
@@ -78,7 +78,7 @@ impl Access {
         Self {
             locks: Segmented::new(alloc),
             word: AtomicU64::new(0),
-            cuts: AtomicU64::new(0),
+            loop_aborts: AtomicU64::new(0),
             in_flight: AtomicU64::new(0),
             writing: AtomicU64::new(0),
             faulted: AtomicU64::new(0),
@@ -90,7 +90,7 @@ impl Access {
 }
 
 /// Sets or clears bits in a word that only the owner writes.
-fn assign(word: &AtomicU64, bits: u64, set: bool) {
+fn set_bits(word: &AtomicU64, bits: u64, set: bool) {
     let old = word.load(Relaxed);
     word.store(if set { old | bits } else { old & !bits }, Relaxed);
 }
@@ -101,13 +101,13 @@ impl Access {
         self.word.load(Relaxed) & bits != 0
     }
 
-    /// Anything is allowed, and no listener's command waits.
+    /// Whether any call is allowed, and no listener's command waits.
     #[inline(always)]
     pub fn is_idle(&self) -> bool {
         !self.has(u64::MAX)
     }
 
-    /// Any value may be read or written.
+    /// Whether any value may be read or written.
     #[inline(always)]
     pub fn is_free_of_jobs(&self) -> bool {
         !self.has(JOBS_IN_FLIGHT | IN_JOB | IN_HOOK)
@@ -136,11 +136,11 @@ impl Access {
 
     /// Refuses a call from a job or a hook.
     #[inline]
-    pub fn owner(&self) -> Result {
+    pub fn require_owner(&self) -> Result {
         if !self.has(IN_JOB | IN_HOOK) {
             return Ok(());
         }
-        self.outside_jobs()?;
+        self.require_outside_jobs()?;
         Err(fault!(
             Busy,
             "a component's hook, such as a destructor, may not call the world; do this in an \
@@ -149,7 +149,7 @@ impl Access {
     }
 
     /// Refuses a call from a job. It is for freeing, which a hook may do.
-    pub fn outside_jobs(&self) -> Result {
+    pub fn require_outside_jobs(&self) -> Result {
         if !self.is_in_job() {
             return Ok(());
         }
@@ -167,9 +167,9 @@ impl Access {
         .in_job(job))
     }
 
-    /// Allows starting a job.
-    pub fn start(&self) -> Result {
-        self.owner()?;
+    /// Refuses starting a job, unless the owner calls from outside any iteration or listener.
+    pub fn require_no_iteration(&self) -> Result {
+        self.require_owner()?;
         if self.has(HOLDS) {
             return Err(fault!(
                 Busy,
@@ -179,26 +179,27 @@ impl Access {
         Ok(())
     }
 
-    /// Allows moving rows.
+    /// Refuses moving rows while anything else uses the world.
     #[inline]
-    pub fn structural(&self) -> Result {
+    pub fn require_structural(&self) -> Result {
         if self.has(!BACKLOG) {
-            self.start()?;
-            self.clear_of(self.in_flight())?;
+            self.require_no_iteration()?;
+            self.require_none_of(self.in_flight())?;
         }
         Ok(())
     }
 
-    /// Allows reading every value.
-    pub fn read_all(&self) -> Result {
-        self.owner()?;
-        self.clear_of(self.writing.load(Relaxed))
+    /// Refuses reading every value while a job may write one.
+    pub fn require_no_writer(&self) -> Result {
+        self.require_owner()?;
+        self.require_none_of(self.writing.load(Relaxed))
     }
 
-    /// Allows reading, or writing, a component's values and bits.
-    pub fn touch(&self, component: impl Into<u32> + Copy, writes: bool) -> Result {
-        let allowed =
-            self.owner().and_then(|()| self.clear_of(self.conflicts(component.into(), writes)));
+    /// Refuses a read, or a write, of a component's values and bits that would race with a job.
+    pub fn require_component(&self, component: impl Into<u32> + Copy, writes: bool) -> Result {
+        let allowed = self
+            .require_owner()
+            .and_then(|()| self.require_none_of(self.conflicts(component.into(), writes)));
         allowed.map_err(|error| error.component(component))
     }
 
@@ -207,7 +208,7 @@ impl Access {
         self.locks.get(component as usize).map_or(0, |locks| locks.conflicts(writes))
     }
 
-    fn clear_of(&self, slots: u64) -> Result {
+    fn require_none_of(&self, slots: u64) -> Result {
         if slots == 0 { Ok(()) } else { Err(self.busy(slots.trailing_zeros() as usize)) }
     }
 
@@ -217,7 +218,7 @@ impl Access {
             .about(self.names[slot].load(Relaxed))
     }
 
-    /// Several readers may do this at once.
+    /// Keeps the structure still until [`Self::release`]. Several readers may do this at once.
     #[inline]
     pub fn hold(&self, hold: Hold) {
         self.word.fetch_add(hold as u64, Relaxed);
@@ -237,19 +238,19 @@ impl Access {
     }
 
     /// Runs a listener or a `free_user`. The change that called it goes on afterwards, so if it
-    /// leaves a loop open, every open loop is cut short.
+    /// leaves a loop open, every open loop is aborted.
     pub fn in_callback(&self, call: impl FnOnce()) {
         let loops = self.word.fetch_add(Hold::Callback as u64, Relaxed) & LOOPS;
         call();
         if self.word.fetch_sub(Hold::Callback as u64, Relaxed) & LOOPS > loops {
-            self.cuts.fetch_add(1, Relaxed);
+            self.loop_aborts.fetch_add(1, Relaxed);
         }
     }
 
-    /// How often open loops were cut short.
+    /// Returns how often the open loops were aborted.
     #[inline(always)]
-    pub fn cuts(&self) -> u64 {
-        self.cuts.load(Relaxed)
+    pub fn loop_aborts(&self) -> u64 {
+        self.loop_aborts.load(Relaxed)
     }
 
     fn flag(&self, bit: u64, set: bool) {
@@ -260,7 +261,8 @@ impl Access {
         };
     }
 
-    /// A null name is for a callback that is refused as much as a job is, and is none.
+    /// Runs `call` as a job, whose calls of the world are refused. The name is null for a callback
+    /// that is no job, but is refused the same calls.
     pub fn in_job<T>(&self, name: *const c_char, call: impl FnOnce() -> T) -> T {
         self.running.store(name.cast_mut(), Relaxed);
         self.flag(IN_JOB, true);
@@ -273,9 +275,9 @@ impl Access {
     #[inline(always)]
     pub fn in_hook<T>(&self, call: impl FnOnce() -> T) -> T {
         let nested = self.has(IN_HOOK);
-        assign(&self.word, IN_HOOK, true);
+        set_bits(&self.word, IN_HOOK, true);
         let result = call();
-        assign(&self.word, IN_HOOK, nested);
+        set_bits(&self.word, IN_HOOK, nested);
         result
     }
 
@@ -297,12 +299,12 @@ impl Access {
     }
 
     /// Records that a job has begun, or ended, and whether it writes anything.
-    pub fn set_in_flight(&self, slot: usize, name: *const c_char, writes: bool, flying: bool) {
+    pub fn set_in_flight(&self, slot: usize, name: *const c_char, writes: bool, in_flight: bool) {
         self.names[slot].store(name.cast_mut(), Relaxed);
-        assign(&self.writing, 1 << slot, writes && flying);
-        assign(&self.in_flight, 1 << slot, flying);
+        set_bits(&self.writing, 1 << slot, writes && in_flight);
+        set_bits(&self.in_flight, 1 << slot, in_flight);
         self.flag(JOBS_IN_FLIGHT, self.in_flight() != 0);
-        if !flying && self.faulted.load(Relaxed) >> slot & 1 != 0 {
+        if !in_flight && self.faulted.load(Relaxed) >> slot & 1 != 0 {
             self.fault_is_due.store(true, Relaxed);
             self.faulted.fetch_and(!(1 << slot), Relaxed);
         }

@@ -57,8 +57,8 @@ impl Hooks {
         self.kinds().contains(&true) || self.assign.is_some()
     }
 
-    /// Whether a value holds something that the fields do not show.
-    pub(super) fn hide_from(&self, fields: &Fields) -> bool {
+    /// Whether a value with these hooks holds something that the fields do not show.
+    pub(super) fn is_opaque_with(&self, fields: &Fields) -> bool {
         fields.contents.opaque || self.destroy.is_some() && !fields.typed
     }
 }
@@ -148,7 +148,7 @@ impl ComponentDesc<'_> {
     /// The default value is null, or a live value of the fields.
     pub(super) unsafe fn check_with(&self, fields: &Fields) -> Result {
         let hooks = self.own_hooks();
-        let hidden = hooks.destroy.is_some() && hooks.hide_from(fields);
+        let hidden = hooks.destroy.is_some() && hooks.is_opaque_with(fields);
         if self.flags.contains(ComponentFlags::SHARED)
             && (hidden || hooks.equals.is_some())
             && (hooks.equals.is_none() || hooks.hash.is_none())

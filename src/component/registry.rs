@@ -113,8 +113,12 @@ impl Registry {
             // SAFETY: a tag's description holds no pointer.
             unsafe { Component::new(alloc, access, &desc, empty) }
         };
-        registry.append(&mut registry.owned.lock(), ComponentId::PREFAB, tag(c"ingot.prefab")?)?;
-        registry.append(
+        registry.add_built_in(
+            &mut registry.owned.lock(),
+            ComponentId::PREFAB,
+            tag(c"ingot.prefab")?,
+        )?;
+        registry.add_built_in(
             &mut registry.owned.lock(),
             ComponentId::INACTIVE,
             tag(c"ingot.inactive")?,
@@ -205,7 +209,7 @@ impl Registry {
     }
 
     /// Adds a built-in component.
-    fn append(&self, owned: &mut Owned, id: ComponentId, component: Component) -> Result {
+    fn add_built_in(&self, owned: &mut Owned, id: ComponentId, component: Component) -> Result {
         let boxed = self.alloc.boxed(component)?;
         // SAFETY: nothing has kept it.
         self.link(owned, id, boxed).inspect_err(|_| unsafe { self.alloc.unbox(boxed) })
@@ -385,7 +389,7 @@ impl Drop for Registry {
         self.iter()
             .chain(self.globals)
             .for_each(|component| unsafe { self.alloc.unbox(component) });
-        // SAFETY: as above.
+        // SAFETY: each came from `boxed`, and the components that used them are gone.
         self.owned.lock().descriptions.iter().for_each(|&kept| unsafe { self.alloc.unbox(kept) });
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! The owner calls these in the middle of changing the world, so each hook runs under
 //! [`Access::in_hook`](crate::access::Access::in_hook), which refuses its calls of the world. The
-//! `_unguarded` forms are for other threads, whose hooks find the world whole. None is for a tag.
+//! `_unguarded` forms are for callers that may be on another thread. None is for a tag.
 
 use super::{Component, ComponentFlags, Copying, Hooks};
 use crate::memory::{Ref, copy_small, fill, fold};
@@ -42,7 +42,7 @@ impl Component {
 
     /// Whether a value holds something that its fields do not show.
     pub fn is_opaque(&self) -> bool {
-        self.hooks().hide_from(self.fields())
+        self.hooks().is_opaque_with(self.fields())
     }
 
     /// Whether a checksum takes in its values, and not only who has it.
@@ -214,7 +214,7 @@ impl Component {
     /// [`Fields::map_words`], guarded.
     ///
     /// # Safety
-    /// As that.
+    /// `part` points to the `bytes` of a live value, which nothing else uses.
     pub unsafe fn map_words(
         &self,
         part: *mut u8,

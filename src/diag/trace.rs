@@ -121,7 +121,7 @@ pub struct Sink {
     pub events: *mut Event,
     pub capacity: usize,
     /// Where there is `begin`: room for [`MAX_NESTING`] spans, with the same owner.
-    pub nest: *mut HostSpan,
+    pub host_spans: *mut HostSpan,
 }
 
 /// How many of the owner's spans, one within another, the host's profiler is told of.
@@ -261,13 +261,13 @@ impl Trace {
                 Some(Sink { begin: Some(begin), user, .. }) if !spans_waits => {
                     Token::Own(begin(user, name.as_ptr()))
                 }
-                Some(Sink { begin: Some(begin), user, nest, .. })
+                Some(Sink { begin: Some(begin), user, host_spans, .. })
                     if self.depth.get() < MAX_NESTING =>
                 {
                     let mut span =
                         HostSpan { token: Some(begin(user, name.as_ptr())), name: [0; _] };
                     span.name[..NAME_BYTES].copy_from_slice(&Label::new(name.to_bytes()).bytes);
-                    nest.add(self.depth.get()).write(span);
+                    host_spans.add(self.depth.get()).write(span);
                     Token::Nested(self.depth.replace(self.depth.get() + 1))
                 }
                 _ => Token::None,
@@ -280,9 +280,13 @@ impl Trace {
     ///
     /// # Safety
     /// The caller is the owner, and `change` does not call the trace.
-    unsafe fn with_nest<T>(&self, sink: &Sink, change: impl FnOnce(&mut [HostSpan]) -> T) -> T {
+    unsafe fn with_host_spans<T>(
+        &self,
+        sink: &Sink,
+        change: impl FnOnce(&mut [HostSpan]) -> T,
+    ) -> T {
         // SAFETY: that many were written; and the caller's promise.
-        change(unsafe { core::slice::from_raw_parts_mut(sink.nest, self.depth.get()) })
+        change(unsafe { core::slice::from_raw_parts_mut(sink.host_spans, self.depth.get()) })
     }
 
     /// Runs a pool's `wait` with none of the owner's spans open in the host's profiler, and records
@@ -301,7 +305,7 @@ impl Trace {
         // SAFETY: promised to `switch`; only the owner waits, and the host's functions do not call Ingot.
         unsafe {
             if let Some((_, end)) = host {
-                self.with_nest(sink, |spans| {
+                self.with_host_spans(sink, |spans| {
                     spans
                         .iter()
                         .rev()
@@ -311,7 +315,7 @@ impl Trace {
             }
             wait();
             if let Some((begin, _)) = host {
-                self.with_nest(sink, |spans| {
+                self.with_host_spans(sink, |spans| {
                     for span in spans {
                         span.token =
                             span.token.map(|_| begin(sink.user, span.name.as_ptr().cast()));
@@ -351,7 +355,7 @@ impl Trace {
                 match token {
                     Token::None => None,
                     Token::Own(token) => Some(token),
-                    Token::Nested(depth) => self.with_nest(&sink, |spans| take(depth, spans)),
+                    Token::Nested(depth) => self.with_host_spans(&sink, |spans| take(depth, spans)),
                 }
                 .into_iter()
                 .for_each(|token| end(user, token));

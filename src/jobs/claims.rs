@@ -42,7 +42,7 @@ impl Share {
 
 /// Calls `run` with each piece that this worker gets.
 #[inline]
-pub fn drain(shares: &[Share], worker: usize, mut run: impl FnMut(usize)) {
+pub fn claim_pieces(shares: &[Share], worker: usize, mut run: impl FnMut(usize)) {
     for at in (worker..shares.len()).chain(0..worker) {
         while let Some(piece) = shares[at].claim(at == worker) {
             run(piece);

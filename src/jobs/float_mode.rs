@@ -23,7 +23,7 @@ impl FloatMode {
         }
         call();
         if own != self {
-            // SAFETY: as above.
+            // SAFETY: the mode was read from this thread.
             unsafe { registers::write(own.0) };
         }
     }

@@ -1,6 +1,6 @@
 //! One job: what the owner writes before it starts, and how each worker comes by its pieces.
 
-use super::claims::{Share, drain};
+use super::claims::{Share, claim_pieces};
 use super::float_mode::FloatMode;
 use super::plan::Plan;
 use super::worker::Worker;
@@ -27,7 +27,7 @@ pub struct Tally {
 
 /// A callback and its query. A stage of fused systems has several.
 #[derive(Clone, Copy)]
-pub struct Member {
+pub struct JobMember {
     pub query: Ref<Query>,
     pub callback: ViewFn,
     pub user: *mut c_void,
@@ -41,7 +41,7 @@ pub struct Member {
     pub(super) batch: Option<Ref<Batch>>,
 }
 
-impl Member {
+impl JobMember {
     pub fn new(
         query: Ref<Query>,
         callback: ViewFn,
@@ -64,7 +64,7 @@ impl Member {
 
 /// All that workers read. It does not change while the job is in flight.
 pub(super) struct JobSpec {
-    pub members: Vec<Member>,
+    pub members: Vec<JobMember>,
     pub plan: Plan,
     pub shares: Vec<Share>,
     pub name: Name,
@@ -103,6 +103,9 @@ pub(super) struct Job {
 }
 
 /// What a pool's threads call.
+///
+/// # Safety
+/// `job` is that of a task whose ticket has not been waited for.
 unsafe extern "C" fn help(job: *mut c_void) {
     // SAFETY: the task points to its job, which stays until the pool is done with it.
     let job = unsafe { &*job.cast::<Job>() };
@@ -157,7 +160,8 @@ impl Job {
             prefetch_start(spec.members.as_ptr().cast(), size_of_val(&spec.members[..]));
             spec.plan.prefetch(worker, spec.shares.len());
         }
-        let mut cursor = Cursor::new(&self.storage, spec.members[0].query, 0);
+        // SAFETY: the cursor ends with this call.
+        let mut cursor = unsafe { Cursor::new(&self.storage, spec.members[0].query, 0) };
         let lane = spec.lane_set.as_ref().map(|(_, lane_set)| &lane_set.lanes[worker]);
         cursor.view.commands = lane.map_or(core::ptr::null(), core::ptr::from_ref);
         (cursor.view.worker, cursor.view.dt) = (worker as u32, spec.dt);
@@ -169,7 +173,7 @@ impl Job {
         if spec.shares.len() == 1 {
             (0..spec.plan.pieces()).for_each(&mut run)
         } else {
-            drain(&spec.shares, worker, run)
+            claim_pieces(&spec.shares, worker, run)
         }
     }
 
@@ -183,7 +187,7 @@ impl Job {
         };
         // SAFETY: the cursor is this worker's, and no callback has it yet.
         unsafe { (*state.cursor).track = track };
-        drain(&spec.shares, worker, |piece| {
+        claim_pieces(&spec.shares, worker, |piece| {
             if core::mem::take(&mut first) {
                 trace.record(
                     Kind::Delay,

@@ -13,7 +13,7 @@ mod prefetcher;
 mod worker;
 
 pub use dispatch::{Dispatch, Serial, Task};
-pub use job::{Member, Tally};
+pub use job::{JobMember, Tally};
 
 use crate::access::{Access, MAX_JOBS};
 use crate::diag::trace::{Kind, Track};
@@ -85,10 +85,13 @@ pub struct Cleanup {
 }
 
 impl Cleanup {
-    /// It may call the world as a listener may.
-    pub(crate) fn run(self, access: &Access) {
+    /// Frees the pointer. The function may call the world as a listener may.
+    ///
+    /// # Safety
+    /// The user gave `free` for this pointer, which is not used or freed again.
+    pub(crate) unsafe fn run(self, access: &Access) {
         if let Some(free) = self.free {
-            // SAFETY: the user gave the function for this pointer, and each cleanup is run once.
+            // SAFETY: the caller's promise.
             access.in_callback(|| unsafe { free(self.user) });
         }
     }
@@ -105,7 +108,7 @@ pub struct Parts<'a> {
 
 pub struct Launch<'a> {
     pub name: &'a CStr,
-    pub members: &'a [Member],
+    pub members: &'a [JobMember],
     pub grain: usize,
     pub serial: bool,
     /// The one member gets a single view, of no rows.
@@ -268,10 +271,10 @@ impl Jobs {
             self.slots.write().push_reserved(self.alloc.boxed(job)?);
         }
         let job = self.job(slot);
-        self.write_orders(parts, job, launch).map(|()| job)
+        self.write_spec(parts, job, launch).map(|()| job)
     }
 
-    fn write_orders(&self, parts: Parts<'_>, job: Ref<Job>, launch: &Launch<'_>) -> Result {
+    fn write_spec(&self, parts: Parts<'_>, job: Ref<Job>, launch: &Launch<'_>) -> Result {
         let storage = parts.storage;
         let JobSpec { members, plan, shares, name, lane_set, dt, task, started, float_mode } =
             &mut *job.spec.write();
@@ -285,7 +288,7 @@ impl Jobs {
                 0
             };
             let name = member.system.map_or(name.as_ptr(), |system| system.1.as_c_str().as_ptr());
-            members.push_reserved(Member { name, since, ..member });
+            members.push_reserved(JobMember { name, since, ..member });
         }
         match launch.once {
             true => plan.build_once(storage),
@@ -353,11 +356,15 @@ impl Jobs {
                 .iter()
                 .for_each(|member| unsafe { parts.queries.release(parts.storage, member.query) });
         }
-        job.private.cleanup.take().run(parts.access);
+        // SAFETY: the job has ended, and no longer has the cleanup.
+        unsafe { job.private.cleanup.take().run(parts.access) };
     }
 
-    /// Frees the plans of past jobs. None may be in flight.
-    pub fn trim(&self) {
+    /// Frees the plans of past jobs.
+    ///
+    /// # Safety
+    /// No job is in flight.
+    pub unsafe fn trim(&self) {
         let mut slots = self.slots.write();
         while let Some(job) = slots.pop() {
             // SAFETY: `prepare` boxed it, and it is not in flight.
@@ -384,7 +391,8 @@ impl JobSpec {
 
 impl Drop for Jobs {
     fn drop(&mut self) {
-        self.trim();
+        // SAFETY: the world finishes its jobs before it is freed.
+        unsafe { self.trim() };
         // SAFETY: `set_dispatch` boxed it.
         self.dispatch.take().into_iter().for_each(|dispatch| unsafe { self.alloc.unbox(dispatch) });
     }

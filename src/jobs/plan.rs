@@ -1,7 +1,7 @@
 //! Cuts a job into pieces. The cut depends on the data and the grain alone.
 
 use super::prefetcher::Streams;
-use super::{MAX_MEMBERS, Member};
+use super::{JobMember, MAX_MEMBERS};
 use crate::diag::Result;
 use crate::memory::{Alloc, Grow, Ref, Vec, prefetch, prefetch_start};
 use crate::query::{Matched, QueryFlags, Selection, Walk};
@@ -109,7 +109,7 @@ impl Plan {
     pub fn build(
         &mut self,
         storage: &Storage,
-        members: &[Member],
+        members: &[JobMember],
         grain: usize,
         serial: bool,
     ) -> Result {
@@ -126,7 +126,7 @@ impl Plan {
     }
 
     /// Merges the members' partitions, each of which come in iteration order.
-    fn collect(&mut self, storage: &Storage, members: &[Member]) -> Result {
+    fn collect(&mut self, storage: &Storage, members: &[JobMember]) -> Result {
         let mut walks =
             [const { MaybeUninit::<(Option<Ref<Partition>>, Walk)>::uninit() }; MAX_MEMBERS];
         for (slot, member) in walks.iter_mut().zip(members) {
@@ -177,7 +177,7 @@ impl Plan {
     }
 
     #[inline]
-    fn indexed(&self, leader: &Member, range: &ChunkRange) -> usize {
+    fn indexed(&self, leader: &JobMember, range: &ChunkRange) -> usize {
         if range.members & 1 == 0 || !leader.query.flags.contains(QueryFlags::INDEXED) {
             return 0;
         }
@@ -188,7 +188,7 @@ impl Plan {
         )
     }
 
-    fn cut(&mut self, leader: &Member, grain: usize) -> Result {
+    fn cut(&mut self, leader: &JobMember, grain: usize) -> Result {
         let (step, mut open) = (grain.min(1 << 16) as u32, 0);
         for at in 0..self.chunks.len() {
             let mut rest = self.chunks[at];

@@ -3,7 +3,7 @@
 //! Left alone, the first member to touch a column waits for memory while the others leave it idle.
 //! A few lines before each callback keep memory and processor busy together.
 
-use super::Member;
+use super::JobMember;
 use super::plan::{ChunkRange, SLICE};
 use crate::component::ComponentId;
 use crate::memory::{LINE, prefetch};
@@ -32,8 +32,9 @@ pub struct Streams {
 }
 
 impl Streams {
-    /// `None` where that many rows of them fit in cache.
-    pub fn if_uncached(members: &[Member], rows: usize) -> Option<Self> {
+    /// Returns `None` if that many rows of the columns fit in the cache, since fetching ahead then
+    /// only costs.
+    pub fn if_uncached(members: &[JobMember], rows: usize) -> Option<Self> {
         let overflows = |row_bytes: usize| row_bytes.saturating_mul(rows) >= UNCACHED_BYTES;
         // Most stages are too short at any width, and need no look at their terms.
         overflows(MAX_STREAMS * MAX_STRIDE)
@@ -41,7 +42,7 @@ impl Streams {
             .filter(|streams| overflows(streams.row_bytes()))
     }
 
-    fn of(members: &[Member]) -> Self {
+    fn of(members: &[JobMember]) -> Self {
         let Self { mut all, mut len } = Self::default();
         for (at, member) in members.iter().enumerate() {
             for term in member.query.terms.iter().filter(|term| term.gives && !term.is_lookup()) {

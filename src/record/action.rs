@@ -40,7 +40,8 @@ impl Bulk {
         }
     }
 
-    /// The value is to be copied, since many entities may get it.
+    /// Undoes [`Self::split`]. The value loses its flags and so is copied, since many entities may
+    /// get it.
     pub fn join(kind: BulkKind, values: &[Value]) -> Self {
         let value = || Value::new(values[0].component, values[0].data);
         match kind {
@@ -169,7 +170,7 @@ impl<'a> Action<'a> {
 }
 
 impl Ref<Command> {
-    /// The command is one that a [`Reader`](super::Reader) gave.
+    /// Returns the action of a command that a [`Reader`](super::Reader) gave.
     #[inline(always)]
     pub fn decode(&self) -> Action<'_> {
         let (entity, argument, values) = (self.entity, self.argument, self.values());

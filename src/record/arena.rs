@@ -18,13 +18,13 @@ pub struct Block {
 }
 
 /// Blocks, of which the first `used` are lent out, oldest loan first.
-struct Shelf {
+struct BlockList {
     blocks: Vec<Block>,
     used: usize,
 }
 
-impl Shelf {
-    fn stock(&mut self, bytes: usize) -> Result {
+impl BlockList {
+    fn allocate(&mut self, bytes: usize) -> Result {
         self.blocks.make_room(1)?;
         let layout = Layout::from_size_align(bytes, ALIGN).map_err(|_| Error::OUT_OF_MEMORY)?;
         let base = self.blocks.allocator().take(layout)?;
@@ -36,7 +36,7 @@ impl Shelf {
         while self.blocks.len() > self.used
             && let Some(Block { base, bytes, .. }) = self.blocks.pop()
         {
-            // SAFETY: no lane has the block, and `stock` made it with this layout.
+            // SAFETY: no lane has the block, and `allocate` made it with this layout.
             unsafe {
                 self.blocks.allocator().give(base, Layout::from_size_align_unchecked(bytes, ALIGN))
             };
@@ -47,7 +47,7 @@ impl Shelf {
 
 pub struct Arena {
     /// Blocks of the usual size, and those for single commands that need more.
-    shelves: [Shelf; 2],
+    lists: [BlockList; 2],
     /// Whether a usual block had to be allocated since the last reset.
     grew: bool,
     loans: u64,
@@ -56,37 +56,37 @@ pub struct Arena {
 impl Arena {
     pub fn new(alloc: Alloc) -> Self {
         Self {
-            shelves: core::array::from_fn(|_| Shelf { blocks: Vec::new_in(alloc), used: 0 }),
+            lists: core::array::from_fn(|_| BlockList { blocks: Vec::new_in(alloc), used: 0 }),
             grew: false,
             loans: 0,
         }
     }
 
     /// Lends a block of at least this size.
-    pub fn take(&mut self, bytes: usize) -> Result<Block> {
+    pub fn lend(&mut self, bytes: usize) -> Result<Block> {
         let large = bytes > BLOCK_BYTES;
         let bytes =
             bytes.max(BLOCK_BYTES).checked_next_power_of_two().ok_or(Error::OUT_OF_MEMORY)?;
-        let shelf = &mut self.shelves[usize::from(large)];
-        let found = shelf.blocks[shelf.used..].iter().position(|block| block.bytes == bytes);
-        let at = found.map_or(shelf.blocks.len(), |at| shelf.used + at);
+        let list = &mut self.lists[usize::from(large)];
+        let found = list.blocks[list.used..].iter().position(|block| block.bytes == bytes);
+        let at = found.map_or(list.blocks.len(), |at| list.used + at);
         if found.is_none() {
-            shelf.stock(bytes)?;
+            list.allocate(bytes)?;
             self.grew |= !large;
         }
-        shelf.blocks.swap(shelf.used, at);
-        shelf.blocks[shelf.used].loan = self.loans;
-        (shelf.used, self.loans) = (shelf.used + 1, self.loans + 1);
-        Ok(shelf.blocks[shelf.used - 1])
+        list.blocks.swap(list.used, at);
+        list.blocks[list.used].loan = self.loans;
+        (list.used, self.loans) = (list.used + 1, self.loans + 1);
+        Ok(list.blocks[list.used - 1])
     }
 
     /// Takes back the blocks that were lent before the one that `position` lies in.
     pub fn take_back_before(&mut self, position: *mut u8) {
         let holds =
             |block: &&Block| position.addr().wrapping_sub(block.base.addr().get()) < block.bytes;
-        let mut lent = self.shelves.iter().flat_map(|shelf| &shelf.blocks[..shelf.used]);
+        let mut lent = self.lists.iter().flat_map(|list| &list.blocks[..list.used]);
         let Some(&Block { loan, .. }) = lent.find(holds) else { return };
-        for Shelf { blocks, used } in &mut self.shelves {
+        for BlockList { blocks, used } in &mut self.lists {
             let passed = blocks[..*used].partition_point(|block| block.loan < loan);
             (passed..*used).for_each(|at| blocks.swap(at - passed, at));
             *used -= passed;
@@ -94,20 +94,20 @@ impl Arena {
     }
 
     /// Takes all blocks back. How many the same commands need depends on how the workers share them,
-    /// so after growing it stocks up for the worst case, if it can: timing must not make a steady
+    /// so after growing it allocates for the worst case, if it can: timing must not make a steady
     /// frame allocate.
     pub fn reset(&mut self, worker_lanes: usize) {
-        let usual = &mut self.shelves[0];
+        let usual = &mut self.lists[0];
         if core::mem::take(&mut self.grew) && worker_lanes > 1 {
             let wanted = usual.used + usual.used / 8 + worker_lanes;
-            while usual.blocks.len() < wanted && usual.stock(BLOCK_BYTES).is_ok() {}
+            while usual.blocks.len() < wanted && usual.allocate(BLOCK_BYTES).is_ok() {}
         }
-        self.shelves.iter_mut().for_each(|shelf| shelf.used = 0);
+        self.lists.iter_mut().for_each(|list| list.used = 0);
     }
 
     /// Gives back the blocks that are not lent out.
     pub fn trim(&mut self) {
-        self.shelves.iter_mut().for_each(Shelf::trim);
+        self.lists.iter_mut().for_each(BlockList::trim);
     }
 }
 

@@ -1,4 +1,4 @@
-//! A command buffer: its own lane, the sets of lanes that it lends to jobs, and how far playback has come.
+//! A command buffer: its own lane, the lanes that it lends to jobs, and how far playback has come.
 
 use super::arena::Arena;
 use super::command::{Marks, Segment};
@@ -127,7 +127,7 @@ impl Buffer {
         let size = size_of::<Command>() + size_of::<Batch>() + pieces * size_of::<Segment>();
         let size = u32::try_from(size).map_err(|_| Error::OUT_OF_MEMORY)?;
         let command = self.lane.claim(size as usize)?;
-        let inherited = self.lane.given() as u32;
+        let inherited = self.lane.placeholder_count() as u32;
         if inherited > 0 {
             self.lent_scope.store(self.lane.scope_start(), Relaxed);
         }
@@ -162,25 +162,26 @@ impl Buffer {
         self.reader.get().peek(&self.lane).is_some()
     }
 
-    /// Which of the tables holds a placeholder.
+    /// Returns the table that holds what a placeholder became.
     #[inline(always)]
     fn table(&self, placeholder: Entity) -> &UncheckedCell<Vec<Entity>> {
-        &self.resolved[usize::from(!self.lane.gave(placeholder))]
+        &self.resolved[usize::from(!self.lane.is_in_scope(placeholder))]
     }
 
-    /// The places for what `count` placeholders from `first` on become; they are none until written.
+    /// Returns the places for what `count` placeholders from `first` on become. They hold no entity
+    /// until they are written.
     #[inline]
-    pub fn outcomes(&self, first: Entity, count: usize) -> Result<*mut Entity> {
+    pub fn reserve_resolved(&self, first: Entity, count: usize) -> Result<*mut Entity> {
         let (mut table, number) = (self.table(first).write(), Lane::number(first));
         // A callback's call numbers its placeholders from 0, which drops those of the last call.
         table.truncate(number);
-        self.resolved_from[usize::from(!self.lane.gave(first))].set(first.0 - number as u64);
+        self.resolved_from[usize::from(!self.lane.is_in_scope(first))].set(first.0 - number as u64);
         table.make_room(count)?;
         (0..count).for_each(|_| table.push_reserved(Entity::NONE));
         Ok(table[number..].as_mut_ptr())
     }
 
-    /// What a handle in the command being played stands for.
+    /// Returns the entity that the target of the command being played stands for.
     #[inline(always)]
     pub fn resolve(&self, entity: Entity) -> Entity {
         if !entity.is_placeholder() {
@@ -189,7 +190,8 @@ impl Buffer {
         self.table(entity).read().get(Lane::number(entity)).copied().unwrap_or_default()
     }
 
-    /// Resolves a word that need be no handle at all, if it is exactly a placeholder that has been played.
+    /// Resolves a word that need be no handle at all, if it is exactly a placeholder whose spawn
+    /// has been played.
     pub fn try_resolve(&self, word: u64) -> Option<Entity> {
         self.resolved.iter().zip(&self.resolved_from).find_map(|(table, from)| {
             table.read().get(usize::try_from(word.wrapping_sub(from.get())).ok()?).copied()
@@ -230,9 +232,11 @@ impl Buffer {
         self.lost.store(false, Relaxed);
     }
 
-    /// Lets the buffer's own lane use again the blocks that `reader` has passed. The buffer has no
-    /// job's commands, and nothing reads those that were played.
-    pub fn recycle_played(&self, reader: Reader) {
+    /// Lets the buffer's own lane use again the blocks that `reader` has passed.
+    ///
+    /// # Safety
+    /// The buffer has no job's commands, and nothing reads those before `reader` again.
+    pub unsafe fn recycle_played(&self, reader: Reader) {
         self.reader.set(reader);
         self.arena.lock().take_back_before(reader.position().cast());
     }

@@ -16,7 +16,7 @@ use core::sync::atomic::Ordering::Relaxed;
 const NUMBER_BITS: u32 = 28;
 const SCOPES: u64 = 1 << (62 - NUMBER_BITS);
 /// A lane takes this many scopes from the world at once.
-const SCOPE_LOT: u64 = 1024;
+const SCOPES_AT_ONCE: u64 = 1024;
 /// Every command leaves room behind it for the end of its list, and for a jump to another block.
 const SLACK: usize = 2 * size_of::<Command>();
 
@@ -69,13 +69,13 @@ impl Lane {
     }
 
     /// Whether this is a worker's lane rather than a buffer's own.
-    pub fn is_workers(&self) -> bool {
+    pub fn is_worker_lane(&self) -> bool {
         !core::ptr::eq(self, &self.buffer.lane)
     }
 
     /// Whether this is a buffer that a user made, and so may play, reset and free.
-    pub fn is_users(&self) -> bool {
-        !self.is_workers() && self.buffer.role == super::Role::User
+    pub fn is_user_buffer(&self) -> bool {
+        !self.is_worker_lane() && self.buffer.role == super::Role::User
     }
 
     /// The name of the job that the lane serves, or null.
@@ -152,7 +152,7 @@ impl Lane {
 
     #[cold]
     fn refill(&self, bytes: usize) -> bool {
-        let Ok(block) = self.buffer.arena.lock().take(bytes) else {
+        let Ok(block) = self.buffer.arena.lock().lend(bytes) else {
             return self.fail_job_for_memory::<()>(Err(Error::OUT_OF_MEMORY)).is_ok();
         };
         if !self.at.get().is_null() {
@@ -200,7 +200,7 @@ impl Lane {
         }
     }
 
-    /// The placeholder that the next spawn will have, once [`Self::spend`] is called.
+    /// The placeholder that the next spawn will have, once [`Self::advance_placeholder`] is called.
     #[inline(always)]
     pub(super) fn next_placeholder(&self) -> Result<Entity> {
         if self.next.get() == 0 {
@@ -213,13 +213,13 @@ impl Lane {
     }
 
     #[inline(always)]
-    pub(super) fn spend(&self) {
+    pub(super) fn advance_placeholder(&self) {
         self.next.update(|next| next + 1);
     }
 
     fn open_scope(&self) {
-        if self.next_scope.get().is_multiple_of(SCOPE_LOT) {
-            self.next_scope.set(self.buffer.scopes.fetch_add(SCOPE_LOT, Relaxed));
+        if self.next_scope.get().is_multiple_of(SCOPES_AT_ONCE) {
+            self.next_scope.set(self.buffer.scopes.fetch_add(SCOPES_AT_ONCE, Relaxed));
         }
         self.next.set(1 << 63 | (self.next_scope.get() % SCOPES) << NUMBER_BITS);
         self.next_scope.update(|scope| scope + 1);
@@ -232,13 +232,13 @@ impl Lane {
     }
 
     /// How many placeholders the current scope has given.
-    pub(crate) fn given(&self) -> usize {
+    pub(crate) fn placeholder_count(&self) -> usize {
         Self::number(Entity(self.next.get()))
     }
 
     /// Whether the placeholder is of the current scope.
     #[inline(always)]
-    pub fn gave(&self, placeholder: Entity) -> bool {
+    pub fn is_in_scope(&self, placeholder: Entity) -> bool {
         placeholder.0 >> NUMBER_BITS == self.next.get() >> NUMBER_BITS
             && placeholder.0 < self.next.get()
     }
@@ -253,7 +253,7 @@ impl Lane {
             placeholder.0.wrapping_sub(self.buffer.lent_scope.load(Relaxed))
                 < u64::from(batch.inherited)
         });
-        if self.gave(placeholder) || inherited {
+        if self.is_in_scope(placeholder) || inherited {
             return Ok(());
         }
         let text = fault!(

@@ -47,7 +47,7 @@ impl Lane {
             let component = self.registry.check(value, 1)?;
             if !value.data.is_null() {
                 size += padded(component.size, component.align);
-                if component.has_handles() || component.fields().contents.blind {
+                if component.has_handles() || component.fields().contents.may_hide_handles {
                     // SAFETY: the caller's promise.
                     has_placeholders |= unsafe { self.check_handles(value, 0..component.size) }?;
                 }
@@ -114,11 +114,11 @@ impl Lane {
                     found.and_then(|_| self.check_placeholder(Entity(placeholder)).map(|()| true));
             };
             component.fields().each_placeholder(value.data, bytes.clone(), check);
-            if component.fields().contents.blind && matches!(found, Ok(false)) {
+            if component.fields().contents.may_hide_handles && matches!(found, Ok(false)) {
                 let note = &mut |word| {
                     found = found.map(|any| any || self.check_placeholder(Entity(word)).is_ok())
                 };
-                component.fields().each_word(value.data, bytes, Words::Suspects, note);
+                component.fields().each_word(value.data, bytes, Words::Unnamed, note);
             }
         });
         found.map_err(|error| error.component(value.component))
@@ -152,7 +152,7 @@ impl Lane {
                 self.record(Action::Spawn { placeholder, values }, false)?;
             }
         }
-        self.spend();
+        self.advance_placeholder();
         Ok(placeholder)
     }
 
@@ -265,7 +265,7 @@ impl Lane {
     /// As [`Self::record`].
     pub unsafe fn bulk(&self, query: Ref<Query>, bulk: Bulk) -> Result {
         query.world.require(self.buffer.world)?;
-        if self.is_workers() {
+        if self.is_worker_lane() {
             return Err(fault!(
                 InvalidArgument,
                 "a job's lane takes no bulk command; record it on the buffer"

@@ -54,8 +54,10 @@ pub struct Schedule {
 impl Schedule {
     pub fn new(alloc: Alloc) -> Result<Self> {
         let group = |name| SystemDesc { name: Some(name), ..SystemDesc::default() };
+        // SAFETY: the description has no `after` or `before`.
+        let root = unsafe { System::new(alloc, SystemId(0), None, &group(c"frame")) }?;
         let schedule = Self {
-            root: alloc.boxed(System::new(alloc, SystemId(0), None, &group(c"frame"))?)?,
+            root: alloc.boxed(root)?,
             by_id: UncheckedCell::new(Table::new_in(alloc)),
             by_name: UncheckedCell::new(Table::new_in(alloc)),
             last_id: Cell::new(SystemId::FIRST_USER.0 - 1),
@@ -68,7 +70,8 @@ impl Schedule {
             alloc,
         };
         for (id, name) in (1..).zip([c"ingot.pre_update", c"ingot.update", c"ingot.post_update"]) {
-            schedule.insert(SystemId(id), schedule.root, &group(name))?;
+            // SAFETY: the description has no `after` or `before`.
+            unsafe { schedule.insert(SystemId(id), schedule.root, &group(name)) }?;
         }
         Ok(schedule)
     }
@@ -88,8 +91,11 @@ impl Schedule {
         self.by_name.read().find(hash_bytes(0, name), |known| known.name.bytes() == name).copied()
     }
 
-    /// On success the system owns its cleanup and holds its query.
-    pub fn add(&self, desc: &SystemDesc<'_>) -> Result<SystemId> {
+    /// Adds a system. On success it owns its cleanup and holds its query.
+    ///
+    /// # Safety
+    /// The description's `after` and `before` hold C strings.
+    pub unsafe fn add(&self, desc: &SystemDesc<'_>) -> Result<SystemId> {
         desc.check()?;
         let parent = self.get(if desc.group.0 == 0 { SystemId::UPDATE } else { desc.group })?;
         if !parent.is_group() {
@@ -110,7 +116,8 @@ impl Schedule {
                 "groups nest at most 64 deep, and ids end at 2^32; flatten the groups"
             ));
         };
-        self.insert(SystemId(id), parent, desc)?;
+        // SAFETY: the caller's promise.
+        unsafe { self.insert(SystemId(id), parent, desc) }?;
         self.last_id.set(id);
         if let Body::Job { query, .. } = desc.body {
             query.retain();
@@ -118,10 +125,14 @@ impl Schedule {
         Ok(SystemId(id))
     }
 
-    fn insert(&self, id: SystemId, parent: Ref<System>, desc: &SystemDesc<'_>) -> Result {
+    /// # Safety
+    /// The description's `after` and `before` hold C strings.
+    unsafe fn insert(&self, id: SystemId, parent: Ref<System>, desc: &SystemDesc<'_>) -> Result {
         self.by_id.write().make_room(1)?;
         self.by_name.write().make_room(1)?;
-        let system = self.alloc.boxed(System::new(self.alloc, id, Some(parent), desc)?)?;
+        // SAFETY: the caller's promise.
+        let system =
+            self.alloc.boxed(unsafe { System::new(self.alloc, id, Some(parent), desc) }?)?;
         self.by_id.write().push_reserved(ById(system));
         if desc.name.is_some_and(|name: &CStr| !name.is_empty()) {
             self.by_name.write().push_reserved(system);
@@ -186,8 +197,11 @@ impl Schedule {
         self.root.children().for_each(|group| self.detach(group));
     }
 
-    /// Frees one removed system, and gives what it held. No frame may be running.
-    pub fn take_removed(&self) -> Option<(Body, crate::jobs::Cleanup)> {
+    /// Frees one removed system, and returns what it held.
+    ///
+    /// # Safety
+    /// No frame is running, since its steps may name the system.
+    pub unsafe fn take_removed(&self) -> Option<(Body, crate::jobs::Cleanup)> {
         let system = self.removed.first()?;
         self.removed.remove(system, |system| &system.links);
         let held = (system.body, system.cleanup);
@@ -200,7 +214,8 @@ impl Schedule {
 impl Drop for Schedule {
     fn drop(&mut self) {
         self.remove_all();
-        while self.take_removed().is_some() {}
+        // SAFETY: a world is not freed during a frame.
+        while unsafe { self.take_removed() }.is_some() {}
         // SAFETY: `new` boxed it, and it has no children left.
         unsafe { self.alloc.unbox(self.root) };
     }

@@ -124,7 +124,9 @@ pub struct System {
 }
 
 impl System {
-    pub(super) fn new(
+    /// # Safety
+    /// The description's `after` and `before` hold C strings.
+    pub(super) unsafe fn new(
         alloc: Alloc,
         id: SystemId,
         parent: Option<Ref<System>>,
@@ -133,7 +135,7 @@ impl System {
         let mut constraints = Vec::new_in(alloc);
         for (names, after) in [(desc.after, true), (desc.before, false)] {
             names.iter().try_for_each(|&name| {
-                // SAFETY: the description's lists hold C strings.
+                // SAFETY: the caller's promise.
                 constraints.try_push((Name::new(alloc, unsafe { c_str(name) })?, after))
             })?;
         }

@@ -66,7 +66,7 @@ impl<'a> Commands<'a> {
         self.record(call, |ids| {
             ids.give(components, |values| {
                 for (value, (kind, _)) in values.iter().zip(B::PARTS) {
-                    if kind.hashes_unseen() && self.lane.given() > 0 {
+                    if kind.hashes_unseen() && self.lane.placeholder_count() > 0 {
                         // SAFETY: the values are of the bundle's kinds.
                         unsafe { self.core.refuse_unseen(call, self.lane, kind, value) }?;
                     }

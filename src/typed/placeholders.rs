@@ -52,15 +52,15 @@ impl Core {
         value: &Value,
     ) -> Result {
         let (mut hashed, mut in_place) = (0, 0);
-        let count = &mut |placeholder| hashed += usize::from(lane.gave(placeholder));
+        let count = &mut |placeholder| hashed += usize::from(lane.is_in_scope(placeholder));
         // SAFETY: the caller's promise.
         unsafe { (kind.feed)(value.data, &mut Search(count)) };
         if hashed == 0 {
             return Ok(());
         }
         let component = self.raw.registry.known(value.component);
-        for words in [Words::Placeholders, Words::Suspects] {
-            let count = &mut |word| in_place += usize::from(lane.gave(raw::Entity(word)));
+        for words in [Words::Placeholders, Words::Unnamed] {
+            let count = &mut |word| in_place += usize::from(lane.is_in_scope(raw::Entity(word)));
             // SAFETY: the caller's promise.
             unsafe { component.fields().each_word(value.data, 0..kind.size, words, count) };
         }
@@ -151,7 +151,7 @@ impl View<'_> {
             // SAFETY: the caller's promise; a column has a value for each of the view's entities.
             unsafe {
                 let note = |entity, value: *const u8| {
-                    let (id, is_wanted) = (component.id, |handle| (*self.lane).gave(handle));
+                    let (id, is_wanted) = (component.id, |handle| (*self.lane).is_in_scope(handle));
                     if let Some(placeholder) = find(self.core, (kind, id), value, &is_wanted) {
                         self.core.mailbox.note_written(Written { entity, kind, id, placeholder });
                     }

@@ -53,8 +53,10 @@ impl<'a> View<'a> {
     pub(super) unsafe fn with_columns<D: Data>(self, visit: impl FnOnce(D::Columns<'a>)) -> Result {
         // SAFETY: the caller's promise; a query with commands has a lane.
         unsafe {
-            let spawned =
-                || const { D::TERMS.records() && D::TERMS.writes() }.then(|| (*self.lane).given());
+            let spawned = || {
+                const { D::TERMS.records() && D::TERMS.writes() }
+                    .then(|| (*self.lane).placeholder_count())
+            };
             let before = spawned();
             visit(D::columns(self, 0)?);
             if spawned() != before {

@@ -39,7 +39,7 @@ impl Member {
     }
 
     /// Whether it could hold a handle that no field names.
-    pub(super) fn is_blind(&self) -> bool {
+    pub(super) fn may_hide_handle(&self) -> bool {
         matches!(self.of.id(), TypeId::BYTES | TypeId::OPAQUE) && self.size >= size_of::<u64>()
     }
 
@@ -139,11 +139,14 @@ impl Fields {
             return Err(blame(text, at));
         }
         fields.cover(size, &blame)?;
-        let sees_blind = of_type || fields.typed;
+        let searches_bytes = of_type || fields.typed;
         for member in fields.members.iter() {
             let names = member.name.is_some() && !member.is_padding();
-            let own =
-                Contents { names, blind: sees_blind && member.is_blind(), ..Contents::default() };
+            let own = Contents {
+                names,
+                may_hide_handles: searches_bytes && member.may_hide_handle(),
+                ..Contents::default()
+            };
             fields.contents = fields.contents.union(own).union(member.of.contents());
             if !member.is_padding() {
                 fields.data.try_push(*member)?;
@@ -153,7 +156,7 @@ impl Fields {
             fields.contents.reordered |= !fields.data.is_sorted_by_key(|member| member.listed);
             sort(&mut fields.data, &|a, b| a.listed < b.listed);
         }
-        fields.data.iter().try_for_each(|member| fields.runs.append(member, sees_blind))?;
+        fields.data.iter().try_for_each(|member| fields.runs.append(member, searches_bytes))?;
         Ok(fields)
     }
 

@@ -8,9 +8,9 @@ use core::ops::Range;
 pub enum Words {
     Handles,
     Placeholders,
-    /// Those in [blind](super::Contents::blind) bytes that have a placeholder's top bit. Only one that
-    /// is exactly a placeholder which is good now may be taken for one.
-    Suspects,
+    /// Words with a placeholder's top bit, in bytes that [may hide](super::Contents::may_hide_handles)
+    /// a handle. Only one that is exactly a placeholder which is good now may be taken for one.
+    Unnamed,
 }
 
 /// One walk over some words in a value.
@@ -38,13 +38,13 @@ impl Walk<'_> {
     /// What lies in the window is part of `count` live values of the type.
     #[inline(always)]
     unsafe fn values(&mut self, of: Type, values: *mut u8, count: usize) {
-        let (contents, suspects) = (of.contents(), self.words == Words::Suspects);
+        let (contents, unnamed) = (of.contents(), self.words == Words::Unnamed);
         let bits = if self.words == Words::Handles { 0 } else { 1 << 63 };
-        // SAFETY: the caller's promise. Blind bytes may never have been written, so they are read in
-        // a way that the compiler can assume nothing of.
+        // SAFETY: the caller's promise. Bytes and opaque fields may never have been written, so they
+        // are read in a way that the compiler can assume nothing of.
         unsafe {
             match of.form() {
-                None if of.id() == TypeId::ENTITY && !suspects => {
+                None if of.id() == TypeId::ENTITY && !unnamed => {
                     for handle in (0..count).map(|at| values.cast::<u64>().wrapping_add(at)) {
                         if self.holds(handle.cast(), size_of::<u64>())
                             && handle.read_unaligned() & bits == bits
@@ -53,7 +53,7 @@ impl Walk<'_> {
                         }
                     }
                 }
-                None if of.id() != TypeId::ENTITY && suspects => {
+                None if of.id() != TypeId::ENTITY && unnamed => {
                     let first = self.origin.wrapping_sub(values.addr()) % align_of::<u64>();
                     for at in (first..count.saturating_sub(7)).step_by(align_of::<u64>()) {
                         let word = values.wrapping_add(at);
@@ -64,7 +64,9 @@ impl Walk<'_> {
                         }
                     }
                 }
-                Some(form) if if suspects { contents.blind } else { contents.handles } => {
+                Some(form)
+                    if if unnamed { contents.may_hide_handles } else { contents.handles } =>
+                {
                     (0..count).for_each(|at| {
                         self.nested(form, values.wrapping_add(at * of.size()), of.size())
                     })
@@ -151,7 +153,7 @@ impl Fields {
     /// [`Self::each_word`], for the placeholders among the handles.
     ///
     /// # Safety
-    /// As that.
+    /// `part` points to the `bytes` of a live value of these fields.
     pub unsafe fn each_placeholder(
         &self,
         part: *const u8,

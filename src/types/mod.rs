@@ -155,7 +155,7 @@ pub struct Contents {
     pub containers: bool,
     pub opaque: bool,
     /// Whether a typed description admits to bytes that it cannot see into, which could hide a handle.
-    pub blind: bool,
+    pub may_hide_handles: bool,
     /// Whether some fields are listed in another order than that of their offsets.
     reordered: bool,
     /// Whether some field or constant has a name.
@@ -176,7 +176,7 @@ impl Contents {
             padding: self.padding | other.padding,
             containers: self.containers | other.containers,
             opaque: self.opaque | other.opaque,
-            blind: self.blind | other.blind,
+            may_hide_handles: self.may_hide_handles | other.may_hide_handles,
             reordered: self.reordered | other.reordered,
             names: self.names | other.names,
             depth: self.depth.max(other.depth),

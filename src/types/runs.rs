@@ -60,7 +60,7 @@ impl Runs {
     }
 
     /// The member is not padding.
-    pub fn append(&mut self, member: &Member, sees_blind: bool) -> Result {
+    pub fn append(&mut self, member: &Member, searches_bytes: bool) -> Result {
         let contents = member.of.contents();
         if contents.is_dense() {
             let of = Type::BuiltIn(TypeId::BYTES);
@@ -68,7 +68,10 @@ impl Runs {
         } else {
             flatten(&mut self.data, member, |runs| &runs.data)?;
         }
-        if contents.handles || contents.blind || sees_blind && member.is_blind() {
+        if contents.handles
+            || contents.may_hide_handles
+            || searches_bytes && member.may_hide_handle()
+        {
             flatten(&mut self.handles, member, |runs| &runs.handles)?;
         }
         Ok(())

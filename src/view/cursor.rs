@@ -54,8 +54,10 @@ pub struct Cursor {
 }
 
 impl Cursor {
+    /// # Safety
+    /// The storage outlives the cursor.
     #[inline(always)]
-    pub(crate) fn new(storage: &Storage, query: Ref<Query>, version: u64) -> Self {
+    pub(crate) unsafe fn new(storage: &Storage, query: Ref<Query>, version: u64) -> Self {
         Self {
             view: View {
                 count: 0,
@@ -68,7 +70,7 @@ impl Cursor {
                 dt: 0.0,
             },
             query,
-            // SAFETY: a cursor lives within a call of the world, or an iteration that holds it.
+            // SAFETY: the caller's promise.
             storage: unsafe { Ref::to(storage) },
             version,
             job: null(),

@@ -17,14 +17,15 @@ pub struct Iteration {
     run: u64,
     /// The clock when the last view was made.
     clock: u64,
-    /// For the world: how often loops had been cut short when this began.
-    pub(crate) cuts: u64,
+    /// How often the world had aborted its open loops when this one began.
+    pub(crate) loop_aborts: u64,
 }
 
 impl Iteration {
-    /// The caller holds the selection, and keeps the structure still, until it is done.
+    /// # Safety
+    /// The caller holds the selection, and keeps the structure still, until the iteration is done.
     #[inline(always)]
-    pub(crate) fn new(storage: &Storage, selection: Selection, cuts: u64) -> Self {
+    pub(crate) unsafe fn new(storage: &Storage, selection: Selection, loop_aborts: u64) -> Self {
         let query = selection.query;
         let (since, run) = if query.watches {
             (query.since(storage, query.last_run.get()), storage.clock.tick())
@@ -38,9 +39,19 @@ impl Iteration {
                 .filter(|term| term.watches || term.tests_bits)
                 .for_each(|term| term.store.watched_at.set(run));
         }
-        let (cursor, walk) =
-            (Cursor::new(storage, query, run), Walk::new(storage, selection).sweeping(&query));
-        Self { cursor, selection, walk, next: None, since, run, clock: storage.clock.now(), cuts }
+        // SAFETY: the world is not freed while its structure is kept still.
+        let cursor = unsafe { Cursor::new(storage, query, run) };
+        let walk = Walk::new(storage, selection).sweeping(&query);
+        Self {
+            cursor,
+            selection,
+            walk,
+            next: None,
+            since,
+            run,
+            clock: storage.clock.now(),
+            loop_aborts,
+        }
     }
 
     /// If another run began since the last view was made, that run must still hear of what was

@@ -29,7 +29,7 @@ impl Cursor {
 
     /// An iteration's callback may have run another, which must hear of what is written after it.
     #[inline(always)]
-    fn stamp(&self, term: &TermInfo) -> u64 {
+    fn version_to_stamp(&self, term: &TermInfo) -> u64 {
         if self.job.is_null() && term.store.watched_at.get() > self.version {
             self.storage.clock.now()
         } else {
@@ -38,7 +38,7 @@ impl Cursor {
     }
 
     #[inline(always)]
-    fn own(&self, term: u32, row: u32) -> Result<(&TermInfo, Place<'_>)> {
+    fn place_in_view(&self, term: u32, row: u32) -> Result<(&TermInfo, Place<'_>)> {
         let info = self.term(term)?;
         if info.is_lookup() {
             let text = fault!(
@@ -59,7 +59,7 @@ impl Cursor {
     }
 
     #[inline(always)]
-    fn other(&self, term: u32, entity: Entity) -> Result<(&TermInfo, Place<'_>)> {
+    fn place_of_entity(&self, term: u32, entity: Entity) -> Result<(&TermInfo, Place<'_>)> {
         let info = self.term(term)?;
         if !info.is_lookup() {
             return Err(fault!(
@@ -88,7 +88,7 @@ impl Cursor {
         info.component.require_enableable()?;
         let (column, Row { chunk, row }) = place.ok_or_else(missing)?;
         if column.mask().is_some_and(|mask| mask.set_shared(row, !enabled)) {
-            self.storage.stamp_at(&chunk, &column.toggled, self.stamp(info));
+            self.storage.stamp_at(&chunk, &column.toggled, self.version_to_stamp(info));
             info.store.counts.note_toggle();
         }
         Ok(())
@@ -104,22 +104,22 @@ impl Cursor {
 
     #[inline]
     pub fn is_enabled(&self, term: u32, row: u32) -> Result<bool> {
-        Ok(self.own(term, row)?.1.is_some_and(|(column, at)| column.is_enabled(at.row)))
+        Ok(self.place_in_view(term, row)?.1.is_some_and(|(column, at)| column.is_enabled(at.row)))
     }
 
     #[inline]
     pub fn enable(&self, term: u32, row: u32, enabled: bool) -> Result {
-        let (info, place) = self.own(term, row)?;
+        let (info, place) = self.place_in_view(term, row)?;
         self.toggle(info, place, enabled, || {
-            // SAFETY: `own` found the row in the view.
+            // SAFETY: `place_in_view` found the row in the view.
             unsafe { *self.view.entities.add(row as usize) }.lacks(info.id)
         })
     }
 
-    /// Null for a dead entity, a missing component and a tag.
+    /// Returns an entity's value, or null for a dead entity, a missing component and a tag.
     #[inline]
     pub fn lookup(&self, term: u32, entity: Entity) -> Result<*const u8> {
-        let (info, place) = self.other(term, entity)?;
+        let (info, place) = self.place_of_entity(term, entity)?;
         if !info.gives {
             return Err(fault!(
                 UndeclaredAccess,
@@ -132,23 +132,26 @@ impl Cursor {
 
     #[inline]
     pub fn lookup_mut(&self, term: u32, entity: Entity) -> Result<*mut u8> {
-        let (info, place) = self.other(term, entity)?;
+        let (info, place) = self.place_of_entity(term, entity)?;
         if !info.writes {
             return Err(read_only(info));
         }
         let Some((column, Row { chunk, row })) = place else { return Ok(null_mut()) };
-        self.storage.stamp_at(&chunk, &column.written, self.stamp(info));
+        self.storage.stamp_at(&chunk, &column.written, self.version_to_stamp(info));
         Ok(column.at(row, info.stride as usize))
     }
 
     #[inline]
     pub fn lookup_is_enabled(&self, term: u32, entity: Entity) -> Result<bool> {
-        Ok(self.other(term, entity)?.1.is_some_and(|(column, at)| column.is_enabled(at.row)))
+        Ok(self
+            .place_of_entity(term, entity)?
+            .1
+            .is_some_and(|(column, at)| column.is_enabled(at.row)))
     }
 
     #[inline]
     pub fn lookup_enable(&self, term: u32, entity: Entity, enabled: bool) -> Result {
-        let (info, place) = self.other(term, entity)?;
+        let (info, place) = self.place_of_entity(term, entity)?;
         self.toggle(info, place, enabled, || self.storage.why_missing(entity, info.id))
     }
 }

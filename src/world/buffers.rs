@@ -25,13 +25,13 @@ impl World {
         unsafe { self.heap.account(Purpose::Commands).unbox(buffer) };
     }
 
-    /// The systems' commands.
+    /// Returns the buffer of the systems' commands.
     #[inline]
     pub(super) fn frame_buffer(&self) -> Ref<Buffer> {
         self.own_buffers.get().expect("made with the world")[0]
     }
 
-    /// The listeners' commands.
+    /// Returns the buffer of the listeners' commands.
     pub(super) fn queue(&self) -> Ref<Buffer> {
         self.own_buffers.get().expect("made with the world")[1]
     }
@@ -56,15 +56,15 @@ impl World {
         buffer.reset();
     }
 
-    /// The buffer that `lane` is the front of, if the user may play, reset or free it now.
+    /// Returns the buffer that `lane` is the front of, if the user may play, reset or free it now.
     pub(super) fn idle_buffer(&self, lane: &Lane) -> Result<Ref<Buffer>> {
-        if !lane.is_users() {
+        if !lane.is_user_buffer() {
             return Err(fault!(
                 InvalidArgument,
                 "this is a lane, which Ingot plays and resets; pass a buffer from ingot_commands_new"
             ));
         }
-        self.access.outside_jobs()?;
+        self.access.require_outside_jobs()?;
         if lane.state.get() == State::InHook {
             return Err(Lane::refuse_hook());
         }
@@ -78,7 +78,7 @@ impl World {
     }
 
     pub fn new_buffer(&self) -> Result<Ref<Lane>> {
-        self.access.owner()?;
+        self.access.require_owner()?;
         // SAFETY: the lane is the front of its buffer, and lives as long.
         self.create_buffer(Role::User).map(|buffer| unsafe { Ref::new(buffer.raw().cast()) })
     }
@@ -92,20 +92,20 @@ impl World {
 
     pub fn reset_buffer(&self, lane: &Lane) -> Result {
         let buffer = self.idle_buffer(lane)?;
-        self.access.owner().map(|()| self.empty_buffer(&buffer))
+        self.access.require_owner().map(|()| self.empty_buffer(&buffer))
     }
 
-    /// What a buffer's own placeholder became, or none.
+    /// Returns what a buffer's own placeholder became, or none.
     pub fn resolve(&self, lane: &Lane, placeholder: Entity) -> Entity {
-        let known = lane.is_users()
+        let known = lane.is_user_buffer()
             && lane.state.get() == State::Played
             && placeholder.is_placeholder()
-            && lane.gave(placeholder);
+            && lane.is_in_scope(placeholder);
         if known { lane.buffer.resolve(placeholder) } else { Entity::NONE }
     }
 
     pub fn trim_buffer(&self, lane: &Lane) -> Result {
         let buffer = self.idle_buffer(lane)?;
-        self.access.owner().map(|()| buffer.trim())
+        self.access.require_owner().map(|()| buffer.trim())
     }
 }

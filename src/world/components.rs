@@ -12,7 +12,7 @@ impl World {
     /// # Safety
     /// The description's pointers are good, and its hooks until the world is freed or they are replaced.
     pub unsafe fn register(&self, desc: &ComponentDesc<'_>) -> Result<ComponentId> {
-        self.access.owner()?;
+        self.access.require_owner()?;
         // SAFETY: the caller's promise.
         let register = || unsafe { self.apply_register(desc) };
         if desc.flags.contains(ComponentFlags::REPLACE_HOOKS) {
@@ -50,13 +50,13 @@ impl World {
             // SAFETY: the caller's promise.
             return unsafe { self.apply_register(desc) };
         }
-        self.catch_up_with_descriptions();
+        self.update_quick_paths();
         Ok(component.id)
     }
 
     /// Closes the quick paths to the components that have come to hold handles.
     #[inline]
-    pub(super) fn catch_up_with_descriptions(&self) {
+    pub(super) fn update_quick_paths(&self) {
         let gained = &self.registry.gained_handles;
         if gained.load(Relaxed) && gained.swap(false, Acquire) {
             let stores =
@@ -68,7 +68,7 @@ impl World {
     /// # Safety
     /// The description's pointers are good, and its functions as long as a component's hooks are.
     pub unsafe fn register_type(&self, desc: &TypeDesc<'_>) -> Result<TypeId> {
-        self.access.owner()?;
+        self.access.require_owner()?;
         // SAFETY: the caller's promise.
         unsafe { self.registry.types.register(desc) }
     }
@@ -96,7 +96,7 @@ impl World {
     }
 
     pub fn component(&self, id: ComponentId) -> Result<Ref<Component>> {
-        self.access.owner()?;
+        self.access.require_owner()?;
         self.registry.get(id)
     }
 

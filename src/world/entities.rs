@@ -12,11 +12,16 @@ use core::ptr::null_mut;
 
 impl World {
     /// Checks the id, and that no job races with this use of the component.
-    fn guard(&self, entity: Entity, id: ComponentId, writes: bool) -> Result<Ref<Component>> {
+    fn check_access(
+        &self,
+        entity: Entity,
+        id: ComponentId,
+        writes: bool,
+    ) -> Result<Ref<Component>> {
         let checked = self
             .registry
             .get(id)
-            .and_then(|component| self.access.touch(id, writes).map(|()| component));
+            .and_then(|component| self.access.require_component(id, writes).map(|()| component));
         checked.map_err(|error| error.entity(entity))
     }
 
@@ -47,21 +52,22 @@ impl World {
         self.storage.index.read().find(entity).is_some()
     }
 
-    /// For the reads that are never refused. A hook finds no entity while the world is rebuilt.
+    /// Finds a row for the reads that are never refused. A hook finds none while the world is
+    /// rebuilt.
     #[inline(always)]
-    pub(super) fn locate_if_whole(&self, entity: Entity) -> Option<Row> {
+    pub(super) fn locate_unless_rebuilding(&self, entity: Entity) -> Option<Row> {
         if self.access.is_rebuilding() { None } else { self.storage.locate(entity) }
     }
 
     #[inline(always)]
     pub fn has(&self, entity: Entity, id: ComponentId) -> bool {
-        self.locate_if_whole(entity).is_some_and(|at| at.chunk.find(id).is_some())
+        self.locate_unless_rebuilding(entity).is_some_and(|at| at.chunk.find(id).is_some())
             && id != ComponentId::GLOBALS
     }
 
     /// Calls `visit` with the id of each component that a live entity has, in ascending order.
     pub fn each_component_of(&self, entity: Entity, mut visit: impl FnMut(ComponentId)) {
-        if let Some(at) = self.locate_if_whole(entity) {
+        if let Some(at) = self.locate_unless_rebuilding(entity) {
             at.alone().values().for_each(|values| visit(values.component.id));
         }
     }
@@ -69,7 +75,7 @@ impl World {
     pub(super) fn general_is_enabled(&self, entity: Entity, id: ComponentId) -> Result<bool> {
         // Without bits there is nothing that a job could be writing.
         if self.component(id).map_err(|error| error.entity(entity))?.is_enableable() {
-            self.guard(entity, id, false)?;
+            self.check_access(entity, id, false)?;
         }
         let is_enabled =
             |at: Row| at.chunk.column_of(id).is_some_and(|column| column.is_enabled(at.row));
@@ -77,11 +83,11 @@ impl World {
     }
 
     pub(super) fn general_get(&self, entity: Entity, id: ComponentId) -> Result<*const u8> {
-        self.guard(entity, id, false).map(|_| self.value_of(entity, id).cast_const())
+        self.check_access(entity, id, false).map(|_| self.value_of(entity, id).cast_const())
     }
 
     pub(super) fn general_get_mut(&self, entity: Entity, id: ComponentId) -> Result<*mut u8> {
-        let component = self.guard(entity, id, true)?;
+        let component = self.check_access(entity, id, true)?;
         if component.is_shared() {
             let text = fault!(InvalidArgument, "a shared value is read-only; use ingot_set");
             return Err(text.entity(entity).component(id));
@@ -102,7 +108,7 @@ impl World {
     ) -> Result {
         /// How far ahead slots are fetched.
         const AHEAD: usize = 16;
-        self.guard(Entity::NONE, id, false)?;
+        self.check_access(Entity::NONE, id, false)?;
         let index = self.storage.index.read();
         for (at, (&entity, out)) in entities.iter().zip(out).enumerate() {
             index.prefetch(entities.get(at + AHEAD).copied().unwrap_or_default());
@@ -116,7 +122,7 @@ impl World {
     pub(super) unsafe fn general_set(&self, entity: Entity, value: Value) -> Result {
         // SAFETY: the caller's promise.
         let set = || unsafe { self.apply_set(entity, value) };
-        let component = self.guard(entity, value.component, true)?;
+        let component = self.check_access(entity, value.component, true)?;
         if component.sets_structurally() { self.structural(set) } else { set() }
             .map_err(|error| error.or_entity(entity).or_component(value.component))
     }
@@ -164,7 +170,9 @@ impl World {
     }
 
     pub(super) fn general_enable(&self, entity: Entity, id: ComponentId, enabled: bool) -> Result {
-        self.guard(entity, id, true)?.require_enableable().map_err(|error| error.entity(entity))?;
+        self.check_access(entity, id, true)?
+            .require_enableable()
+            .map_err(|error| error.entity(entity))?;
         self.require_with(entity, id).map(|at| write::enable(&self.storage, at, id, enabled))
     }
 }

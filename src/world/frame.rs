@@ -3,7 +3,7 @@
 use super::World;
 use crate::diag::trace::{Kind, SERIAL, Track};
 use crate::diag::{Result, fault};
-use crate::jobs::{Cleanup, JobFlags, Launch, MAX_MEMBERS, Member};
+use crate::jobs::{Cleanup, JobFlags, JobMember, Launch, MAX_MEMBERS};
 use crate::memory::Ref;
 use crate::schedule::{Body, RunFn, Step, System, SystemDesc, SystemId};
 use core::cell::Cell;
@@ -63,7 +63,7 @@ impl Frame<'_> {
             world.schedule.pass_over(system);
         }
         // It may have left an iterator open.
-        world.access.structural().map_err(|error| error.or_job(system.name.as_ptr()))
+        world.access.require_structural().map_err(|error| error.or_job(system.name.as_ptr()))
     }
 
     /// Runs steps up to the end of the current group.
@@ -128,7 +128,7 @@ impl Frame<'_> {
             .nanoseconds
             .store(world.trace.end(span, [system.stats.changes.get(), 0]), Relaxed);
         // It may have left an iterator open.
-        world.access.structural().map_err(|error| error.or_job(system.name.as_ptr()))
+        world.access.require_structural().map_err(|error| error.or_job(system.name.as_ptr()))
     }
 
     fn run_stage(&mut self, first: Ref<System>) -> Result {
@@ -140,7 +140,7 @@ impl Frame<'_> {
         self.steps = &self.steps[joined.clone().count()..];
         let systems = [first].into_iter().chain(joined).filter(|system| self.is_due(system));
         let (mut members, mut count) =
-            ([const { MaybeUninit::<Member>::uninit() }; MAX_MEMBERS], 0);
+            ([const { MaybeUninit::<JobMember>::uninit() }; MAX_MEMBERS], 0);
         for system in systems.clone() {
             let Body::Job { query, callback } = system.body else { continue };
             system.begin_run();
@@ -149,7 +149,7 @@ impl Frame<'_> {
                 (Ref::to(&system.last_run), Ref::to(&system.name), Ref::to(&system.stats.tally))
             };
             members[count]
-                .write(Member::new(query, callback, system.cleanup.user, last_run))
+                .write(JobMember::new(query, callback, system.cleanup.user, last_run))
                 .system = Some((system.id.0, name, tally));
             count += 1;
         }
@@ -190,41 +190,47 @@ impl Frame<'_> {
 impl World {
     /// # Safety
     /// The body may be called with its user, a job's on any thread, until the cleanup runs.
+    /// The description's `after` and `before` hold C strings.
     pub unsafe fn add_system(&self, desc: &SystemDesc<'_>) -> Result<SystemId> {
-        self.access.owner()?;
+        self.access.require_owner()?;
         if let Body::Job { query, .. } = desc.body {
             query.world.require(self.id)?;
         }
-        self.schedule.add(desc)
+        // SAFETY: the caller's promise.
+        unsafe { self.schedule.add(desc) }
     }
 
     pub fn remove_system(&self, id: SystemId) -> Result {
-        self.access.owner()?;
+        self.access.require_owner()?;
         self.schedule.remove(self.schedule.get(id)?)?;
-        if !self.frames.is_running() {
-            self.free_removed_systems();
-        }
+        self.free_removed_systems();
         Ok(())
     }
 
     pub fn enable_system(&self, id: SystemId, enabled: bool) -> Result {
-        self.access.owner()?;
+        self.access.require_owner()?;
         self.schedule.get(id).map(|system| self.schedule.enable(system, enabled))
     }
 
+    /// Does nothing during a frame, whose steps may name the systems.
     pub(super) fn free_removed_systems(&self) {
-        while let Some((body, cleanup)) = self.schedule.take_removed() {
+        if self.frames.is_running() {
+            return;
+        }
+        // SAFETY: no frame is running, and a cleanup cannot start one.
+        while let Some((body, cleanup)) = unsafe { self.schedule.take_removed() } {
             if let Body::Job { query, .. } = body {
                 // SAFETY: the system held its query.
                 unsafe { self.queries.release(&self.storage, query) };
             }
-            cleanup.run(&self.access);
+            // SAFETY: the system that had the cleanup is freed.
+            unsafe { cleanup.run(&self.access) };
         }
     }
 
     /// Runs a frame, or with `only` that system or group.
     pub fn update(&self, only: Option<SystemId>, dt: f32) -> Result {
-        self.access.structural()?;
+        self.access.require_structural()?;
         if self.frames.is_running() {
             return Err(fault!(Busy, "a system is running; call this from outside the frame"));
         }

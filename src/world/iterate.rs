@@ -14,7 +14,7 @@ use core::mem::MaybeUninit;
 
 impl World {
     pub fn new_query(&self, terms: &[Term], flags: QueryFlags) -> Result<Ref<Query>> {
-        self.access.owner()?;
+        self.access.require_owner()?;
         let context = Context {
             world: self.id,
             registry: &self.registry,
@@ -27,13 +27,13 @@ impl World {
     /// # Safety
     /// The query is of this world, and on success the caller does not use it again.
     pub unsafe fn free_query(&self, query: Ref<Query>) -> Result {
-        self.access.outside_jobs()?;
+        self.access.require_outside_jobs()?;
         // SAFETY: the caller's promise.
         unsafe { self.queries.release(&self.storage, query) };
         Ok(())
     }
 
-    /// Null lifts the filter.
+    /// Sets a query's filter on a shared component, or with null data lifts it.
     ///
     /// # Safety
     /// `data` is null or a live value of the component.
@@ -49,14 +49,14 @@ impl World {
         }
     }
 
-    /// Allows finding out which rows a query matches.
+    /// Refuses finding out which rows a query matches while a job may toggle a bit that it tests.
     pub(super) fn check_matching(&self, query: &Query) -> Result {
-        self.access.owner()?;
+        self.access.require_owner()?;
         query
             .terms
             .iter()
             .filter(|term| term.tests_bits)
-            .try_for_each(|term| self.access.touch(term.id, false))
+            .try_for_each(|term| self.access.require_component(term.id, false))
     }
 
     pub fn count(&self, query: Ref<Query>) -> Result<usize> {
@@ -113,7 +113,7 @@ impl World {
             at.write(Iteration::new(
                 &self.storage,
                 Selection::of(query).retain(),
-                self.access.cuts(),
+                self.access.loop_aborts(),
             ))
         };
         Ok(())
@@ -121,15 +121,15 @@ impl World {
 
     #[cold]
     fn check_uses(&self, query: &Query) -> Result {
-        self.access.owner()?;
-        query.uses().try_for_each(|term| self.access.touch(term.id, term.writes))
+        self.access.require_owner()?;
+        query.uses().try_for_each(|term| self.access.require_component(term.id, term.writes))
     }
 
     /// # Safety
     /// [`Self::open`] began the iteration with this hold, and it is not used again.
     #[inline(always)]
     unsafe fn close(&self, iteration: &mut Iteration, hold: Hold) {
-        if iteration.cuts == self.access.cuts() {
+        if iteration.loop_aborts == self.access.loop_aborts() {
             iteration.catch_up();
         }
         // SAFETY: the iteration held its selection.
@@ -166,7 +166,7 @@ impl World {
         unsafe { self.open(query, at, Hold::Loop) }
     }
 
-    /// Null at the end. The view is good until the next call.
+    /// Returns the next view, which is good until the next call, or null at the end.
     ///
     /// # Safety
     /// The loop has begun, and not ended.
@@ -175,7 +175,7 @@ impl World {
         // SAFETY: the caller's promise; the loop holds its query, and so is of a live world.
         let (world, state) =
             unsafe { (Self::of((&*iteration).selection.query.world), &mut *iteration) };
-        if state.cuts != world.access.cuts() {
+        if state.loop_aborts != world.access.loop_aborts() {
             let text = fault!(
                 Busy,
                 "a listener or a free_user left a loop open, which ended every loop; end it there"

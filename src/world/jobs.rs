@@ -3,7 +3,7 @@
 use super::World;
 use crate::diag::trace::{Kind, SERIAL, Track};
 use crate::diag::{Result, fault};
-use crate::jobs::{Cleanup, JobFlags, Launch, Member};
+use crate::jobs::{Cleanup, JobFlags, JobMember, Launch};
 use crate::memory::Ref;
 use crate::query::Query;
 use crate::record::Lane;
@@ -35,7 +35,7 @@ impl World {
         let span = self.trace.begin(Kind::Job, name, Track::OWNER);
         // SAFETY: the job holds the query, and the caller's promise.
         let started = unsafe {
-            let member = Member::new(
+            let member = JobMember::new(
                 desc.query,
                 desc.callback,
                 desc.cleanup.user,
@@ -63,17 +63,18 @@ impl World {
         );
         // Only now, since the span's name may lie in what it frees.
         if blocking && started.is_ok() {
-            desc.cleanup.run(&self.access);
+            // SAFETY: the job has ended, and was not given the cleanup.
+            unsafe { desc.cleanup.run(&self.access) };
         }
         started.map(|started| started.id).map_err(|error| error.or_job(name.as_ptr()))
     }
 
     fn check_job(&self, desc: &JobDesc<'_>) -> Result {
         desc.flags.check(JobFlags::all() - JobFlags::FUSE, Some(&desc.query))?;
-        self.access.start()?;
+        self.access.require_no_iteration()?;
         let Some(lane) = desc.commands else { return Ok(()) };
         lane.buffer.world.require(self.id)?;
-        if !lane.is_users() {
+        if !lane.is_user_buffer() {
             return Err(fault!(
                 InvalidArgument,
                 "commands is a lane; pass a buffer from ingot_commands_new"
@@ -83,13 +84,13 @@ impl World {
     }
 
     pub fn wait(&self, job: u64) -> Result {
-        self.access.owner()?;
+        self.access.require_owner()?;
         self.jobs.wait(self.parts(), job)?;
         self.take_job_fault()
     }
 
     pub fn sync(&self) -> Result {
-        self.access.owner()?;
+        self.access.require_owner()?;
         self.jobs.sync(self.parts());
         self.take_job_fault()
     }

@@ -91,7 +91,7 @@ impl World {
     }
 
     pub fn unlisten(&self, id: u64) -> Result {
-        self.access.owner()?;
+        self.access.require_owner()?;
         let removed =
             self.listeners.lists.write().get_mut(id as usize % (1 << COMPONENT_BITS)).and_then(
                 |list| {
@@ -106,7 +106,8 @@ impl World {
         if self.listeners.running.get() == id {
             self.listeners.running.set(0)
         } else {
-            desc.cleanup.run(&self.access)
+            // SAFETY: the listener has left its list, and is not running.
+            unsafe { desc.cleanup.run(&self.access) }
         }
         Ok(())
     }
@@ -156,7 +157,8 @@ impl World {
             self.access
                 .in_callback(|| unsafe { (desc.callback)(desc.cleanup.user, &raw const event) });
             if self.listeners.running.replace(0) != id {
-                desc.cleanup.run(&self.access);
+                // SAFETY: the listener removed itself, which left the cleanup until now.
+                unsafe { desc.cleanup.run(&self.access) };
             }
             last = id;
         }

@@ -204,19 +204,15 @@ impl World {
         })
     }
 
-    /// Refuses a call from a job.
-    pub fn check_not_in_job(&self) -> Result {
-        self.access.owner()
-    }
-
     pub fn set_dispatch(&self, dispatch: impl Dispatch + 'static) -> Result {
         self.structural(|| self.jobs.set_dispatch(dispatch))
     }
 
     pub fn compact(&self) -> Result {
-        self.access.structural()?;
-        self.drain_or_report();
-        self.jobs.trim();
+        self.access.require_structural()?;
+        self.play_queue_or_report();
+        // SAFETY: the structural guard was passed, and listeners start no job.
+        unsafe { self.jobs.trim() };
         self.buffers.iter(|buffer| &buffer.links).for_each(|buffer| buffer.trim());
         *self.plan.write() = Plan::new(self.heap.account(Purpose::Other));
         let rekey = || {
@@ -230,7 +226,7 @@ impl World {
     }
 
     pub fn validate(&self) -> Result {
-        self.access.read_all()?;
+        self.access.require_no_writer()?;
         self.access.in_hook(|| {
             validate::validate(&self.storage, &self.queries)?;
             let mut snapshots = self.snapshots.iter(|snapshot| &snapshot.links);
@@ -241,12 +237,12 @@ impl World {
     }
 
     pub fn checksum(&self) -> Result<u64> {
-        self.access.read_all()?;
+        self.access.require_no_writer()?;
         self.access.in_hook(|| checksum::checksum(&self.storage))
     }
 
     pub fn fingerprint(&self) -> Result<u64> {
-        self.access.read_all()?;
+        self.access.require_no_writer()?;
         if self.access.has_backlog() || self.queue().has_unplayed() {
             return Err(fault!(
                 Busy,
@@ -257,8 +253,8 @@ impl World {
     }
 
     pub fn diff(&self, other: &Self) -> Result<Option<Difference>> {
-        self.access.read_all()?;
-        other.access.read_all()?;
+        self.access.require_no_writer()?;
+        other.access.require_no_writer()?;
         let diff = || checksum::diff(&self.storage, (&other.storage, &other.registry));
         self.access.in_hook(|| other.access.in_hook(diff))
     }
@@ -269,7 +265,7 @@ impl World {
         let readable = |component: &Component| {
             !self.access.is_in_hook() && self.access.conflicts(component.id.0, false) == 0
         };
-        match self.locate_if_whole(entity) {
+        match self.locate_unless_rebuilding(entity) {
             // A container's function could otherwise move the row. With jobs about, their guard refuses that.
             Some(row) if self.access.is_free_of_jobs() => {
                 self.access.holding(|| json::write_entity(out, row, &readable))

@@ -28,8 +28,8 @@ const UNCACHED_FROM: usize = 1 << 16;
 
 /// Listeners are taken to be in a cycle once one call has led to this many of their commands, and
 /// to this many more for each entity that was alive.
-const MOST_LED_TO: u64 = 1 << 23;
-const LED_TO_PER_ENTITY: u64 = 16;
+const MAX_QUEUED: u64 = 1 << 23;
+const QUEUED_PER_ENTITY: u64 = 16;
 /// After how many of the listeners' commands their memory is used again.
 const RECYCLE_EVERY: u64 = 4096;
 
@@ -55,15 +55,16 @@ struct Player<'a> {
     call: &'a str,
     played: u64,
     /// A second reader, and how many commands it has passed.
-    scout: (Reader, u64),
+    prefetcher: (Reader, u64),
     /// Spawns to play singly before a run is looked for again.
     singles: usize,
 }
 
 impl Player<'_> {
-    /// The commands from `first` on that lie back to back, do the same, and hold no placeholder.
+    /// Returns the commands from `first` on that lie back to back, do the same, and hold no
+    /// placeholder.
     #[inline(always)]
-    fn run(&self, first: Ref<Command>) -> impl Iterator<Item = Ref<Command>> {
+    fn like_commands(&self, first: Ref<Command>) -> impl Iterator<Item = Ref<Command>> {
         self.reader.following(first, &self.buffer.lane).take_while(move |next| {
             next.op == first.op && next.size == first.size && !next.marks.has_placeholders()
         })
@@ -72,23 +73,26 @@ impl Player<'_> {
     /// Fetches the slots of the commands to come, whatever they do; and a step later, the rows that
     /// they will vacate.
     #[inline(always)]
-    fn look_ahead(&mut self) {
-        let (mut scout, mut passed) =
-            if self.scout.1 < self.played { (self.reader, self.played) } else { self.scout };
+    fn prefetch_commands(&mut self) {
+        let (mut prefetcher, mut passed) = if self.prefetcher.1 < self.played {
+            (self.reader, self.played)
+        } else {
+            self.prefetcher
+        };
         if passed < self.played + AHEAD as u64 {
             let index = self.world.storage.index.read();
             if index.live() >= UNCACHED_FROM {
                 self.fetch_rows(passed - self.played);
             }
             while passed < self.played + 2 * AHEAD as u64
-                && let Some(command) = scout.peek(&self.buffer.lane)
+                && let Some(command) = prefetcher.peek(&self.buffer.lane)
             {
                 index.prefetch(command.entity);
                 prefetch_start(command.as_ptr().wrapping_byte_add(BYTES_AHEAD).cast(), 2 * LINE);
-                scout.skip(command);
+                prefetcher.skip(command);
                 passed += 1;
             }
-            self.scout = (scout, passed);
+            self.prefetcher = (prefetcher, passed);
         }
     }
 
@@ -109,12 +113,12 @@ impl Player<'_> {
     /// Plays the run from `first` on for as long as `play` can, and tells how far that was.
     #[inline(always)]
     fn play_each(&self, first: Ref<Command>, play: impl Fn(Ref<Command>) -> Option<()>) -> usize {
-        let (mut ahead, mut count) = (self.run(first), 0);
-        for command in self.run(first) {
+        let (mut ahead, mut count) = (self.like_commands(first), 0);
+        for command in self.like_commands(first) {
             if play(command).is_none() {
                 break;
             }
-            // The scout has fetched the first slots. This gains on them, and then keeps its distance.
+            // The prefetcher has fetched the first slots. This gains on them, and then keeps its distance.
             if let Some(later) = if count < AHEAD { ahead.nth(1) } else { ahead.next() } {
                 self.world.storage.index.read().prefetch(later.entity);
             }
@@ -151,17 +155,18 @@ impl Player<'_> {
         let follows = |&(at, next): &(u64, Ref<Command>)| {
             next.argument == first.argument + at && spawn_alike(first, next)
         };
-        let count = (0..LONGEST_RUN as u64).zip(self.run(first)).take_while(follows).count();
-        let quiet = |value: &Value| {
+        let count =
+            (0..LONGEST_RUN as u64).zip(self.like_commands(first)).take_while(follows).count();
+        let is_plain_and_unobserved = |value: &Value| {
             !value.flags.contains(ValueFlags::MOVE)
                 && !world.registry.known(value.component).observers.any(Moment::Add)
         };
         // Where this fails, the single spawns get as far as they can and say why.
         self.singles = count;
-        if count < SHORTEST_RUN || !values.iter().all(quiet) {
+        if count < SHORTEST_RUN || !values.iter().all(is_plain_and_unobserved) {
             return 0;
         }
-        let spawned = self.buffer.outcomes(Entity(first.argument), count).and_then(|out| {
+        let spawned = self.buffer.reserve_resolved(Entity(first.argument), count).and_then(|out| {
             let spawn = Spawn { source: None, values, count, stride: first.size as usize, out };
             // SAFETY: the commands are that far apart, and each holds plain values laid out alike.
             world.change(|change| unsafe { change.spawn(&spawn) })
@@ -177,7 +182,7 @@ impl Player<'_> {
             // Recording has not checked the handles that a later description added. A foreign
             // placeholder there stays as it is, and the change refuses it.
             let resolved = |word| buffer.try_resolve(word).map(|entity| entity.0);
-            for words in [Words::Placeholders, Words::Suspects] {
+            for words in [Words::Placeholders, Words::Unnamed] {
                 // SAFETY: the command owns these bytes of the value.
                 unsafe { component.map_words(part, bytes.clone(), words, &resolved) };
             }
@@ -198,7 +203,7 @@ impl Player<'_> {
         values: &[Value],
     ) -> Result {
         self.singles = self.singles.saturating_sub(1);
-        let (world, out) = (self.world, self.buffer.outcomes(placeholder, 1)?);
+        let (world, out) = (self.world, self.buffer.reserve_resolved(placeholder, 1)?);
         // SAFETY: playback has passed the structural guard, and a command holds live values.
         unsafe {
             match source.is_none().then(|| quick::spawn(&world.storage, values)).flatten() {
@@ -211,7 +216,7 @@ impl Player<'_> {
         Ok(())
     }
 
-    /// On success the command owns nothing any more.
+    /// Plays one command. On success the command owns nothing any more.
     #[inline(never)]
     fn play_one(&mut self, command: Ref<Command>) -> Result {
         let (world, buffer) = (self.world, self.buffer);
@@ -274,7 +279,7 @@ impl Player<'_> {
     }
 
     /// Adds the changes made since `since` to the system whose commands made them.
-    fn credit(&self, batch: Option<Ref<Batch>>, since: &mut u64) {
+    fn charge_changes(&self, batch: Option<Ref<Batch>>, since: &mut u64) {
         let changes = self
             .world
             .storage
@@ -289,26 +294,27 @@ impl Player<'_> {
     /// Plays the listeners' commands after each command, unless these are the listeners' own.
     fn play_all(&mut self, is_queue: bool) -> Result {
         let (mut batch, mut since) = (self.reader.batch, self.world.storage.changes.get());
-        let limit = MOST_LED_TO + LED_TO_PER_ENTITY * self.world.entity_count() as u64;
+        let limit = MAX_QUEUED + QUEUED_PER_ENTITY * self.world.entity_count() as u64;
         let mut checked = 0;
         loop {
             if !is_queue && self.world.access.has_backlog() {
-                self.world.drain()?;
+                self.world.play_queue()?;
             } else if is_queue && self.played >= limit.min(checked + RECYCLE_EVERY) {
                 checked = self.played;
                 if self.played >= limit && self.reader.peek(&self.buffer.lane).is_some() {
                     return Err(self.world.endless_listeners());
                 }
-                // The scout may be behind the reader, in a block that is given back.
-                self.scout = (self.reader, self.played);
-                self.buffer.recycle_played(self.reader);
+                // The prefetcher may be behind the reader, in a block that is given back.
+                self.prefetcher = (self.reader, self.played);
+                // SAFETY: no job records into the queue, and both readers are at the same command.
+                unsafe { self.buffer.recycle_played(self.reader) };
             }
             let next = self.reader.peek(&self.buffer.lane);
             if self.reader.batch != batch {
-                self.credit(core::mem::replace(&mut batch, self.reader.batch), &mut since);
+                self.charge_changes(core::mem::replace(&mut batch, self.reader.batch), &mut since);
             }
             let Some(command) = next else { return Ok(()) };
-            self.look_ahead();
+            self.prefetch_commands();
             let mut count = 0;
             if batch.is_some_and(|batch| batch.failed.load(Relaxed)) {
                 // SAFETY: the command is not played, and the reader passes it next.
@@ -337,7 +343,7 @@ impl World {
                 "a job ran out of memory, so all of its commands were dropped; call again to play the rest"
             ));
         }
-        self.catch_up_with_descriptions();
+        self.update_quick_paths();
         let is_queue = core::ptr::eq(buffer, &*self.queue());
         if !is_queue {
             buffer.lane.state.set(State::Played);
@@ -353,7 +359,7 @@ impl World {
             reader: buffer.reader.get(),
             call,
             played: 0,
-            scout: (buffer.reader.get(), 0),
+            prefetcher: (buffer.reader.get(), 0),
             singles: 0,
         };
         buffer.users.update(|users| users + 1);
@@ -366,7 +372,7 @@ impl World {
 
     /// Plays the listeners' commands, and those that they lead to, in one loop.
     #[inline(never)]
-    pub(super) fn drain(&self) -> Result {
+    pub(super) fn play_queue(&self) -> Result {
         let queue = self.queue();
         match self.play(&queue, "a listener's command") {
             Err(error) if error.status() == Status::Limit => {
@@ -380,17 +386,18 @@ impl World {
         Ok(())
     }
 
-    /// After the queue was reset.
+    /// Closes the listeners' buffer, which has just been reset, until the next event.
     pub(super) fn close_queue(&self) {
         self.queue().lane.state.set(State::Closed);
         self.access.set_backlog(false);
     }
 
-    /// After a call that has succeeded, whatever becomes of the listeners' commands.
+    /// Plays the listeners' commands after a call that has succeeded. Their failure is reported,
+    /// and does not fail that call.
     #[inline]
-    pub(super) fn drain_or_report(&self) {
+    pub(super) fn play_queue_or_report(&self) {
         if self.access.has_backlog()
-            && let Err(error) = self.drain()
+            && let Err(error) = self.play_queue()
         {
             self.report("a listener's command", &error);
         }
@@ -399,7 +406,7 @@ impl World {
     /// Returns how many commands were skipped, in this call and in those that ran out of memory.
     pub fn playback(&self, lane: &Lane) -> Result<usize> {
         let buffer = self.idle_buffer(lane)?;
-        self.access.structural()?;
+        self.access.require_structural()?;
         if buffer.finished.get() {
             lane.check_open()?;
         }

@@ -32,8 +32,8 @@ pub struct TraceDesc {
 
 pub(super) struct Profile {
     /// The trace writes into the spare capacity of these two; their lengths stay 0.
-    room: UncheckedCell<Vec<MaybeUninit<Event>>>,
-    nest: UncheckedCell<Vec<MaybeUninit<HostSpan>>>,
+    events: UncheckedCell<Vec<MaybeUninit<Event>>>,
+    host_spans: UncheckedCell<Vec<MaybeUninit<HostSpan>>>,
     /// Since the trace was started or cleared. A run of one system or group counts too.
     frames: Cell<u64>,
 }
@@ -41,8 +41,8 @@ pub(super) struct Profile {
 impl Profile {
     pub(super) fn new(alloc: Alloc) -> Self {
         Self {
-            room: UncheckedCell::new(Vec::new_in(alloc)),
-            nest: UncheckedCell::new(Vec::new_in(alloc)),
+            events: UncheckedCell::new(Vec::new_in(alloc)),
+            host_spans: UncheckedCell::new(Vec::new_in(alloc)),
             frames: Cell::new(0),
         }
     }
@@ -51,7 +51,7 @@ impl Profile {
 impl World {
     /// Refuses while anything could be recording.
     fn check_between_frames(&self) -> Result {
-        self.access.structural()?;
+        self.access.require_structural()?;
         if self.frames.is_running() {
             return Err(fault!(Busy, "a system is running; call this from outside the frame"));
         }
@@ -80,25 +80,25 @@ impl World {
             return Err(fault!(InvalidArgument, "clock is NULL; pass one that counts nanoseconds"));
         }
         let bytes = if records && max_bytes == 0 { DEFAULT_TRACE_BYTES } else { max_bytes };
-        let (mut room, capacity) = (self.profile.room.write(), bytes / size_of::<Event>());
-        let mut nest = self.profile.nest.write();
-        nest.make_room(if begin.is_some() { MAX_NESTING } else { 0 })?;
-        if room.capacity() != capacity {
-            let mut fresh = Vec::new_in(*room.allocator());
+        let (mut events, capacity) = (self.profile.events.write(), bytes / size_of::<Event>());
+        let mut host_spans = self.profile.host_spans.write();
+        host_spans.make_room(if begin.is_some() { MAX_NESTING } else { 0 })?;
+        if events.capacity() != capacity {
+            let mut fresh = Vec::new_in(*events.allocator());
             fresh.try_reserve_exact(capacity).map_err(|_| Error::OUT_OF_MEMORY)?;
-            *room = fresh;
+            *events = fresh;
         }
-        let events = if records { room.as_mut_ptr().cast() } else { core::ptr::null_mut() };
-        // SAFETY: nothing records now, the room stays until the next switch, and the caller's promise.
+        let first_event = if records { events.as_mut_ptr().cast() } else { core::ptr::null_mut() };
+        // SAFETY: nothing records now, both arrays stay until the next switch, and the caller's promise.
         unsafe {
             self.trace.switch(Some(Sink {
                 user,
                 clock,
                 begin,
                 end,
-                events,
+                events: first_event,
                 capacity,
-                nest: nest.as_mut_ptr().cast(),
+                host_spans: host_spans.as_mut_ptr().cast(),
             }))
         };
         self.rewind_trace();
@@ -109,7 +109,7 @@ impl World {
         self.check_switch()?;
         // SAFETY: nothing records now.
         unsafe { self.trace.switch(None) };
-        self.profile.nest.write().trim();
+        self.profile.host_spans.write().trim();
         Ok(())
     }
 
@@ -117,7 +117,7 @@ impl World {
         self.check_between_frames()?;
         self.rewind_trace();
         if !self.trace.is_on() {
-            *self.profile.room.write() = Vec::new_in(self.heap.account(Purpose::Trace));
+            *self.profile.events.write() = Vec::new_in(self.heap.account(Purpose::Trace));
         }
         Ok(())
     }
@@ -152,7 +152,7 @@ impl World {
     /// A user's span on the owner's track; `None` while tracing is off.
     #[inline]
     pub fn begin_span(&self, name: &CStr) -> Result<Option<UserSpan>> {
-        self.access.owner().map(|()| self.trace.begin_user(name, None))
+        self.access.require_owner().map(|()| self.trace.begin_user(name, None))
     }
 
     /// The same, on the track of the worker that holds a view.
@@ -164,37 +164,38 @@ impl World {
     /// How many events were kept, and how many dropped.
     fn trace_counts(&self) -> [u64; 2] {
         let offered = self.trace.offered();
-        let kept = offered.min(self.profile.room.read().capacity() as u64);
+        let kept = offered.min(self.profile.events.read().capacity() as u64);
         [kept, offered - kept]
     }
 
-    /// Good until the trace is started or cleared.
+    /// Returns the recorded events, which are good until the trace is started or cleared.
     fn recording(&self) -> Result<Recording<'_>> {
-        self.access.structural()?;
-        let ([kept, dropped], first) = (self.trace_counts(), self.profile.room.read().as_ptr());
+        self.access.require_structural()?;
+        let ([kept, dropped], first) = (self.trace_counts(), self.profile.events.read().as_ptr());
         // SAFETY: no job is in flight, so every event that was given a place has been written.
         let events = unsafe { core::slice::from_raw_parts(first.cast(), kept as usize) };
         Ok(Recording { events, dropped })
     }
 
-    fn scratch_space(&self) -> Alloc {
+    fn scratch_alloc(&self) -> Alloc {
         self.heap.account(Purpose::Other)
     }
 
-    fn showing<T>(&self, show: impl FnOnce() -> T) -> T {
+    /// Runs a visitor or a write callback, whose calls of the world are refused.
+    fn in_visitor<T>(&self, show: impl FnOnce() -> T) -> T {
         self.access.in_job(core::ptr::null(), show)
     }
 
     pub fn write_trace(&self, write: Write<'_>) -> Result {
         let (recording, out) = (self.recording()?, &mut Output::new(write));
-        self.showing(|| {
+        self.in_visitor(|| {
             chrome::write(out, recording, 0);
             out.finish()
         })
     }
 
     pub fn world_stats(&self) -> Result<WorldStats> {
-        self.access.owner()?;
+        self.access.require_owner()?;
         let ([trace_events, trace_dropped], heap) = (self.trace_counts(), self.heap);
         Ok(WorldStats {
             frames: self.frames.count.get(),
@@ -223,27 +224,27 @@ impl World {
     }
 
     pub fn archetype_stats(&self, visit: &mut dyn FnMut(&ArchetypeStats<'_>)) -> Result {
-        self.access.owner()?;
-        let mut archetypes = Archetypes::new(&self.storage, self.scratch_space())?;
-        self.showing(|| archetypes.each(visit));
+        self.access.require_owner()?;
+        let mut archetypes = Archetypes::new(&self.storage, self.scratch_alloc())?;
+        self.in_visitor(|| archetypes.each(visit));
         Ok(())
     }
 
     pub fn component_stats(&self, visit: &mut dyn FnMut(&ComponentStats<'_>)) -> Result {
-        self.access.owner()?;
-        let mut components = Components::new(&self.storage, &self.registry, self.scratch_space())?;
-        self.showing(|| components.each(&mut |_, stats| visit(stats)));
+        self.access.require_owner()?;
+        let mut components = Components::new(&self.storage, &self.registry, self.scratch_alloc())?;
+        self.in_visitor(|| components.each(&mut |_, stats| visit(stats)));
         Ok(())
     }
 
     fn list_systems(&self) -> Result<Vec<Placed>> {
-        systems::list(&self.schedule, !self.frames.is_running(), self.scratch_space())
+        systems::list(&self.schedule, !self.frames.is_running(), self.scratch_alloc())
     }
 
     pub fn system_stats(&self, visit: &mut dyn FnMut(&SystemStats<'_>)) -> Result {
-        self.access.owner()?;
+        self.access.require_owner()?;
         let systems = self.list_systems()?;
-        self.showing(|| systems.iter().for_each(|placed| visit(&placed.stats())));
+        self.in_visitor(|| systems.iter().for_each(|placed| visit(&placed.stats())));
         Ok(())
     }
 
@@ -257,7 +258,7 @@ impl World {
 
     #[inline(never)]
     fn write_report(&self, write: Write<'_>, around: [&str; 2]) -> Result {
-        let alloc = self.scratch_space();
+        let alloc = self.scratch_alloc();
         let mut report = Report {
             recording: self.recording()?,
             // Before the report takes memory of its own.
@@ -267,6 +268,6 @@ impl World {
             systems: self.list_systems()?,
             traced_frames: self.profile.frames.get(),
         };
-        self.showing(|| report.write(&mut Output::new(write), alloc, around))
+        self.in_visitor(|| report.write(&mut Output::new(write), alloc, around))
     }
 }

@@ -26,7 +26,7 @@ impl Reporter {
     pub fn report(&self, call: &str, error: &Error, component: Option<&Component>) -> Status {
         if self.on_error.is_some() || self.on_message.is_some() {
             let name = component.map(|component| component.name.bytes());
-            // SAFETY: as said above.
+            // SAFETY: an error is reported by the call that made it, while its names are alive.
             let message = unsafe { Message::new(call, error, name) };
             for (hear, user) in [(self.on_message, self.message_user), (self.on_error, self.user)] {
                 if let Some(hear) = hear {

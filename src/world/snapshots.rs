@@ -8,7 +8,7 @@ use crate::snapshot::Snapshot;
 
 impl World {
     pub fn new_snapshot(&self) -> Result<Ref<Snapshot>> {
-        self.access.owner()?;
+        self.access.require_owner()?;
         let alloc = self.heap.account(Purpose::Snapshots);
         alloc
             .boxed(Snapshot::new(alloc, self.id))
@@ -18,7 +18,7 @@ impl World {
     /// # Safety
     /// The snapshot is of this world, and on success the caller does not use it again.
     pub unsafe fn free_snapshot(&self, snapshot: Ref<Snapshot>) -> Result {
-        self.access.outside_jobs()?;
+        self.access.require_outside_jobs()?;
         if snapshot.busy.get() {
             return Err(fault!(
                 Busy,
@@ -46,8 +46,8 @@ impl World {
         unsafe { self.heap.account(Purpose::Snapshots).unbox(snapshot) };
     }
 
-    /// Ends a capture or a restore, as a change ends.
-    fn trim_after(&self, result: Result) -> Result {
+    /// Gives back spare memory after a capture or a restore, as after a change.
+    fn reclaim_after(&self, result: Result) -> Result {
         // SAFETY: both have passed the structural guard, and hold nothing any more.
         unsafe { self.storage.tables.reclaim_for_growth() };
         result.inspect_err(|error| {
@@ -57,18 +57,18 @@ impl World {
 
     /// The snapshot is of this world.
     pub fn capture(&self, snapshot: &Snapshot) -> Result {
-        self.access.structural()?;
+        self.access.require_structural()?;
         snapshot.while_busy(|| {
             if self.access.has_backlog() {
-                self.drain()?;
+                self.play_queue()?;
             }
-            self.trim_after(snapshot.content.write().capture(&self.storage))
+            self.reclaim_after(snapshot.content.write().capture(&self.storage))
         })
     }
 
     /// The snapshot is of this world.
     pub fn restore(&self, snapshot: &Snapshot) -> Result {
-        self.access.structural()?;
+        self.access.require_structural()?;
 
         if self
             .buffers
@@ -82,7 +82,7 @@ impl World {
         let restored =
             snapshot.while_busy(|| unsafe { snapshot.content.write().restore(&self.storage) });
         self.access.set_rebuilding(false);
-        self.trim_after(restored)?;
+        self.reclaim_after(restored)?;
         // What systems and listeners left when memory ran out is of the frames that were undone.
         self.empty_buffer(&self.frame_buffer());
         self.empty_buffer(&self.queue());

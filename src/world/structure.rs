@@ -14,8 +14,8 @@ use crate::storage::Entity;
 impl World {
     #[inline]
     pub(super) fn structural<T>(&self, change: impl FnOnce() -> Result<T>) -> Result<T> {
-        self.access.structural()?;
-        change().inspect(|_| self.drain_or_report())
+        self.access.require_structural()?;
+        change().inspect(|_| self.play_queue_or_report())
     }
 
     /// With a `source`, instantiates that.
@@ -88,7 +88,7 @@ impl World {
     /// # Safety
     /// A value has no flags, and its data is null or a live value of its component.
     pub unsafe fn bulk(&self, query: Ref<Query>, bulk: Bulk) -> Result {
-        self.access.owner()?;
+        self.access.require_owner()?;
         // A hook or a listener may free the query.
         let selection = Selection::of(query).retain();
         // SAFETY: the caller's promise; the hold is the one that was just taken.
@@ -105,7 +105,7 @@ impl World {
         if let Bulk::Set(value) = bulk {
             let component = self.registry.check(&value, 2)?;
             if !component.sets_structurally() {
-                self.access.touch(component.id, true)?;
+                self.access.require_component(component.id, true)?;
                 self.check_matching(&selection.query)?;
                 // SAFETY: the caller's promise.
                 return unsafe { write::set_all(&self.storage, selection, component, value.data) };
@@ -118,7 +118,7 @@ impl World {
     pub fn bulk_enable(&self, query: Ref<Query>, id: ComponentId, enabled: bool) -> Result {
         let component = self.registry.get(id)?;
         component.require_enableable()?;
-        self.access.touch(id, true)?;
+        self.access.require_component(id, true)?;
         self.check_matching(&query)?;
         write::enable_all(&self.storage, Selection::of(query), &component, enabled);
         Ok(())
