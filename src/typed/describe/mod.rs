@@ -49,7 +49,7 @@ pub mod derived {
 /// }
 ///
 /// #[derive(Component, Clone)]
-/// struct JobSpec(Vec<Order>);
+/// struct Orders(Vec<Order>);
 /// ```
 ///
 /// A field of any other type might hide a handle, so it does not compile without an attribute:
