@@ -102,8 +102,9 @@ pub struct Archetype {
     /// A hash of its components' names. Where two differ, they are in the canonical order.
     pub rank: u64,
     pub key: ArchetypeKey,
-    /// Chunks that exist, spare ones and snapshots' too. Only an archetype with none is dropped.
-    pub(super) chunk_count: Cell<usize>,
+    /// Counts its chunks, spare ones and snapshots' too, and its open partitions with shared values.
+    /// Only an archetype that nothing holds is dropped.
+    pub(super) holders: Cell<usize>,
     /// Of the whole block.
     pub(super) layout: Layout,
 }
@@ -201,7 +202,7 @@ impl Archetype {
                 hash: Self::hash_of(ids.iter().copied()),
                 rank: columns().fold(0, |sum, (_, own)| sum.wrapping_add(own.seed)),
                 key,
-                chunk_count: Cell::new(0),
+                holders: Cell::new(0),
                 layout,
                 members,
                 stored,

@@ -191,9 +191,7 @@ impl Tables {
             (0..archetype.members.len()).for_each(|at| columns.add(at).write(Column::default()));
             Ref::new(header)
         };
-        if archetype.chunk_count.replace(archetype.chunk_count.get() + 1) == 0 {
-            self.idle.remove(archetype.own_partition());
-        }
+        self.idle.hold_archetype(&archetype);
         if home == Home::World {
             self.chunks.count.update(|count| count + 1);
             self.idle.note_made(chunk.bytes());
@@ -228,9 +226,7 @@ impl Tables {
     /// Nothing refers to the chunk any more.
     pub unsafe fn free_chunk(&self, chunk: Ref<Chunk>) {
         let (archetype, home) = (chunk.archetype, chunk.home);
-        if archetype.chunk_count.replace(archetype.chunk_count.get() - 1) == 1 {
-            self.idle.update(archetype.own_partition());
-        }
+        self.idle.release_archetype(&archetype);
         if home == Home::World {
             self.chunks.count.update(|count| count - 1);
             self.idle.note_freed(chunk.bytes());

@@ -4,7 +4,7 @@
 //! Their memory returns to the pools, from where [`Surplus`](crate::memory::Surplus) gives it back to
 //! the host. Neither step has any effect on order or on handles.
 
-use super::{Partition, Tables};
+use super::{Archetype, Partition, Tables};
 use crate::memory::{List, Ref};
 use core::cell::Cell;
 
@@ -38,6 +38,20 @@ impl Idle {
         self.all_bytes.update(|sum| sum - bytes);
     }
 
+    /// Keeps an archetype from being dropped, for a chunk or a partition that points to it.
+    pub(super) fn hold_archetype(&self, archetype: &Archetype) {
+        if archetype.holders.replace(archetype.holders.get() + 1) == 0 {
+            self.remove(archetype.own_partition());
+        }
+    }
+
+    /// Gives up a hold. After the last, the archetype is idle.
+    pub(super) fn release_archetype(&self, archetype: &Archetype) {
+        if archetype.holders.replace(archetype.holders.get() - 1) == 1 {
+            self.update(archetype.own_partition());
+        }
+    }
+
     #[inline]
     pub(super) fn remove(&self, partition: Ref<Partition>) {
         if partition.idle_bytes.get() > 0 {
@@ -50,7 +64,7 @@ impl Idle {
     pub(super) fn update(&self, partition: Ref<Partition>) {
         self.remove(partition);
         let archetype = partition.archetype;
-        let has_only_spares = archetype.chunk_count.get() == partition.spare_count.get();
+        let has_only_spares = archetype.holders.get() == partition.spare_count.get();
         let own = if partition.values.is_empty() && has_only_spares {
             archetype.layout.size()
         } else {
@@ -87,9 +101,8 @@ impl Tables {
             let archetype = oldest.archetype;
             self.keep_spares(oldest, 0);
             self.idle.remove(oldest);
-            if archetype.chunk_count.get() == 0 {
-                // SAFETY: between changes, a partition with shared values has a chunk; and the
-                // caller's promise.
+            if archetype.holders.get() == 0 {
+                // SAFETY: no chunk or partition holds it; and the caller's promise.
                 unsafe { self.drop_archetype(archetype) };
             }
         }

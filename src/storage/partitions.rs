@@ -208,6 +208,7 @@ impl Tables {
             (*partition.as_ptr()).values = links;
         }
         self.partitions.with_values.write().insert_reserved(partition);
+        self.idle.hold_archetype(&archetype);
         Ok(partition)
     }
 
@@ -241,6 +242,7 @@ impl Tables {
         }
         self.partitions.with_values.write().remove(partition);
         self.partitions.lapse_shortcuts();
+        self.idle.release_archetype(&partition.archetype);
         // SAFETY: the partition is in no list or table, and shortcuts to it have lapsed.
         unsafe {
             for link in partition.values.iter() {

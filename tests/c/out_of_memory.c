@@ -169,6 +169,26 @@ static void a_capture_or_restore_that_runs_out_leaves_the_world_and_the_snapshot
     CHECK(has_outcome(&large));
 }
 
+static void a_reservation_that_loses_its_room_keeps_its_archetype(void) {
+    register_big();
+    const ingot_value values[] = {{BIG, 0, NULL}, {S, 0, I32(1)}};
+    CHECK_OK(ingot_reserve(world, values, COUNT_OF(values), 2));
+    spawn(values, COUNT_OF(values));
+    ingot_query *squad = QUERY({S, 0});
+
+    /* The chunk moves whole, and there is no memory for another to hold the row that is still promised. */
+    allow_only(BIG_SIZE / 2);
+    CHECK_OK(ingot_bulk_add(squad, TAG, NULL));
+    allow_all();
+
+    /* A large spare chunk puts the idle over their budget, so that empty archetypes go. */
+    CROWD(4, {BIG, 0, NULL});
+    CHECK_OK(ingot_destroy_many(world, crowd, 4));
+    for (int frame = 0; frame < 100; frame++) CHECK_OK(ingot_update(world, 1));
+    CHECK_OK(ingot_world_validate(world));
+    CHECK(value_of(spawn(values, COUNT_OF(values)), S) == 1 && count_of(squad) == 2);
+}
+
 int main(int argc, char **argv) {
     RUN(a_world_that_cannot_be_made_is_reported_and_leaks_nothing);
     RUN(a_change_that_runs_out_changes_nothing_and_no_listener_hears_of_it);
@@ -177,5 +197,6 @@ int main(int argc, char **argv) {
     RUN(a_call_succeeds_although_its_listeners_commands_must_wait);
     RUN_ON_EVERY_POOL(a_frame_stops_where_it_is_and_the_next_first_plays_what_was_left);
     RUN(a_capture_or_restore_that_runs_out_leaves_the_world_and_the_snapshot);
+    RUN(a_reservation_that_loses_its_room_keeps_its_archetype);
     return 0;
 }
