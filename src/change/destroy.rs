@@ -5,7 +5,7 @@
 use super::{Change, quick};
 use crate::component::Moment;
 use crate::memory::Classes;
-use crate::storage::{Doomed, Entity, Rows};
+use crate::storage::{Doomed, Entity, Row, Rows};
 use core::alloc::Layout;
 use core::ptr::NonNull;
 
@@ -59,7 +59,8 @@ impl Change<'_> {
                 return self.destroy_listed(copy);
             }
             if rest.len() > pools.capacity as usize {
-                rest = &rest[self.destroy_while_quick(rest)..];
+                let has_shared = self.storage.tables.partitions.count_with_values() > 0;
+                rest = &rest[self.destroy_while_quick(rest, has_shared)..];
             }
             let copy =
                 (!rest.is_empty()).then(|| ListCopy::new(&pools.small_blocks, rest)).flatten();
@@ -68,14 +69,23 @@ impl Change<'_> {
     }
 
     /// Destroys entities up to the first that has a hook, a listener or a large value, and returns
-    /// how many handles that used.
+    /// how many handles that used. With `keeps_shared`, it also stops before the last row of a
+    /// partition with shared values, since those may die with it.
     #[inline(always)]
-    fn destroy_while_quick(&self, entities: &[Entity]) -> usize {
+    fn destroy_while_quick(&self, entities: &[Entity], keeps_shared: bool) -> usize {
+        let may_end_value = |at: Row| {
+            at.chunk.rows() == 1
+                && at.chunk.links.previous().is_none()
+                && !at.chunk.archetype.shared.is_empty()
+        };
         let is_done = |&(at, &entity): &(usize, &Entity)| {
             self.storage
                 .index
                 .read()
                 .prefetch(entities.get(at + AHEAD).copied().unwrap_or_default());
+            if keeps_shared && self.storage.locate(entity).is_some_and(may_end_value) {
+                return false;
+            }
             // SAFETY: a change is under way, so nothing else refers to a row.
             unsafe { quick::destroy(self.storage, entity) }.is_some()
                 || self.storage.locate(entity).is_none()
@@ -87,7 +97,7 @@ impl Change<'_> {
     fn destroy_listed(&self, entities: &[Entity]) {
         let (mut next, mut announced) = (0, 0);
         loop {
-            next += self.destroy_while_quick(&entities[next..]);
+            next += self.destroy_while_quick(&entities[next..], false);
             let Some((entity, at)) =
                 entities.get(next).and_then(|&own| Some((own, self.storage.locate(own)?)))
             else {

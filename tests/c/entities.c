@@ -98,6 +98,43 @@ static void an_edit_adds_overwrites_and_removes_together(void) {
     CHECK(!ingot_is_enabled(world, entity, E) && !ingot_has(world, entity, TAG));
 }
 
+typedef struct roster {
+    ingot_entity members[4 * CHUNK];
+} roster;
+
+static void copy_rosters(void *user, void *to, const void *from, size_t count) {
+    (void)user;
+    memcpy(to, from, count * sizeof(roster));
+}
+
+static void wipe_rosters(void *user, void *rosters, size_t count) {
+    (void)user;
+    memset(rosters, 0, count * sizeof(roster));
+}
+
+static bool same_rosters(void *user, const void *a, const void *b) {
+    (void)user;
+    return memcmp(a, b, sizeof(roster)) == 0;
+}
+
+static uint64_t hash_roster(void *user, const void *value) {
+    (void)user;
+    return ((const roster *)value)->members[0];
+}
+
+static void destroy_many_reads_all_of_a_list_in_a_shared_value_that_dies_first(void) {
+    static roster all;
+    const ingot_hooks *hooks =
+        INGOT_DESC(ingot_hooks, .copy = copy_rosters, .destroy = wipe_rosters, .equals = same_rosters, .hash = hash_roster);
+    ingot_component listed = COMPONENT(.name = "Roster", .flags = INGOT_SHARED | INGOT_TRIVIALLY_RELOCATABLE,
+                                       .size = sizeof(roster), .hooks = hooks);
+    CHECK_OK(ingot_spawn_many(world, VALUES({A, 0, NULL}), COUNT_OF(all.members), all.members));
+    for (size_t i = 0; i < 2 * CHUNK; i++) CHECK_OK(ingot_add(world, all.members[i], listed, &all));
+    const roster *own = ingot_get(world, all.members[0], listed);
+    CHECK_OK(ingot_destroy_many(world, own->members, COUNT_OF(own->members)));
+    CHECK(ingot_entity_count(world) == 0);
+}
+
 static void components_of_lists_ascending_ids_up_to_the_capacity(void) {
     ingot_entity entity = SPAWN({TAG, 0, NULL}, {A, 0, NULL}, {INGOT_TAG_INACTIVE, 0, NULL}, {S, 0, NULL});
     ingot_component ids[5] = {0};
@@ -218,6 +255,7 @@ int main(int argc, char **argv) {
     RUN_ON_EVERY_PATH(work_on_nothing_succeeds);
     RUN(a_batch_gets_the_handles_and_values_of_single_spawns);
     RUN(destroy_many_passes_over_dead_and_repeated_handles);
+    RUN(destroy_many_reads_all_of_a_list_in_a_shared_value_that_dies_first);
     RUN_ON_EVERY_PATH(adding_again_overwrites_with_a_value_and_keeps_with_null);
     RUN_ON_EVERY_PATH(setting_null_writes_the_default_where_the_component_is_present);
     RUN_ON_EVERY_PATH(removing_keeps_the_other_values_and_succeeds_where_there_is_nothing_to_remove);
