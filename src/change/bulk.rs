@@ -77,7 +77,7 @@ impl Change<'_> {
         self.finish(result)
     }
 
-    /// Tells whether there is room to note the arrivals, for ON_ADD and ON_SET.
+    /// Returns whether ON_ADD or ON_SET listeners wait; if so, there is room to note the arrivals.
     ///
     /// # Safety
     /// As [`Self::bulk`].
@@ -102,7 +102,7 @@ impl Change<'_> {
             Bulk::Remove(id) => self.registry.get(id).map(drop)?,
             Bulk::Destroy => (),
         }
-        self.fix_matches(selection)?;
+        self.collect_matches(selection)?;
         let mut last = None;
         for at in 0..self.plan.matches.len() {
             let from = self.plan.matches[at].chunk.partition();
@@ -123,7 +123,7 @@ impl Change<'_> {
         self.reserve_moves(announces).map(|()| announces)
     }
 
-    fn fix_matches(&mut self, selection: Selection) -> Result {
+    fn collect_matches(&mut self, selection: Selection) -> Result {
         let (matches, words) = (&mut self.plan.matches, &mut self.plan.words);
         selection.each_chunk(self.storage, &mut |chunk, matched| {
             let (start, mut count) = (words.len(), chunk.rows());
@@ -208,7 +208,7 @@ impl Change<'_> {
     }
 
     /// Tells listeners of the values that are about to go.
-    fn tell_before(&self, bulk: Bulk) {
+    fn notify_before(&self, bulk: Bulk) {
         let component = self.registry.try_get(bulk.component());
         for found in self.plan.matches.iter() {
             let (moment, observers) = match (bulk, found.fate, &component) {
@@ -234,7 +234,7 @@ impl Change<'_> {
 
     /// Tells listeners of the values that have come. Rows that were overwritten are still in place,
     /// since their partitions gave none.
-    fn tell_after(&self, id: ComponentId) {
+    fn notify_after(&self, id: ComponentId) {
         let tell = |rows, moment| self.listeners.notify(moment, rows, &|own| own == id);
         self.plan.arrivals.iter().for_each(|&(rows, moment)| tell(rows, moment));
         let component = self.registry.known(id);
@@ -248,7 +248,7 @@ impl Change<'_> {
     /// # Safety
     /// [`Self::plan_bulk`] has just succeeded for this change.
     unsafe fn commit_bulk(&mut self, bulk: Bulk, announces: bool) {
-        self.tell_before(bulk);
+        self.notify_before(bulk);
         let (storage, id) = (self.storage, bulk.component());
         let super::Plan { matches, words, inputs, arrivals, .. } = &mut *self.plan;
         let mut arrive = |found: &ChunkMatch, rows: Rows| {
@@ -322,13 +322,13 @@ impl Change<'_> {
             .update(|count| count + gained_or_lost);
         }
         if !inputs.is_empty() {
-            self.tell_after(id);
+            self.notify_after(id);
         }
         self.plan.targets.list.iter().for_each(|to| storage.tables.renew_promise(&to.partition));
     }
 }
 
-/// Calls `visit` with a found's rows in ascending batches, the highest batch first.
+/// Calls `visit` with a match's rows in ascending batches, the highest batch first.
 fn each_batch(found: &ChunkMatch, words: &[u64], visit: &mut dyn FnMut(&[u16])) {
     let (mut rows, mut start) = ([0; BATCH], BATCH);
     let words = &words[found.words.clone()];

@@ -118,7 +118,7 @@ impl Change<'_> {
         }
     }
 
-    fn tell_of_writes(&self, moment: Moment, at: Row) {
+    fn notify_of_writes(&self, moment: Moment, at: Row) {
         let written = || self.plan.inputs.iter().filter(|input| input.overwrites);
         if written().any(|input| input.component.observers.any(moment)) {
             let concerns = |id| written().any(|input| input.component.id == id);
@@ -138,7 +138,7 @@ impl Change<'_> {
             let lost = old.members.iter().filter(|member| !new.has(member.id));
             lost.for_each(|member| member.store.counts.removed.update(|count| count + 1));
         }
-        self.tell_of_writes(Moment::Replace, from);
+        self.notify_of_writes(Moment::Replace, from);
         if let Some(heir) = heir {
             // SAFETY: the partition has no chunk, and the inputs fill the new columns next.
             unsafe { storage.relink(from.chunk, heir, to) };
@@ -173,6 +173,6 @@ impl Change<'_> {
         if old != new && new.observers.any(Moment::Add) {
             self.listeners.notify(Moment::Add, at.alone(), &|id| !old.has(id));
         }
-        self.tell_of_writes(Moment::Set, at);
+        self.notify_of_writes(Moment::Set, at);
     }
 }

@@ -22,6 +22,9 @@ pub struct Staged {
 
 impl Staged {
     /// Copies `count` values, or makes default ones where `data` is null.
+    ///
+    /// # Safety
+    /// `data` is null or holds `count` live values of the component, which can be copied.
     pub(crate) unsafe fn new(
         storage: &Storage,
         component: Ref<Component>,
@@ -47,7 +50,10 @@ impl Staged {
         self.block.as_ptr()
     }
 
-    /// `taken` says that the values were relocated out.
+    /// Destroys the values, unless they were `taken`, and frees their memory.
+    ///
+    /// # Safety
+    /// `storage` is the one that made it, and `taken` tells whether the values were relocated out.
     pub(crate) unsafe fn free(self, storage: &Storage, taken: bool) {
         // SAFETY: `new` made the block and, unless they were taken, the values are still live.
         unsafe {
@@ -58,6 +64,9 @@ impl Staged {
 }
 
 /// Refuses a value in which an entity field holds a placeholder.
+///
+/// # Safety
+/// `value` is null or a live value of the component.
 #[inline]
 pub unsafe fn refuse_placeholders(component: &Component, value: *const u8) -> Result {
     // SAFETY: the caller's promise.
@@ -121,6 +130,9 @@ impl Input {
     }
 
     /// Copies aside the values for this many entities.
+    ///
+    /// # Safety
+    /// The data is still live. Unless the stride is 0, it holds `entities` values back to back.
     pub unsafe fn stage(&mut self, storage: &Storage, entities: usize) -> Result {
         if self.is_borrowed() {
             let count = if self.stride == 0 { 1 } else { entities };
@@ -142,6 +154,10 @@ impl Input {
     }
 
     /// Fills raw rows with the values of the entities from the `first` on.
+    ///
+    /// # Safety
+    /// The column is the component's in the rows' chunk, and is raw in those rows. The input has a
+    /// live value for each of them, or null data. A moved value is not used again.
     pub unsafe fn fill(&self, column: &Column, rows: Rows, first: usize) {
         let (component, count) = (&*self.component, rows.count as usize);
         self.disable(column, rows);
@@ -160,7 +176,11 @@ impl Input {
         }
     }
 
-    /// Replaces live values. The input was staged or is moved, so it cannot be among them.
+    /// Replaces live values, and stamps their column.
+    ///
+    /// # Safety
+    /// As [`Self::fill`], but the rows are live. The input was staged or is moved, so that it is not
+    /// among them.
     pub unsafe fn overwrite(&self, column: &Column, rows: Rows, storage: &Storage) {
         let size = self.component.stride();
         // SAFETY: the rows are live, then raw; and the caller's promise.
@@ -174,6 +194,8 @@ impl Input {
         storage.stamp(&rows.chunk, &column.written);
     }
 
+    /// Frees what the input staged, and gives up what it interned.
+    ///
     /// # Safety
     /// `committed` tells whether the input was written to its entities.
     pub unsafe fn discard(self, storage: &Storage, committed: bool) {
@@ -191,6 +213,9 @@ impl Input {
 impl Change<'_> {
     /// Checks a caller's values for `count` entities, and takes them into the plan. `stride` is the
     /// distance between entities' values where that is not what the flags say.
+    ///
+    /// # Safety
+    /// The data of each value is null or holds as many live values as its flags and `stride` say.
     pub(super) unsafe fn take_inputs(
         &mut self,
         values: &[Value],
@@ -223,7 +248,10 @@ impl Change<'_> {
         Ok(())
     }
 
-    /// Interns an input's value for the n-th entity. Tells whether it differs from the last.
+    /// Interns an input's value for the n-th entity. Returns whether it differs from the last.
+    ///
+    /// # Safety
+    /// The input's data is null or has a live value for that entity. A moved one is interned only once.
     pub(super) unsafe fn intern(&mut self, input: usize, entity: usize) -> Result<bool> {
         let input = &mut self.plan.inputs[input];
         let (component, data) = (input.component, input.at(entity));

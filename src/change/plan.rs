@@ -37,7 +37,7 @@ impl Hashed for Place {
 
 pub(super) struct Targets {
     pub list: Vec<Target>,
-    /// Of those after the first few.
+    /// Finds the targets after the first [`FEW_TARGETS`].
     places: Table<Place>,
 }
 
@@ -83,7 +83,7 @@ impl Targets {
 
 pub struct Plan {
     pub(super) inputs: Vec<Input>,
-    /// Those of the archetype that is being looked for.
+    /// The components of the archetype that is being looked for.
     pub(super) ids: Vec<ComponentId>,
     pub(super) targets: Targets,
     /// For a spawn: each run of entities that go to one partition.

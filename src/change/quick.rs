@@ -80,9 +80,12 @@ unsafe fn write_row<const INLINE: bool>(
     let chunk = partition.chunk_with_room()?;
     let (row, mut seen) = (chunk.rows(), 0u64);
     for value in values {
-        let entry =
-            if INLINE { archetype.guess(value.component) } else { archetype.find(value.component) }
-                .filter(|_| value.flags.is_empty())?;
+        let entry = if INLINE {
+            archetype.find_at_first_try(value.component)
+        } else {
+            archetype.find(value.component)
+        }
+        .filter(|_| value.flags.is_empty())?;
         seen |= 1u64.wrapping_shl(entry.column.into());
         // SAFETY: the row is within the chunk's capacity, and unused; and the caller's promise.
         unsafe {
@@ -113,7 +116,7 @@ unsafe fn write_row_elsewhere(
     values: &[Value],
 ) -> Option<(Ref<Partition>, Ref<Chunk>)> {
     let hash = Archetype::hash_of(values.iter().map(|value| value.component));
-    let archetype = storage.tables.archetypes.guess(hash)?;
+    let archetype = storage.tables.archetypes.find_by_hash(hash)?;
     if archetype.has_singletons() {
         return None;
     }
@@ -231,13 +234,13 @@ unsafe fn move_by_one(
         column: u16,
         adds: bool,
     ) {
-        // SAFETY: as above.
+        // SAFETY: the caller's promise.
         storage
             .locate(entity)
             .into_iter()
             .for_each(|from| unsafe { shift::<false>(storage, (entity, from), to, column, adds) });
     }
-    // SAFETY: as above.
+    // SAFETY: the caller's promise.
     unsafe {
         if from.1.chunk.archetype.moves_inline {
             shift::<true>(storage, from, to, column, adds)
@@ -315,26 +318,35 @@ pub unsafe fn remove(storage: &Storage, entity: Entity, id: ComponentId) -> Opti
 }
 
 /// Finds an entity's column at the first try.
+///
+/// # Safety
+/// The result is not used after the next structural change.
 #[inline(always)]
-fn place(storage: &Storage, entity: Entity, id: ComponentId) -> Option<(Row, &Entry, &Column)> {
+unsafe fn find_column(
+    storage: &Storage,
+    entity: Entity,
+    id: ComponentId,
+) -> Option<(Row, &Entry, &Column)> {
     let at = storage.locate(entity)?;
-    // SAFETY: the chunk stays for as long as the callers here use the result, and has that column.
+    // SAFETY: the caller's promise keeps the chunk alive, and the entry is of its archetype.
     unsafe {
-        let entry = at.chunk.lasting().guess(id)?;
+        let entry = at.chunk.lasting().find_at_first_try(id)?;
         Some((at, entry, at.chunk.column_unchecked(entry.column)))
     }
 }
 
 #[inline(always)]
 pub fn get(storage: &Storage, entity: Entity, id: ComponentId) -> Option<*const u8> {
-    place(storage, entity, id)
+    // SAFETY: nothing here changes the structure.
+    unsafe { find_column(storage, entity, id) }
         .map(|(at, entry, column)| column.at(at.row, entry.stride as usize).cast_const())
 }
 
-/// The column's stamp is current, so writing it needs no other.
+/// Gives up unless the column's stamp is current, so that the write needs no stamping.
 #[inline(always)]
 pub fn get_mut(storage: &Storage, entity: Entity, id: ComponentId) -> Option<*mut u8> {
-    let (at, entry, column) = place(storage, entity, id)?;
+    // SAFETY: nothing here changes the structure.
+    let (at, entry, column) = unsafe { find_column(storage, entity, id) }?;
     (entry.stride > 0 && column.written.load(Relaxed) == storage.clock.now())
         .then(|| column.at(at.row, entry.stride as usize))
 }
@@ -348,7 +360,8 @@ pub unsafe fn set(
     id: ComponentId,
     data: *const u8,
 ) -> Option<()> {
-    let (at, entry, column) = place(storage, entity, id)?;
+    // SAFETY: nothing here changes the structure.
+    let (at, entry, column) = unsafe { find_column(storage, entity, id) }?;
     let is_plain = entry.sets_as_bytes.get()
         && !data.is_null()
         && column.written.load(Relaxed) == storage.clock.now();
@@ -360,15 +373,17 @@ pub unsafe fn set(
 
 #[inline(always)]
 pub fn is_enabled(storage: &Storage, entity: Entity, id: ComponentId) -> Option<bool> {
-    place(storage, entity, id)
+    // SAFETY: nothing here changes the structure.
+    unsafe { find_column(storage, entity, id) }
         .filter(|_| id != ComponentId::GLOBALS)
         .map(|(at, _, column)| column.is_enabled(at.row))
 }
 
-/// Either the column's stamp is current, or the bit is already as it should be.
+/// Gives up unless the column's stamp is current, or the bit is already as it should be.
 #[inline(always)]
 pub fn enable(storage: &Storage, entity: Entity, id: ComponentId, enabled: bool) -> Option<()> {
-    let (at, _, column) = place(storage, entity, id)?;
+    // SAFETY: nothing here changes the structure.
+    let (at, _, column) = unsafe { find_column(storage, entity, id) }?;
     let mask = column.mask()?;
     if column.toggled.load(Relaxed) != storage.clock.now() {
         return (mask.is_disabled(at.row) != enabled).then_some(());

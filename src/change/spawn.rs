@@ -117,7 +117,7 @@ impl Change<'_> {
         // First, since an absurd count fails here at once.
         storage.index.write().reserve(count)?;
         // SAFETY: the caller's promise.
-        unsafe { self.route(archetype, count) }?;
+        unsafe { self.assign_partitions(archetype, count) }?;
         // Slots that were promised to other partitions stay free, and after a reservation one more,
         // which keeps the quick spawn open up to the last promised entity.
         let own: usize = self
@@ -185,7 +185,7 @@ impl Change<'_> {
     ///
     /// # Safety
     /// As [`Self::spawn`], for the inputs.
-    unsafe fn route(&mut self, archetype: Ref<Archetype>, count: usize) -> Result {
+    unsafe fn assign_partitions(&mut self, archetype: Ref<Archetype>, count: usize) -> Result {
         let varies = |input: &Input| input.component.is_shared() && input.stride != 0;
         let step = if self.plan.inputs.iter().any(varies) { 1 } else { count };
         let mut target = 0;

@@ -10,6 +10,10 @@ use crate::storage::{Row, Storage};
 use core::convert::Infallible;
 
 /// Gives `write` an input that does not point into the world, for this many entities.
+///
+/// # Safety
+/// `data` is null or a live value of the component. With `moved` the caller gives it up, and
+/// `entities` is 1. For one entity, `write` uses the input exactly once.
 unsafe fn with_input(
     storage: &Storage,
     component: Ref<Component>,
@@ -32,6 +36,10 @@ unsafe fn with_input(
 }
 
 /// Sets a value of a component that is not shared, and that the row has.
+///
+/// # Safety
+/// The row is live, and no job uses the component. `data` is null or a live value of it, which
+/// with `moved` the caller gives up.
 pub unsafe fn set(
     storage: &Storage,
     at: Row,
@@ -55,6 +63,10 @@ pub unsafe fn set(
 }
 
 /// Sets a component that is not shared, for each match that has it.
+///
+/// # Safety
+/// No job uses the component or writes a bit that the query tests. `data` is null or a live value
+/// of the component.
 pub unsafe fn set_all(
     storage: &Storage,
     selection: Selection,

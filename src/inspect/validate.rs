@@ -102,7 +102,6 @@ fn check_chunk(storage: &Storage, partition: Ref<Partition>, chunk: Ref<Chunk>) 
 fn check_partition(storage: &Storage, partition: Ref<Partition>) -> Result {
     let archetype = partition.archetype;
     ensure!(!partition.chunks.is_empty(), "a live partition has no rows");
-
     ensure!(partition.values.len() == archetype.shared.len(), "a partition lacks a shared value");
     ensure!(
         storage.tables.partitions.find(archetype, &|at| partition.values[at].value())
@@ -143,6 +142,9 @@ fn check_open(tables: &Tables, partition: Ref<Partition>) -> Result {
     let has_reason =
         !partition.chunks.is_empty() || partition.promised.get() > 0 || partition.is_held();
     ensure!(partition.values.is_empty() || has_reason, "an empty partition is kept");
+    let holds = partition.iter().chain(partition.spares()).count()
+        + usize::from(!partition.values.is_empty());
+    ensure!(partition.archetype.holders() >= holds, "an archetype miscounts what holds it");
     if let Some(shortcut) =
         partition.shortcut.get().filter(|own| own.epoch == tables.partitions.epoch.get())
     {
@@ -197,9 +199,11 @@ fn check_values(tables: &Tables, store: &Store) -> Result<usize> {
         values.iter().all(|value| value.holders.get() > 0),
         "a shared value that nothing holds is kept"
     );
+    ensure!(store.default_is_interned(), "a default shared value cannot be found");
     let has_own_chains = |value: Ref<SharedValue>| {
         let chains = value.chains.iter(|chain| &chain.links);
         chains
+            .filter(|chain| tables.archetypes.contains(chain.archetype))
             .filter(|chain| tables.partitions.find_chain(chain.archetype, value) == Some(*chain))
             .count()
             == value.chain_count.get()
@@ -260,13 +264,16 @@ pub fn validate(storage: &Storage, queries: &Queries) -> Result {
         queries.iter().all(|query| query.is_consistent(&tables.archetypes)),
         "a query's cache is stale"
     );
+    ensure!(queries.iter().all(|query| query.holds_its_filters()), "a filter's value is not held");
     storage.sides.iter().try_for_each(|side| side.validate(&storage.index.read()))
 }
 
 pub fn check_snapshot(storage: &Storage, snapshot: &Content) -> Result {
     let (copies, archetypes) = (snapshot.chunks.read(), &storage.tables.archetypes);
     let is_known = |copy: &Ref<Chunk>| {
-        archetypes.guess(copy.archetype.hash).is_some() && copy.rows() <= copy.capacity()
+        archetypes.contains(copy.archetype)
+            && copy.archetype.holders() > 0
+            && copy.rows() <= copy.capacity()
     };
     ensure!(
         snapshot.is_consistent() && copies.iter().flatten().all(is_known),

@@ -177,8 +177,8 @@ impl Classes {
         unsafe { push_free(list, block.as_ptr(), bytes) };
     }
 
-    /// Runs `move_blocks`. If its slabs are mostly unused, that is told so, and gets blocks only of
-    /// new slabs; so the old ones are wholly free once it has moved all.
+    /// Runs `move_blocks`, and passes it whether the pool's slabs are mostly unused. If they are, it
+    /// gets blocks only of new slabs, so the old ones are wholly free once it has moved every block.
     pub fn while_evacuating(&self, move_blocks: impl FnOnce(bool)) {
         let sparse = {
             let State { classes, slabs, large_from, used_bytes, evacuating, .. } =
@@ -298,7 +298,6 @@ impl Classes {
                 used
             });
         }
-
         slabs.trim();
     }
 }

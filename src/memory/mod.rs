@@ -1,6 +1,6 @@
 //! The world's allocator, the pools built on it, and the pointer types that the other parts use.
 //!
-//! Nothing here aborts when memory runs out. Collections grow only through [`Grow`] and [`Hashed`].
+//! Nothing here aborts when memory runs out. Collections grow only through [`Grow`].
 #![allow(unsafe_code)]
 
 mod bytes;

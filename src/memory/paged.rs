@@ -108,7 +108,8 @@ impl<T: Copy> Paged<T> {
             }
             extent = Some(Extent { base: base.cast(), items: end - start });
         }
-        self.free_from(first);
+        // SAFETY: the items were copied, and the directory is rewritten next.
+        unsafe { self.free_from(first) };
         self.directory.truncate(start.div_ceil(BLOCK));
         if let Some(extent) = extent {
             (start..end).step_by(BLOCK).for_each(|_| {
@@ -120,10 +121,14 @@ impl<T: Copy> Paged<T> {
         Ok(())
     }
 
-    fn free_from(&mut self, first: usize) {
+    /// Frees the extents from the `first` on.
+    ///
+    /// # Safety
+    /// No item is read through the directory until its entries for them have been replaced.
+    unsafe fn free_from(&mut self, first: usize) {
         let alloc = *self.extents.allocator();
         for Extent { base, items } in self.extents.drain(first..) {
-            // SAFETY: `move_from` allocated it with this layout, and its items have left.
+            // SAFETY: `move_from` allocated it with this layout; and the caller's promise.
             unsafe { alloc.give(base.cast(), Layout::array::<T>(items).unwrap_unchecked()) };
         }
     }
@@ -166,7 +171,8 @@ impl<T: Copy> Paged<T> {
 
 impl<T: Copy> Drop for Paged<T> {
     fn drop(&mut self) {
-        self.free_from(0);
+        // SAFETY: the array is not used again.
+        unsafe { self.free_from(0) };
     }
 }
 

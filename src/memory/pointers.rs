@@ -114,7 +114,7 @@ impl<T> UncheckedCell<T> {
     #[track_caller]
     pub(crate) fn read(&self) -> Borrow<'_, T, 1> {
         #[cfg(debug_assertions)]
-        assert!(self.borrows.fetch_add(1, Relaxed) >= 0, "a part is read while it is written");
+        assert!(self.borrows.fetch_add(1, Relaxed) >= 0, "a cell is read while it is written");
         Borrow(self)
     }
 
@@ -124,7 +124,7 @@ impl<T> UncheckedCell<T> {
         #[cfg(debug_assertions)]
         assert!(
             self.borrows.fetch_add(WRITER, Relaxed) == 0,
-            "a part is written while it is in use"
+            "a cell is written while it is in use"
         );
         Borrow(self)
     }

@@ -92,8 +92,8 @@ impl<T: Hashed> Sharded<T> {
         }
     }
 
-    /// Lets `rehash` change each item's hash, which cannot fail. The table is left with one shard,
-    /// and splits again as it grows.
+    /// Calls `prepare`, and then lets `rehash` change each item's hash. If it fails, it has called
+    /// neither. The table is left with one shard, and splits again as it grows.
     pub fn rehash(&mut self, prepare: impl FnOnce(), mut rehash: impl FnMut(T)) -> Result {
         let mut all = Table::new_in(*self.shards.allocator());
         all.make_room(self.len)?;

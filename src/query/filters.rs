@@ -63,6 +63,14 @@ impl Filters {
 }
 
 impl Query {
+    /// Whether its filters are held, and hold their values. It is for validation.
+    pub fn holds_its_filters(&self) -> bool {
+        self.filters.get().is_none_or(|filters| {
+            filters.holders.load(Ordering::Relaxed) > 0
+                && filters.values.iter().all(|value| value.has_outside_hold())
+        })
+    }
+
     /// Sets the filter on one component, or with null lifts it.
     ///
     /// # Safety

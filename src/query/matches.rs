@@ -5,7 +5,7 @@
 //! up to date, under a lock and in room that was made before, so reading never allocates.
 
 use super::Query;
-use super::judge::{Matched, map_of};
+use super::matched::{Matched, map_of};
 use crate::diag::Result;
 use crate::memory::{Alloc, Grow, Lock, Ref, Slice, UncheckedCell, Vec, sort};
 use crate::storage::{Archetype, ArchetypeKey, Archetypes};
@@ -31,10 +31,11 @@ pub(super) struct Match {
 }
 
 struct Lists {
-    /// Has room for all that are known.
+    /// The matches that have rows, in order. It has room for all that are known.
     live: Vec<Match>,
-    /// In order. It has room for the fresh ones too.
+    /// The matches in order, with or without rows. It has room for the fresh ones too.
     sorted: Vec<Known>,
+    /// The matches that were added since the last merge, in no order.
     fresh: Vec<Known>,
     /// Each map is `map_len` words. A free one begins with the number of the next.
     maps: Vec<u16>,
@@ -44,7 +45,7 @@ struct Lists {
 
 pub(super) struct Matches {
     lists: UncheckedCell<Lists>,
-    /// The count of flips that the live list is good for.
+    /// The count of occupancy changes that the live list is good for.
     good_for: AtomicU64,
     refreshing: Lock<()>,
 }
@@ -78,7 +79,7 @@ impl Lists {
     }
 
     /// Forgets the archetypes that were dropped, and merges the fresh ones in.
-    fn tidy(&mut self, archetypes: &Archetypes) {
+    fn prune_and_merge(&mut self, archetypes: &Archetypes) {
         let (listings, Self { sorted, fresh, maps, map_len, free_map, .. }) =
             (archetypes.by_number.read(), self);
         let mut exists = |known: &Known| {
@@ -131,37 +132,40 @@ impl Query {
     /// Returns the matching archetypes that have rows. It is good until the next structural change.
     #[inline]
     pub(super) fn live_matches(&self, archetypes: &Archetypes) -> Slice<Match> {
-        let flips = self.key.map_or_else(|| archetypes.flips.get(), |store| store.flips.get());
-        if self.matches.good_for.load(Ordering::Acquire) != flips {
-            self.refresh(archetypes, flips);
+        let occupancy_changes = self.key.map_or_else(
+            || archetypes.occupancy_changes.get(),
+            |store| store.occupancy_changes.get(),
+        );
+        if self.matches.good_for.load(Ordering::Acquire) != occupancy_changes {
+            self.refresh(archetypes, occupancy_changes);
         }
         // SAFETY: the list changes only after a structural change, as said above.
         unsafe { Ref::to(&self.matches.lists.read().live[..]) }
     }
 
     #[inline(never)]
-    fn refresh(&self, archetypes: &Archetypes, flips: u64) {
+    fn refresh(&self, archetypes: &Archetypes, occupancy_changes: u64) {
         let _refreshing = self.matches.refreshing.lock();
-        if self.matches.good_for.load(Ordering::Relaxed) != flips {
+        if self.matches.good_for.load(Ordering::Relaxed) != occupancy_changes {
             let mut lists = self.matches.lists.write();
             while !(lists.fresh.is_empty() && lists.list_live(archetypes)) {
-                lists.tidy(archetypes);
+                lists.prune_and_merge(archetypes);
             }
             drop(lists);
-            self.matches.good_for.store(flips, Ordering::Release);
+            self.matches.good_for.store(occupancy_changes, Ordering::Release);
         }
     }
 
-    /// Makes room for [`Self::offer`].
-    pub(super) fn prepare(&self, archetypes: &Archetypes, archetype: &Archetype) -> Result {
-        if self.judge(archetype).is_none() {
+    /// Makes room for [`Self::add_if_matching`].
+    pub(super) fn reserve_match(&self, archetypes: &Archetypes, archetype: &Archetype) -> Result {
+        if self.match_flags(archetype).is_none() {
             return Ok(());
         }
         let lists = &mut *self.matches.lists.write();
         self.matches.invalidate();
         // A query that never runs would otherwise keep every archetype that it has ever matched.
         if lists.sorted.len() + lists.fresh.len() == lists.sorted.capacity() {
-            lists.tidy(archetypes);
+            lists.prune_and_merge(archetypes);
             lists.sorted.make_room(lists.sorted.len() / 4 + 1)?;
         }
         lists.live.clear();
@@ -170,8 +174,9 @@ impl Query {
         lists.maps.make_room(if lists.free_map == NO_MAP { lists.map_len } else { 0 })
     }
 
-    pub(super) fn offer(&self, archetype: &Archetype) {
-        let Some(flags) = self.judge(archetype) else { return };
+    /// Lists a new archetype if it matches. Room was made for it.
+    pub(super) fn add_if_matching(&self, archetype: &Archetype) {
+        let Some(flags) = self.match_flags(archetype) else { return };
         let Lists { fresh, maps, map_len, free_map, .. } = &mut *self.matches.lists.write();
         let map = if *free_map == NO_MAP { (maps.len() / *map_len) as u32 } else { *free_map };
         if *free_map == NO_MAP {
@@ -188,14 +193,14 @@ impl Query {
     pub fn rekey_and_trim(&self, archetypes: &Archetypes) {
         let lists = &mut *self.matches.lists.write();
         self.matches.invalidate();
-        lists.tidy(archetypes);
+        lists.prune_and_merge(archetypes);
         let Lists { live, sorted, fresh, maps, map_len, free_map } = lists;
         maps.clear();
         *free_map = NO_MAP;
         for (map, known) in (0..).zip(sorted.iter_mut()) {
             let archetype =
                 known.key.find_in(&archetypes.by_number.read()).expect("it exists").archetype;
-            let words = map_of(self, self.judge(&archetype).expect("it matched"), &archetype);
+            let words = map_of(self, self.match_flags(&archetype).expect("it matched"), &archetype);
             words.chain([0]).take(*map_len).for_each(|word| maps.push_reserved(word));
             *known = Known { key: archetype.key, map };
         }
@@ -217,7 +222,7 @@ impl Query {
                 .filter_map(|known| Some((known.key.find_in(&listings)?, lists.map(known))))
         };
         let is_right = |archetype: &Archetype, map: &[u16]| {
-            self.judge(archetype)
+            self.match_flags(archetype)
                 .is_some_and(|flags| map_of(self, flags, archetype).zip(map).all(|(a, b)| a == *b))
         };
         let with_rows = existing().filter(|(listing, _)| listing.has_rows);
@@ -226,7 +231,7 @@ impl Query {
                 .map(|(listing, _)| listing.archetype)
                 .is_sorted_by(|a, b| a.order(b).is_lt())
             && existing().count()
-                == archetypes.iter().filter(|own| self.judge(own).is_some()).count()
+                == archetypes.iter().filter(|own| self.match_flags(own).is_some()).count()
             && with_rows
                 .map(|(listing, map)| (listing.archetype, map.as_ptr()))
                 .eq(live.iter().map(|own| (own.archetype, own.matched.map)))

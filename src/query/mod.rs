@@ -2,14 +2,14 @@
 #![allow(unsafe_code)]
 
 mod filters;
-mod judge;
+mod matched;
 mod matches;
 mod select;
 mod terms;
 mod walk;
 
 pub use filters::Filters;
-pub use judge::Matched;
+pub use matched::Matched;
 pub use select::{WINDOW, runs_of};
 pub use terms::{MAX_TERMS, QueryFlags, Term, TermFlags, TermInfo};
 pub use walk::Walk;
@@ -41,7 +41,7 @@ pub struct Query {
     pub flags: QueryFlags,
     /// Whether some term is a change filter.
     pub watches: bool,
-    /// It writes through a lookup, or looks up what it writes.
+    /// Whether the query writes through a lookup, or looks up what it writes.
     pub lookup_aliases_write: bool,
     /// No term tests bits or changes, and it is not indexed: each chunk is one view.
     pub is_whole: bool,
@@ -55,7 +55,7 @@ pub struct Query {
     matches: Matches,
     /// The user, and each job, system, iteration and command that has it.
     holders: Holders,
-    /// That of a component which every match has, if there is one.
+    /// The store of a component that every match has, if there is one.
     key: Option<Ref<Store>>,
     links: Links<Query>,
 }
@@ -164,7 +164,6 @@ impl Queries {
         let query = Query {
             sole_test,
             flags,
-
             watches: terms.iter().any(|term| term.watches),
             lookup_aliases_write: terms.iter().any(|term| term.is_lookup() && written(term.id)),
             is_whole: !flags.contains(QueryFlags::INDEXED)
@@ -181,7 +180,7 @@ impl Queries {
         };
         let archetypes = &storage.tables.archetypes;
         let offer = |archetype: Ref<Archetype>| {
-            query.prepare(archetypes, &archetype).map(|()| query.offer(&archetype))
+            query.reserve_match(archetypes, &archetype).map(|()| query.add_if_matching(&archetype))
         };
         match key {
             Some(store) => store.archetypes.read().iter().copied().try_for_each(offer)?,
@@ -201,8 +200,8 @@ impl Queries {
     pub fn announce(&self, archetypes: &Archetypes, archetype: Ref<Archetype>) -> Result {
         let candidates =
             || archetype.ids().chain([ComponentId::NONE]).flat_map(|key| self.filed_under(key));
-        candidates().try_for_each(|query| query.prepare(archetypes, &archetype))?;
-        candidates().for_each(|query| query.offer(&archetype));
+        candidates().try_for_each(|query| query.reserve_match(archetypes, &archetype))?;
+        candidates().for_each(|query| query.add_if_matching(&archetype));
         Ok(())
     }
 

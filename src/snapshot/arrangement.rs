@@ -9,7 +9,7 @@ use crate::memory::{Alloc, Grow, Ref, Vec};
 use crate::storage::{Partition, SharedValue, Tables};
 
 pub struct Arrangement {
-    /// What the world called it; `None` before the first capture.
+    /// The world's number for this arrangement; `None` before the first capture.
     pub number: Option<u64>,
     /// For each live partition, oldest first: how many chunks it has, then their ids.
     chunk_ids: Vec<u32>,
@@ -147,8 +147,11 @@ impl Arrangement {
         }
     }
 
-    /// Whether each value that it holds still counts that hold.
-    pub fn is_consistent(&self) -> bool {
-        self.used.iter().all(|value| value.holders.get() > value.chain_count.get())
+    /// Whether each value that it names is still held, and its ids are those of the `copies`.
+    pub fn is_consistent(&self, copies: &Chunks) -> bool {
+        let ids = || partitions_in(&self.chunk_ids).flatten();
+        self.used.iter().chain(self.values.iter()).all(|value| value.has_outside_hold())
+            && ids().all(|&id| copies.get(id as usize).is_some_and(Option::is_some))
+            && ids().count() == copies.iter().flatten().count()
     }
 }

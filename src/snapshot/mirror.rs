@@ -67,6 +67,7 @@ impl Mirror {
         })
     }
 
+    /// Frees the chunks that [`Self::reserve`] made, after a failure.
     pub fn abandon(&mut self, tables: &Tables) {
         while let Some((_, chunk, _)) = self.made.pop() {
             // SAFETY: it has no rows, and only this list knew of it.
@@ -74,6 +75,8 @@ impl Mirror {
         }
     }
 
+    /// Makes the target equal to the source at each touched id.
+    ///
     /// # Safety
     /// [`Self::reserve`] succeeded for these tables, and the target has room for the source's ids. Its
     /// chunks that the source lacks, or has with another archetype, are in no list. Every component in

@@ -169,9 +169,9 @@ impl Content {
         }
     }
 
-    /// Whether its own index is whole, and its values are still held.
+    /// Whether its own index is whole, and its arrangement names its chunks and held values.
     pub fn is_consistent(&self) -> bool {
         self.arrangement.number.is_none()
-            || self.index.is_consistent() && self.arrangement.is_consistent()
+            || self.index.is_consistent() && self.arrangement.is_consistent(&self.chunks.read())
     }
 }

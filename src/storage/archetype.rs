@@ -74,12 +74,13 @@ impl Stored {
 /// What a sweep reads comes first, in one cache line.
 #[repr(C, align(64))]
 pub struct Archetype {
-    /// Those that have rows, oldest first.
+    /// Its partitions that have rows, oldest first.
     pub partitions: List<Partition>,
     /// The only partition, where no component is shared. In any case it stands for the archetype
     /// among the idle ones.
     pub(super) own: Partition,
     pub(super) lookup: Lookup,
+    /// The sum of its components' ON_ADD and ON_REMOVE listeners. Other moments are not counted.
     pub observers: Observers,
     /// No column has hooks or values over [`INLINE_BYTES`]: a row moves without a call.
     pub moves_inline: bool,
@@ -88,7 +89,7 @@ pub struct Archetype {
     /// By id. A component's position here is its column. A tag and a shared component have one too,
     /// with a stride of 0, so one lookup serves all three kinds.
     pub members: Slice<Member>,
-    /// Those without hooks, and then the others by name.
+    /// The columns with a value for each row: those without hooks, and then the others by name.
     pub stored: Slice<Stored>,
     /// The columns that have enabled bits, and those that are shared.
     pub masked: Slice<u16>,
@@ -105,7 +106,7 @@ pub struct Archetype {
     /// Counts its chunks, spare ones and snapshots' too, and its open partitions with shared values.
     /// Only an archetype that nothing holds is dropped.
     pub(super) holders: Cell<usize>,
-    /// Of the whole block.
+    /// The layout of the whole block, with the arrays.
     pub(super) layout: Layout,
 }
 
@@ -224,13 +225,18 @@ impl Archetype {
 
     /// As [`Self::find`], but it may miss: for a quick path that has a full one behind it.
     #[inline(always)]
-    pub fn guess(&self, id: ComponentId) -> Option<&Entry> {
+    pub fn find_at_first_try(&self, id: ComponentId) -> Option<&Entry> {
         self.lookup.find_at_first_try(id)
     }
 
     #[inline(always)]
     pub fn has(&self, id: ComponentId) -> bool {
         self.find(id).is_some()
+    }
+
+    /// Returns how many chunks and partitions keep it from being dropped. It is for validation.
+    pub fn holders(&self) -> usize {
+        self.holders.get()
     }
 
     pub fn ids(&self) -> impl Iterator<Item = ComponentId> + Clone {

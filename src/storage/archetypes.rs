@@ -46,13 +46,13 @@ impl Hashed for Ref<Archetype> {
 }
 
 pub struct Archetypes {
-    /// That of the last quick spawn.
+    /// The archetype of the last quick spawn.
     pub recent: Cell<Option<Ref<Archetype>>>,
-    /// Counts the times that one got its first row or lost its last.
-    pub flips: Cell<u64>,
+    /// Counts the times that an archetype got its first row or lost its last.
+    pub occupancy_changes: Cell<u64>,
     by_ids: UncheckedCell<Sharded<Ref<Archetype>>>,
     pub by_number: UncheckedCell<Vec<Listing>>,
-    /// Has room for every number.
+    /// The free places of `by_number`. It has room for all of them, so dropping cannot fail.
     free_numbers: UncheckedCell<Vec<u32>>,
     made: Cell<u64>,
     dropped: Cell<u64>,
@@ -72,7 +72,7 @@ impl Archetypes {
     pub(super) fn new(alloc: Alloc) -> Self {
         Self {
             recent: Cell::new(None),
-            flips: Cell::new(0),
+            occupancy_changes: Cell::new(0),
             by_ids: UncheckedCell::new(Sharded::new(alloc)),
             by_number: UncheckedCell::new(Vec::new_in(alloc)),
             free_numbers: UncheckedCell::new(Vec::new_in(alloc)),
@@ -90,8 +90,13 @@ impl Archetypes {
 
     /// Returns some archetype with this hash of ids.
     #[inline]
-    pub fn guess(&self, hash: u64) -> Option<Ref<Archetype>> {
+    pub fn find_by_hash(&self, hash: u64) -> Option<Ref<Archetype>> {
         self.by_ids.read().find(hash, |known| known.hash == hash)
+    }
+
+    /// Whether an archetype is in the table. It is for validation.
+    pub fn contains(&self, archetype: Ref<Archetype>) -> bool {
+        archetype.key.find_in(&self.by_number.read()).is_some_and(|own| own.archetype == archetype)
     }
 
     /// Finds the archetype of these sorted ids.
@@ -134,8 +139,11 @@ impl Archetypes {
     /// Notes that an archetype has got its first row, or lost its last.
     pub(super) fn set_has_rows(&self, archetype: &Archetype, has_rows: bool) {
         self.by_number.write()[archetype.key.number as usize].has_rows = has_rows;
-        self.flips.update(|flips| flips + 1);
-        archetype.members.iter().for_each(|member| member.store.flips.update(|flips| flips + 1));
+        self.occupancy_changes.update(|count| count + 1);
+        archetype
+            .members
+            .iter()
+            .for_each(|member| member.store.occupancy_changes.update(|count| count + 1));
     }
 
     /// Makes room for one more with this hash, and returns the key that it will have.
@@ -258,7 +266,7 @@ impl Tables {
     pub(super) unsafe fn drop_archetype(&self, archetype: Ref<Archetype>) {
         self.idle.remove(archetype.own_partition());
         self.idle.note_freed(archetype.layout.size());
-        self.partitions.lapse_shortcuts();
+        self.partitions.invalidate_shortcuts();
         self.archetypes.remove(archetype);
         for member in archetype.members.iter() {
             let (mut archetypes, place) = (member.store.archetypes.write(), member.place.get());

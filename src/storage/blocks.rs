@@ -84,7 +84,8 @@ impl Pools {
         if home == Home::World { &self.small_blocks } else { &self.copies }
     }
 
-    /// For a column, or for the handles. `new_chunk` has checked that the size does not overflow.
+    /// Returns where a column's block comes from, or with `None` that of the handles. `new_chunk` has
+    /// checked that the size does not overflow.
     fn source<'a>(&'a self, chunk: &'a Chunk, column: Option<u16>) -> Source<'a> {
         let member = column.map(|column| chunk.archetype.member(column));
         if chunk.home == Home::World && chunk.capacity() == self.capacity {

@@ -93,7 +93,7 @@ impl Chunk {
 
     /// As [`Self::find`], but it may miss: for a quick path that has a full one behind it.
     #[inline(always)]
-    pub fn guess(&self, id: ComponentId) -> Option<&Entry> {
+    pub fn find_at_first_try(&self, id: ComponentId) -> Option<&Entry> {
         self.lookup.find_at_first_try(id)
     }
 

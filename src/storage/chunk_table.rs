@@ -18,7 +18,7 @@ pub struct ChunkTable {
     period: Cell<u64>,
     /// For each group of ids that there is room for, the last period in which one was touched.
     touched: UncheckedCell<Vec<AtomicU64>>,
-    /// Has room for every id.
+    /// The unused ids within `by_id`. It has room for all of them, so removing cannot fail.
     free_ids: UncheckedCell<Paged<u32>>,
     /// The world's chunks, spare ones too.
     pub(super) count: Cell<usize>,

@@ -19,7 +19,7 @@ impl Tables {
     unsafe fn drop_spares(&self) {
         let strip = |partition: Ref<Partition>| {
             self.promise(partition, 0);
-            self.keep_spares(partition, 0);
+            self.free_spares_beyond(partition, 0);
             self.idle.update(partition);
         };
         // Releasing changes the table, so the empty partitions are first put in a list.

@@ -85,7 +85,7 @@ impl Storage {
             chunk.all_rows().destroy_values();
             self.release_slots(chunk.handles());
             self.count_changes(chunk.len.replace(0) as usize);
-            self.tables.retire(chunk);
+            self.tables.make_spare(chunk);
         }
     }
 }

@@ -21,7 +21,7 @@ pub struct Idle {
     /// without rows. Oldest first.
     partitions: List<Partition>,
     bytes: Cell<usize>,
-    /// Of all archetypes and of the world's chunks, idle or not.
+    /// The bytes of all archetypes and of the world's chunks, idle or not.
     all_bytes: Cell<usize>,
     /// The archetypes and chunks that were made since [`Tables::reclaim_for_growth`] last ran.
     made: Cell<usize>,
@@ -99,7 +99,7 @@ impl Tables {
                 return;
             };
             let archetype = oldest.archetype;
-            self.keep_spares(oldest, 0);
+            self.free_spares_beyond(oldest, 0);
             self.idle.remove(oldest);
             if archetype.holders.get() == 0 {
                 // SAFETY: no chunk or partition holds it; and the caller's promise.
@@ -147,7 +147,7 @@ impl Tables {
     fn return_surplus(&self, bytes: usize) -> usize {
         let mut given = 0;
         if bytes > 0 {
-            for store in self.stores.in_turn() {
+            for store in self.stores.round_robin() {
                 given += store.blocks.write().return_free(bytes - given);
                 if given >= bytes {
                     return given;

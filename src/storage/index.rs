@@ -100,7 +100,7 @@ fn handle(word: u64, slot: usize) -> Entity {
 /// Writes the word of a slot whose entity has died. Returns its bit among the page's free slots, or
 /// 0 if its generations are spent.
 #[inline(always)]
-fn bury(word: &mut u64, entity: Entity, used: &mut usize) -> u64 {
+fn mark_dead(word: &mut u64, entity: Entity, used: &mut usize) -> u64 {
     *word = (generation(entity) + 1) << GENERATION_SHIFT;
     if generation(entity) == LAST_GENERATION {
         *used += 1;
@@ -325,7 +325,7 @@ impl Index {
                 && entity.slot() / PAGE == page
             {
                 dead |= 1 << (entity.slot() % PAGE);
-                freed |= bury(&mut words[entity.slot() % PAGE], *entity, &mut self.used);
+                freed |= mark_dead(&mut words[entity.slot() % PAGE], *entity, &mut self.used);
                 entities = rest;
             }
             if bits.in_sides & dead != 0 {

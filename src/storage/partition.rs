@@ -17,7 +17,7 @@ pub struct Shortcut {
     pub adds: bool,
     /// As in the column's [`Entry`](super::Entry).
     pub fills_as_bytes: bool,
-    /// Of one value.
+    /// The size of one value.
     pub size: u32,
     pub store: Ref<Store>,
     pub to: Ref<Partition>,
@@ -50,7 +50,7 @@ pub struct Partition {
     pub(super) idle_bytes: Cell<usize>,
     pub(super) idle_since: Cell<u64>,
     pub(super) idle_links: Links<Partition>,
-    /// Of its archetype and values.
+    /// A hash of its archetype and values.
     pub(super) hash: u64,
 }
 
@@ -157,6 +157,6 @@ pub struct Chain {
     /// Among the value's chains.
     pub links: Links<Chain>,
     pub(super) value: Ref<SharedValue>,
-    /// Open partitions.
+    /// Counts the open partitions that link to it. It is freed with the last.
     pub(super) holders: Cell<usize>,
 }

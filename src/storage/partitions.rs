@@ -36,7 +36,7 @@ pub struct Partitions {
     pub epoch: Cell<u64>,
     /// The sum of what `ingot_reserve` promised to each.
     pub promised: Cell<usize>,
-    /// Those that have rows, oldest first.
+    /// The partitions that have rows, oldest first.
     live: List<Partition>,
     /// Names which chunks the live ones have, and the order of both. A restore puts an old one back.
     pub arrangement: Cell<u64>,
@@ -79,13 +79,13 @@ impl Partitions {
         self.with_values.read().len()
     }
 
-    pub(super) fn lapse_shortcuts(&self) {
+    pub(super) fn invalidate_shortcuts(&self) {
         self.epoch.update(|epoch| epoch + 1);
     }
 
     /// Notes that some partition has gained or lost a chunk.
     #[inline]
-    pub(super) fn rearrange(&self) -> u64 {
+    pub(super) fn note_rearranged(&self) -> u64 {
         self.sequence.update(|sequence| sequence + 1);
         self.arrangement.set(self.sequence.get());
         self.sequence.get()
@@ -234,14 +234,14 @@ impl Tables {
         if partition.spare_count.get() > 0 || partition.idle_bytes.get() > 0 {
             // One spare keeps an entity that comes and goes from making a chunk each time.
             let keep = promised.div_ceil(partition.archetype.capacity as usize).max(1);
-            self.keep_spares(partition, if closes { 0 } else { keep });
+            self.free_spares_beyond(partition, if closes { 0 } else { keep });
             self.idle.update(partition);
         }
         if !closes || partition.is_held() {
             return;
         }
         self.partitions.with_values.write().remove(partition);
-        self.partitions.lapse_shortcuts();
+        self.partitions.invalidate_shortcuts();
         self.idle.release_archetype(&partition.archetype);
         // SAFETY: the partition is in no list or table, and shortcuts to it have lapsed.
         unsafe {
@@ -261,7 +261,7 @@ impl Tables {
         chunk: Ref<Chunk>,
         next: Option<Ref<Chunk>>,
     ) {
-        let sequence = self.partitions.rearrange();
+        let sequence = self.partitions.note_rearranged();
         if partition.chunks.is_empty() {
             partition.sequence.set(sequence);
             self.link_partition(partition);
@@ -294,7 +294,7 @@ impl Tables {
     /// Takes a live partition out of the lists, and forgets its chunks. It stays open.
     pub fn unlink_partition(&self, partition: Ref<Partition>) {
         let archetype = partition.archetype;
-        self.partitions.rearrange();
+        self.partitions.note_rearranged();
         partition.chunks.clear();
         self.partitions.live.remove(partition, |partition| &partition.links);
         archetype.partitions.remove(partition, |partition| &partition.siblings);
@@ -315,10 +315,8 @@ impl Tables {
     /// Whether a partition is one that the tables know. It is for validation.
     pub fn is_open(&self, partition: Ref<Partition>) -> bool {
         let archetype = partition.archetype;
-        let listed =
-            archetype.key.find_in(&self.archetypes.by_number.read()).map(|own| own.archetype);
         let value_at = |at: usize| partition.values[at].value();
-        listed == Some(archetype)
+        self.archetypes.contains(archetype)
             && (partition == archetype.own_partition()
                 || partition.values.len() == archetype.shared.len()
                     && self.partitions.find(archetype, &value_at) == Some(partition))

@@ -65,7 +65,7 @@ impl Tables {
     }
 
     /// Frees a partition's last spare chunks, down to `keep`.
-    pub(super) fn keep_spares(&self, partition: Ref<Partition>, keep: usize) {
+    pub(super) fn free_spares_beyond(&self, partition: Ref<Partition>, keep: usize) {
         while partition.spare_count.get() > keep
             && let Some(spare) = partition.spares.last()
         {
@@ -79,7 +79,7 @@ impl Tables {
     /// Gives a partition's first spare an id, and makes it the last chunk.
     #[cold]
     #[inline(never)]
-    fn activate(&self, partition: Ref<Partition>, spare: Ref<Chunk>) {
+    fn link_spare(&self, partition: Ref<Partition>, spare: Ref<Chunk>) {
         partition.spares.remove(spare, |chunk| &chunk.links);
         partition.spare_count.update(|count| count - 1);
         self.idle.remove(partition);
@@ -94,10 +94,10 @@ impl Tables {
     /// other rows or is held.
     #[cold]
     #[inline(never)]
-    pub(super) unsafe fn retire(&self, chunk: Ref<Chunk>) {
+    pub(super) unsafe fn make_spare(&self, chunk: Ref<Chunk>) {
         let partition = chunk.partition();
         partition.chunks.remove(chunk, |chunk| &chunk.links);
-        self.partitions.rearrange();
+        self.partitions.note_rearranged();
         if partition.chunks.is_empty() {
             self.unlink_partition(partition);
         }
@@ -120,7 +120,7 @@ impl Storage {
         let first = chunk.rows();
         debug_assert!(count > 0 && first + count <= chunk.capacity());
         if first == 0 {
-            self.tables.activate(partition, chunk);
+            self.tables.link_spare(partition, chunk);
         }
         if partition.promised.get() > 0 {
             self.tables.promise(partition, partition.promised.get().saturating_sub(count as usize));

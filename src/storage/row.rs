@@ -81,7 +81,7 @@ impl Storage {
             last.len.set(filler);
             self.count_changes(1);
             if filler == 0 {
-                self.tables.retire(last);
+                self.tables.make_spare(last);
             }
         }
     }

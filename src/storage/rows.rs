@@ -185,7 +185,7 @@ impl Storage {
             last.len.set(kept);
             if kept == 0 {
                 // SAFETY: the caller's promise; the partition has rows for as long as holes are left.
-                unsafe { self.tables.retire(last) };
+                unsafe { self.tables.make_spare(last) };
             }
         }
     }

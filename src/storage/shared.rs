@@ -28,6 +28,11 @@ impl Store {
         self.values.read().find(value.hash.get(), |&known| known == value).is_some()
     }
 
+    /// Whether the default that it remembers, if any, is in the table. It is for validation.
+    pub fn default_is_interned(&self) -> bool {
+        self.default.get().is_none_or(|default| self.is_interned(default))
+    }
+
     /// Returns the interned equal of a value, without a hold.
     ///
     /// # Safety
@@ -60,6 +65,11 @@ impl Hashed for Ref<SharedValue> {
 }
 
 impl Ref<SharedValue> {
+    /// Whether it is interned, and counts a hold besides its chains'. It is for validation.
+    pub fn has_outside_hold(self) -> bool {
+        self.store.is_interned(self) && self.holders.get() > self.chain_count.get()
+    }
+
     pub fn retain(self) -> Self {
         self.holders.update(|holders| holders + 1);
         self

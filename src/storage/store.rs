@@ -39,10 +39,10 @@ impl Counts {
 
 pub struct Store {
     pub component: Ref<Component>,
-    /// Those that have the component, in no order.
+    /// The archetypes that have the component, in no order.
     pub archetypes: UncheckedCell<Vec<Ref<Archetype>>>,
     /// Counts the times that one of them got its first row or lost its last.
-    pub flips: Cell<u64>,
+    pub occupancy_changes: Cell<u64>,
     /// The version of the last iteration whose change filter goes by this component's stamps.
     pub watched_at: Cell<u64>,
     /// The values that some entity has, in the order in which they came into use.
@@ -62,7 +62,7 @@ pub struct Stores {
     by_id: Segmented<AtomicPtr<Store>>,
     all: List<Store>,
     shared: List<Store>,
-    /// Where [`Self::in_turn`] goes on.
+    /// Where [`Self::round_robin`] goes on.
     turn: Cell<Option<Ref<Store>>>,
     alloc: Alloc,
 }
@@ -95,7 +95,7 @@ impl Stores {
     }
 
     /// Goes round all of them once, from the one that the last caller stopped at.
-    pub(super) fn in_turn(&self) -> impl Iterator<Item = Ref<Store>> {
+    pub(super) fn round_robin(&self) -> impl Iterator<Item = Ref<Store>> {
         let first = self.turn.get().or(self.all.first());
         let next = move |store: &Ref<Store>| {
             store.links.next().or(self.all.first()).filter(|&next| Some(next) != first)
@@ -123,7 +123,7 @@ impl Tables {
         let store = stores.alloc.boxed(Store {
             component,
             archetypes: UncheckedCell::new(Vec::new_in(stores.alloc)),
-            flips: Cell::new(0),
+            occupancy_changes: Cell::new(0),
             watched_at: Cell::new(0),
             used: List::default(),
             values: UncheckedCell::new(Sharded::new(stores.alloc)),
@@ -146,15 +146,14 @@ impl Tables {
         Ok(store)
     }
 
-    /// Counts a listener, in the component and in each archetype that has it.
+    /// Counts a listener in the component, and one for ON_ADD or ON_REMOVE in its archetypes too.
     pub fn count_listener(&self, component: &Component, moment: Moment, by: i32) {
         component.observers.adjust(moment, by);
         if let Some(store) = self.stores.get(component.id) {
-            store
-                .archetypes
-                .read()
-                .iter()
-                .for_each(|archetype| archetype.observers.adjust(moment, by));
+            if matches!(moment, Moment::Add | Moment::Remove) {
+                let archetypes = store.archetypes.read();
+                archetypes.iter().for_each(|archetype| archetype.observers.adjust(moment, by));
+            }
             self.choose_paths(&store);
         }
     }
@@ -169,6 +168,6 @@ impl Tables {
                 .into_iter()
                 .for_each(|entry| entry.choose_paths(component));
         }
-        self.partitions.lapse_shortcuts();
+        self.partitions.invalidate_shortcuts();
     }
 }

@@ -81,7 +81,7 @@ pub(super) fn map_of(
 
 impl Query {
     /// Returns the flags of the archetype's map, if it matches.
-    pub(super) fn judge(&self, archetype: &Archetype) -> Option<u16> {
+    pub(super) fn match_flags(&self, archetype: &Archetype) -> Option<u16> {
         let hidden = |tag| {
             archetype.has(tag) && !self.terms.iter().any(|term| term.id == tag && !term.is_lookup())
         };
@@ -121,7 +121,7 @@ impl Query {
     /// Whether the entity in a row matches, with the query's filters and whatever has changed.
     pub fn matches_row(&self, Row { chunk, row }: Row) -> bool {
         let (mut map, partition) = ([0; MAX_TERMS + 1], chunk.partition());
-        let Some(flags) = self.judge(&chunk.archetype) else { return false };
+        let Some(flags) = self.match_flags(&chunk.archetype) else { return false };
         map.iter_mut()
             .zip(map_of(self, flags, &chunk.archetype))
             .for_each(|(slot, word)| *slot = word);
