@@ -229,7 +229,8 @@ impl Access {
         self.word.fetch_sub(hold as u64, Relaxed);
     }
 
-    /// Keeps the structure still while a read runs hooks. Several readers may do this at once.
+    /// Keeps the structure still while a read runs hooks. Several readers may do this at once, as
+    /// Rust's threads do with checksums, so they cannot use [`Self::in_hook`].
     pub fn holding<T>(&self, read: impl FnOnce() -> T) -> T {
         self.hold(Hold::Callback);
         let result = read();

@@ -227,7 +227,7 @@ impl World {
 
     pub fn validate(&self) -> Result {
         self.access.require_no_writer()?;
-        self.access.in_hook(|| {
+        self.access.holding(|| {
             validate::validate(&self.storage, &self.queries)?;
             let mut snapshots = self.snapshots.iter(|snapshot| &snapshot.links);
             snapshots.try_for_each(|snapshot| {
@@ -238,7 +238,7 @@ impl World {
 
     pub fn checksum(&self) -> Result<u64> {
         self.access.require_no_writer()?;
-        self.access.in_hook(|| checksum::checksum(&self.storage))
+        self.access.holding(|| checksum::checksum(&self.storage))
     }
 
     pub fn fingerprint(&self) -> Result<u64> {
@@ -249,14 +249,14 @@ impl World {
                 "listeners' commands wait to be played; call this once a structural call has returned"
             ));
         }
-        self.access.in_hook(|| checksum::fingerprint(&self.storage))
+        self.access.holding(|| checksum::fingerprint(&self.storage))
     }
 
     pub fn diff(&self, other: &Self) -> Result<Option<Difference>> {
         self.access.require_no_writer()?;
         other.access.require_no_writer()?;
         let diff = || checksum::diff(&self.storage, (&other.storage, &other.registry));
-        self.access.in_hook(|| other.access.in_hook(diff))
+        self.access.holding(|| other.access.holding(diff))
     }
 
     /// Writes an entity's components as a JSON object, or `null` for a dead one. It is never refused.

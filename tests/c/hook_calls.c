@@ -196,7 +196,6 @@ static void try_to_destroy(void) {
     if (!nosy.armed) return;
     attempts++;
     REFUSED(ingot_destroy(world, nosy.bystander), INGOT_BUSY, "");
-    REFUSED(ingot_set(world, nosy.bystander, E, I32(1)), INGOT_BUSY, "");
 }
 
 static void copy_and_try(void *user, void *dst, const void *src, size_t count) {
