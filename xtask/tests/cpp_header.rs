@@ -52,7 +52,7 @@ fn the_examples_in_the_manual_compile() -> Result {
 #[test]
 fn failures_are_printed_and_a_waiting_thread_sleeps() -> Result {
     let toolchain = Toolchain::from_env()?;
-    for name in ["printing", "blocked_allocator"] {
+    for name in ["printing", "refusals", "blocked_allocator"] {
         Program::read(&source(&format!("posix/{name}.cpp")))?.run(&toolchain)?;
     }
     Ok(())

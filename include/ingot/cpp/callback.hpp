@@ -145,11 +145,12 @@ struct argument<Param, singleton<T>> : uniform<singleton<T>> {
     explicit argument(source from) noexcept : uniform<needs>(access::make<needs>(find(from))) {}
 
     /// Reports a singleton that the world lacks.
-    static bool is_there(source from) noexcept {
+    static bool is_there(source from, const char* job) noexcept {
         if (find(from)) return true;
         constexpr auto name = name_of<std::remove_const_t<T>>();
         from.home->errors.fail_later(INGOT_NO_COMPONENT, "a callback takes it as a singleton, and was not called; "
-                                     "add it to entity::globals, or take a lookup if it may be missing", name.text);
+                                     "add it to entity::globals, or take a lookup if it may be missing",
+                                     name.text, job);
         return false;
     }
 

@@ -20,6 +20,7 @@ template <class T, bool Deduced>
 INGOT_DETAIL_COLD result<ingot_component> patched_id(by_command by) noexcept {
     if constexpr (Deduced) {
         if (is_base<T>(by.home) || (is_base<void>(by.home) && !find_id<T>(by.home))) {
+            check_read<checked_form>(by.home);
             return refuse(by.home, "a component may inherit the member that patch was given; name the component, "
                                    "as in patch<Health>(e, &Health::value, 1)");
         }

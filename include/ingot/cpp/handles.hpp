@@ -12,6 +12,8 @@ template <class F>
 struct closure {
     state* home;
     F fn;
+    /// For messages, or NULL.
+    const char* name = nullptr;
 };
 
 /// Whether the library has taken a job or a callback. INGOT_JOB_FAULT speaks of work that was done.

@@ -98,7 +98,9 @@ INGOT_DETAIL_COLD result<ingot_component> enrol(Registrar by, module_use use, bo
         id = register_type<T>(by.target(), replace ? INGOT_REPLACE_HOOKS : 0);
     }
     if (id) own->id = type->id = *id;
-    return id;
+    if (id.code() != INGOT_BUSY || replace) return id;
+    constexpr auto name = name_of<T>();
+    return by.home->errors.blame_first_use(id, name.text);
 }
 
 /// Gives the id of T, which it registers if it is new.
@@ -137,13 +139,14 @@ INGOT_DETAIL_COLD ingot_component id_by_name(state* home, [[maybe_unused]] modul
     auto known = descriptor<ingot_component_desc>();
     if (!id || ingot_component_info(home->world, id, &known) != INGOT_OK) return 0;
     if (is_namesake<T>(home->world)) {
-        home->errors.warn(INGOT_MISMATCH, "two types have this name: give one a component_traits::name", name.text);
+        home->errors.refuse_read(INGOT_MISMATCH, "two types have this name: give one a component_traits::name",
+                                 name.text);
         return 0;
     }
     const bool owning = known.hooks && known.hooks->destroy;
     const bool fits = known.size == info<T>::size && (info<T>::tag || known.align >= alignof(T));
     if (fits && owning != info<T>::plain) return id;
-    home->errors.warn(INGOT_MISMATCH, "the world knows this name with another layout", name.text);
+    home->errors.refuse_read(INGOT_MISMATCH, "the world knows this name with another layout", name.text);
     return 0;
 }
 

@@ -103,7 +103,7 @@ struct runner {
     template <class Given, class F = std::decay_t<Given>>
     static status each_parallel(state* home, ingot_query* query, Given&& given, const job_options& options) noexcept {
         return with_job<F>(home, query, options, [&](ingot_job_desc& desc) {
-            closure<F> callback{home, std::forward<Given>(given)};
+            closure<F> callback{home, std::forward<Given>(given), desc.name};
             desc.user = &callback;
             return flushed(home, ingot_each_parallel(&desc));
         });

@@ -6,6 +6,7 @@
 #define INGOT_CPP_MESSAGE_LOG_HPP
 
 #include <cstdio>
+#include <cstring>
 
 #include "lock.hpp"
 
@@ -44,6 +45,26 @@ public:
     void print(ticket number) noexcept {
         const scoped_lock locked(locked_);
         if (slot_of(number).number == number) std::fprintf(stderr, "ingot: %s\n", slot_of(number).text);
+    }
+
+    /// A hash of a message without its digits, and so without its entity. It is 0 if that is no longer kept.
+    std::uint32_t gist(ticket number) noexcept {
+        const scoped_lock locked(locked_);
+        if (slot_of(number).number != number) return 0;
+        std::uint32_t hash = 0;
+        for (const char* at = slot_of(number).text; *at; ++at) {
+            if (*at < '0' || *at > '9') hash = hash * 31 + static_cast<unsigned char>(*at);
+        }
+        return hash | 1;
+    }
+
+    /// Puts `call` in the place of the function's name with which a message begins.
+    void replace_call(ticket number, const char* call) noexcept {
+        const scoped_lock locked(locked_);
+        slot& known = slot_of(number);
+        const slot old = known;
+        const char* rest = std::strchr(old.text, ':');
+        if (old.number == number && rest) std::snprintf(known.text, sizeof known.text, "%.400s%.600s", call, rest);
     }
 
     /// Returns a message's text, which then stays until the next call; or NULL if it is no longer kept.

@@ -44,7 +44,11 @@ public:
         }));
     }
     /// Whether the query, with its filters, matches the entity now. `changed` is ignored.
-    [[nodiscard]] bool matches(entity e) const noexcept { return ingot_query_matches(handle(), detail::raw(e)); }
+    [[nodiscard]] bool matches(entity e) const noexcept {
+        const bool found = ingot_query_matches(handle(), detail::raw(e));
+        if (!found) detail::check_read<Form>(query_.home());
+        return found;
+    }
 
     /// Keeps to the entities with this value of a shared component that the query requires.
     template <class T>

@@ -2,7 +2,8 @@
 //
 // Every message is kept in a log until the status of the failed call claims it, so that or_abort can
 // print it. Some failures have no status to claim theirs: a refused read, or a command that playback
-// skips. A world without an on_error prints those, so that nothing fails in silence.
+// skips. A world without an on_error prints those, so that nothing fails in silence. A refused read is
+// also noted, for check_read in form.hpp to find straight after the call.
 #ifndef INGOT_CPP_REPORTER_HPP
 #define INGOT_CPP_REPORTER_HPP
 
@@ -25,11 +26,14 @@ public:
 
     /// Makes the world that `desc` describes give its messages to this reporter.
     void listen(ingot_world_desc& desc) noexcept {
+        listening_ = true;
         desc.message_user = this;
         desc.on_message = [](void* self, ingot_status code, const char* text) noexcept {
             static_cast<reporter*>(self)->hear(code, text);
         };
     }
+
+    bool is_listening() const noexcept { return listening_; }
 
     /// Reports a failure that the C++ layer found itself, as the library reports its own.
     INGOT_DETAIL_COLD status fail(ingot_status code, const char* reason) noexcept {
@@ -52,10 +56,57 @@ public:
         print_once(composed.text);
     }
 
+    /// The same for a read, which check_read follows.
+    INGOT_DETAIL_COLD void refuse_read(ingot_status code, const char* reason, const char* component) noexcept {
+        const message composed = compose(reason, component);
+        tell_host(code, composed.text);
+        refused_read_ = keep(code, composed.text);
+    }
+
     /// The same for a callback that could not be called. The next flush returns the failure.
-    INGOT_DETAIL_COLD void fail_later(ingot_status code, const char* reason, const char* component) noexcept {
-        warn(code, reason, component);
-        if (deferred_.exchange(code) == INGOT_OK) keep(code, compose(reason, component).text);
+    INGOT_DETAIL_COLD void fail_later(ingot_status code, const char* reason, const char* component,
+                                      const char* job) noexcept {
+        const message composed = compose(reason, component, job);
+        tell_host(code, composed.text);
+        if (deferred_.exchange(code) == INGOT_OK) keep(code, composed.text);
+    }
+
+    /// Whether a read was refused that has not been dealt with, by print_refused_read or a flush.
+    bool has_refused_read() const noexcept { return refused_read_.load(std::memory_order_relaxed) != 0; }
+
+    /// That refusal, or success.
+    status refused_read() const noexcept {
+        const message_log::ticket ticket = refused_read_;
+        return ticket ? status{INGOT_BUSY, log_, ticket} : status{};
+    }
+
+    /// Prints that refusal, unless one that differs only in its numbers was printed since the last flush. It
+    /// stays noted until then, so that no other thread goes on to crash while this one is printing.
+    void print_refused_read() noexcept {
+        const scoped_lock locked(printing_);
+        message_log::ticket ticket = refused_read_;
+        const std::uint32_t gist = ticket && !on_error_ ? log_->gist(ticket) : 0;
+        for (std::uint32_t& known : printed_reads_) {
+            if (!gist || known == gist) break;
+            if (known) continue;
+            known = gist;
+            printed_ = true;
+            log_->print(ticket);
+            break;
+        }
+        refused_read_.compare_exchange_strong(ticket, 0);
+    }
+
+    /// For the checked form: prints an INGOT_JOB_FAULT whose cause has not been printed.
+    void print_job_fault(status failure) noexcept {
+        if (failure.code() == INGOT_JOB_FAULT && fault_untold_.exchange(false)) log_->print(failure.ticket_);
+    }
+
+    /// Explains a refused registration, which the user did not ask for, as a refusal of the call that needed it.
+    INGOT_DETAIL_COLD status blame_first_use(status failure, const char* component) noexcept {
+        failure = explain(failure);
+        if (failure.ticket_) log_->replace_call(failure.ticket_, compose("the first call to use it", component).text);
+        return failure;
     }
 
     static bool is_explained(status failure) noexcept { return failure.about_ != nullptr; }
@@ -65,6 +116,7 @@ public:
         if (failure.ticket_) return failure;
         // The failure has a status even if other threads have pushed its message out of the log.
         --unclaimed_;
+        if (failure.code() == INGOT_JOB_FAULT) fault_untold_ = !printed_.exchange(true);
         const message_log::ticket ticket = log_->claim(this, failure.code());
         return ticket && !is_explained(failure) ? status{failure.code(), log_, ticket} : failure;
     }
@@ -86,9 +138,13 @@ private:
         char text[512];
     };
 
-    INGOT_DETAIL_COLD static message compose(const char* reason, const char* component) noexcept {
+    INGOT_DETAIL_COLD static message compose(const char* reason, const char* component,
+                                             const char* job = nullptr) noexcept {
         message composed;
-        if (component) {
+        if (job) {
+            std::snprintf(composed.text, sizeof composed.text, "ingot.hpp: job \"%.64s\", component \"%.256s\": %s",
+                          job, component, reason);
+        } else if (component) {
             std::snprintf(composed.text, sizeof composed.text, "ingot.hpp: component \"%.256s\": %s", component,
                           reason);
         } else {
@@ -97,23 +153,32 @@ private:
         return composed;
     }
 
+    /// Whether a message of the library comes from this call.
+    static bool is_from(const char* text, const char* call) noexcept {
+        const std::size_t length = std::strlen(call);
+        return std::strncmp(text, call, length) == 0 && text[length] == ':';
+    }
+
     INGOT_DETAIL_COLD void tell_host(ingot_status code, const char* text) const noexcept {
         if (on_message_) on_message_(message_user_, code, text);
         if (on_error_) on_error_(user_, code, text);
     }
 
     INGOT_DETAIL_COLD void hear(ingot_status code, const char* text) noexcept {
-        constexpr char free_call[] = "ingot_world_free";
-        if (std::strncmp(text, free_call, sizeof free_call - 1) == 0 && code == INGOT_BUSY) free_refused_ = true;
+        if (is_from(text, "ingot_world_free") && code == INGOT_BUSY) free_refused_ = true;
         if (on_message_) on_message_(message_user_, code, text);
-        if (code == INGOT_JOB_FAULT) print_once(text);
-        keep(code, text);
+        const message_log::ticket ticket = keep(code, text);
+        if (is_from(text, "ingot_get") || is_from(text, "ingot_get_mut") || is_from(text, "ingot_is_enabled") ||
+            is_from(text, "ingot_query_matches")) {
+            refused_read_ = ticket;
+        }
     }
 
-    void keep(ingot_status code, const char* text) noexcept {
-        (void)log_->add(this, code, text);
+    message_log::ticket keep(ingot_status code, const char* text) noexcept {
+        const message_log::ticket ticket = log_->add(this, code, text);
         ++unclaimed_;
         pending_ = true;
+        return ticket;
     }
 
     /// A failure in a callback may recur for every entity, so one is printed from one flush to the next.
@@ -127,7 +192,10 @@ private:
         status outcome{code == INGOT_OK ? deferred_.exchange(INGOT_OK) : code};
         if (!outcome) outcome = explain(outcome);
         deferred_ = INGOT_OK;
+        refused_read_ = 0;
         print_unclaimed();
+        const scoped_lock locked(printing_);
+        std::memset(printed_reads_, 0, sizeof printed_reads_);
         return outcome;
     }
 
@@ -148,6 +216,12 @@ private:
     void* message_user_;
     /// That of the module which made the world, whichever module calls.
     message_log* log_ = &module_messages::log;
+    bool listening_ = false;
+    std::atomic<message_log::ticket> refused_read_{0};
+    /// The gists of the refused reads that were printed since the last flush, which `printing_` guards.
+    std::uint32_t printed_reads_[8] = {};
+    std::atomic<bool> printing_{false};
+    std::atomic<bool> fault_untold_{false};
     std::atomic<long> unclaimed_{0};
     std::atomic<ingot_status> deferred_{INGOT_OK};
     /// Whether a flush has anything to do.

@@ -30,6 +30,8 @@ public:
 
     /// NULL once an owning ingot::world has freed it.
     ingot_world* world = nullptr;
+    /// Set while the world is freed, and so runs destructors.
+    bool closing = false;
     reporter errors;
     /// The module that made this state, and so outlives it.
     code_module* const creator = &this_module::self;

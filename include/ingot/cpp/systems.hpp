@@ -123,6 +123,8 @@ struct no_callback {};
 template <class F, class Condition>
 struct system_closure : closure<F> {
     Condition condition;
+    /// What the base's `name` points to: the start of the system's name.
+    char kept_name[64] = {};
 };
 
 /// Adds systems. `Options` is a system_options, what converts to one, or a conditional_options.
@@ -177,8 +179,11 @@ private:
         describe(options, desc);
         if constexpr (!std::is_same_v<Condition, no_callback>) desc.condition = test<F, Condition>;
         const auto construct = [&](void* block) {
-            return ::new (block) system_closure<F, Condition>{{home, std::forward<Given>(fn)},
-                                                              std::forward<GivenCondition>(condition)};
+            auto* made = ::new (block) system_closure<F, Condition>{{home, std::forward<Given>(fn)},
+                                                                    std::forward<GivenCondition>(condition)};
+            std::snprintf(made->kept_name, sizeof made->kept_name, "%.63s", desc.name ? desc.name : "");
+            made->name = made->kept_name;
+            return made;
         };
         return with_output<system_id, ingot_system>([&](ingot_system* out) {
             const auto call = [&] { return ingot_system_add(home->world, &desc, out); };

@@ -122,13 +122,14 @@ struct walker<Job, Shape, F, list<Params...>> {
     /// An ingot_view_fn, whose `user` is a closure<F>.
     static void visit(void* user, const ingot_view* view) noexcept {
         auto* callback = static_cast<closure<F>*>(user);
-        walk<separate_loop>(callback->home, address(callback->fn), view);
+        walk<separate_loop>(callback->home, address(callback->fn), view, callback->name);
     }
 
     template <class Loop>
-    INGOT_DETAIL_GLUE static void walk([[maybe_unused]] state* home, F* fn, const ingot_view* view) noexcept {
+    INGOT_DETAIL_GLUE static void walk([[maybe_unused]] state* home, F* fn, const ingot_view* view,
+                                       [[maybe_unused]] const char* job = nullptr) noexcept {
         if constexpr (has_singletons) {
-            if (!(... && is_there<Params>(home, view))) return;
+            if (!(... && is_there<Params>(home, view, job))) return;
         }
         if constexpr (once) {
             Loop::call(fn, {0, 1, 0}, bind<Params>(home, view)...);
@@ -147,9 +148,10 @@ struct walker<Job, Shape, F, list<Params...>> {
 
 private:
     template <class Param>
-    static bool is_there([[maybe_unused]] state* home, [[maybe_unused]] const ingot_view* view) noexcept {
+    static bool is_there([[maybe_unused]] state* home, [[maybe_unused]] const ingot_view* view,
+                         [[maybe_unused]] const char* job) noexcept {
         using plain = argument<Param>;
-        if constexpr (plain::is_singleton) return plain::is_there({home, view, term_for<Shape, plain>()});
+        if constexpr (plain::is_singleton) return plain::is_there({home, view, term_for<Shape, plain>()}, job);
         else return true;
     }
 

@@ -1,5 +1,5 @@
 // The world: where every other object comes from, and the changes that are made at once. The reads
-// that cannot fail, such as get and has, are in world_base.hpp.
+// that have no status, such as get and has, are in world_reads.hpp.
 #ifndef INGOT_CPP_WORLD_HPP
 #define INGOT_CPP_WORLD_HPP
 
@@ -8,6 +8,7 @@
 #include "query.hpp"
 #include "snapshot.hpp"
 #include "systems.hpp"
+#include "world_reads.hpp"
 
 namespace ingot {
 
@@ -16,10 +17,16 @@ namespace ingot {
 /// first change, command, query or listener that names it. An empty world, one that was
 /// default-constructed or moved from, refuses every call.
 template <class Form>
-class basic_world : public detail::world_base {
+class basic_world : public detail::world_reads<Form> {
     using role = detail::world_role;
+    using base = detail::world_reads<Form>;
+    using base::close;
+    using base::home_;
+    using base::swap;
 
 public:
+    using base::handle;
+
     basic_world() noexcept = default;
     basic_world(basic_world&&) noexcept = default;
     /// Inside a callback of the world that would be freed, it is INGOT_BUSY and neither world changes.
@@ -193,7 +200,7 @@ public:
         if (entities.size() != out.size()) {
             return deliver(detail::refuse(home_, "get_many needs one output for each entity"));
         }
-        if (const ingot_component component = id<detail::valued<T>>()) {
+        if (const ingot_component component = this->template id<detail::valued<T>>()) {
             const ingot_entity* handles = detail::raw_array(entities.data());
             return deliver(status{ingot_get_many(handle(), handles, entities.size(), component, untyped(out))});
         }
@@ -205,7 +212,7 @@ public:
     result_in<Form, std::size_t> shared_values(span<const T*> out) const noexcept {
         return deliver(detail::with_output<std::size_t>([&](std::size_t* total) {
             if (!handle()) return detail::no_world();
-            const ingot_component component = id<detail::shared<T>>();
+            const ingot_component component = this->template id<detail::shared<T>>();
             return status{component ? ingot_shared_values(handle(), component, untyped(out), out.size(), total)
                                     : INGOT_OK};
         }));
@@ -360,7 +367,7 @@ private:
     template <class F, class... Filters>
     using shape_of = detail::shape_of<std::decay_t<F>, Filters...>;
 
-    basic_world(detail::state* home, role kind) noexcept : world_base(home, kind) {}
+    basic_world(detail::state* home, role kind) noexcept : base(home, kind) {}
 
     detail::by_owner ids() const noexcept { return {home_}; }
 

@@ -1,10 +1,9 @@
-// What is the same in both forms of a world: who owns it, and the reads that have no status.
+// What is the same in both forms of a world: who owns it, and the reads that are never refused.
 #ifndef INGOT_CPP_WORLD_BASE_HPP
 #define INGOT_CPP_WORLD_BASE_HPP
 
 #include "form.hpp"
 #include "handles.hpp"
-#include "ids.hpp"
 
 namespace ingot::detail {
 
@@ -24,34 +23,6 @@ public:
     ingot_world* handle() const noexcept { return world_of(home_); }
 
     [[nodiscard]] std::uint64_t entity_count() const noexcept { return ingot_entity_count(handle()); }
-
-    /// The id for the C API, or 0 where the type is not registered.
-    template <class T>
-    [[nodiscard]] ingot_component id() const noexcept {
-        return find_id<T>(home_);
-    }
-
-    // A dead entity, a missing component or an unknown type gives false or NULL.
-
-    [[nodiscard]] bool is_alive(entity e) const noexcept { return ingot_is_alive(handle(), raw(e)); }
-    template <class T>
-    [[nodiscard]] bool has(entity e) const noexcept {
-        return read<T>(ingot_has, e);
-    }
-    template <class T>
-    [[nodiscard]] bool is_enabled(entity e) const noexcept {
-        return read<T>(ingot_is_enabled, e);
-    }
-    /// Good until the next structural change or job. A job takes a lookup in its place.
-    template <class T>
-    [[nodiscard]] const T* get(entity e) const noexcept {
-        return static_cast<const T*>(read<valued<T>>(ingot_get, e));
-    }
-    /// Marks the column changed.
-    template <class T>
-    [[nodiscard]] T* get_mut(entity e) noexcept {
-        return static_cast<T*>(read<writable<valued<T>>>(ingot_get_mut, e));
-    }
 
     /// For logs: writes the entity's components as a JSON object, cut to fit with a final zero, and gives
     /// the full length. It allocates nothing.
@@ -113,16 +84,10 @@ private:
         // Jobs read the state, so they finish first. What callbacks captured then sees the world gone.
         if (ingot_sync(handle()) == INGOT_BUSY) return false;
         ingot_world* freed = std::exchange(home_->world, nullptr);
-        if (home_->errors.free_world(freed)) return true;
-        home_->world = freed;
-        return false;
-    }
-
-    template <class T, class Function>
-    auto read(Function function, entity e) const noexcept {
-        const ingot_component component = id<T>();
-        using answer = decltype(function(handle(), 0, 0));
-        return component ? function(handle(), raw(e), component) : answer{};
+        home_->closing = true;
+        if (!home_->errors.free_world(freed)) home_->world = freed;
+        home_->closing = false;
+        return !home_->world;
     }
 };
 

@@ -81,7 +81,7 @@ static void a_command_that_fails_at_playback_is_printed() {
     auto world = small_world(desc);
     CHECK_DONE(world.add_system("waves", [](ingot::commands commands) { CHECK_DONE(commands.spawn(Number{})); }));
     CHECK_DONE(world.update(0));
-    CHECK(is_one_line_with(stderr_of([&] { CHECK_DONE(world.update(0)); }), "max_entities"));
+    CHECK(is_one_line_with(stderr_of([&] { CHECK_FAILS(INGOT_JOB_FAULT, world.update(0)); }), "max_entities"));
 }
 
 static void a_buffer_that_goes_before_its_job_is_printed() {
