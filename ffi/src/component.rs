@@ -18,8 +18,9 @@ pub type ingot_component = u32;
 /// They cannot always be caught, and are then undefined, where the hook is run by a call that records
 /// or that only reads, such as a checksum, a validation or `ingot_entity_json`.
 ///
-/// One entity's hooks run in the order of its components' names. `dst` is raw memory, except in
-/// `assign`. A component with `destroy` also needs:
+/// One entity's hooks run in the order of its components' names, but `ingot_world_free` destroys
+/// the last registered first. `dst` is raw memory, except in `assign`. A component with `destroy`
+/// also needs:
 ///
 /// - `relocate`, or the flag `INGOT_TRIVIALLY_RELOCATABLE`;
 /// - `copy`, unless its values are only ever passed with `INGOT_MOVE`;

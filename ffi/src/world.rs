@@ -83,7 +83,7 @@ pub struct ingot_world_desc {
     /// `sizeof` this struct.
     pub struct_size: u32,
     /// The rows in a full chunk: a power of two from 64 to 16384. The default is 2048. Chunks
-    /// have fewer where one column would have 16 MiB or more.
+    /// have fewer where one column would have 8 MiB or more.
     pub chunk_capacity: u32,
     /// Allocates the entity index for this many entities at once, and refuses more with
     /// `INGOT_LIMIT`. By default the index grows as needed.

@@ -26,6 +26,8 @@ struct Global;
 
 // SAFETY: it passes each call on.
 unsafe impl GlobalAlloc for Global {
+    /// # Safety
+    /// `user` is an `A`, `size` is not 0, and with `align` it makes a valid layout.
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the caller promises the same.
         unsafe { alloc::alloc::alloc(layout) }
@@ -46,6 +48,8 @@ fn host<A: GlobalAlloc + Sync>(allocator: &'static A) -> HostAllocator {
         // SAFETY: `user` is the allocator, and the core passes a layout that is not empty.
         unsafe { (*user.cast::<A>()).alloc(Layout::from_size_align_unchecked(size, align)).cast() }
     }
+    /// # Safety
+    /// `user` is the `A` that gave the block, for this size and alignment.
     unsafe extern "C" fn free<A: GlobalAlloc>(
         user: *mut c_void,
         block: *mut c_void,
@@ -63,6 +67,9 @@ fn host<A: GlobalAlloc + Sync>(allocator: &'static A) -> HostAllocator {
 }
 
 /// Hears of the commands that playback skips.
+///
+/// # Safety
+/// `mailbox` is the world's, and `message` is a C string.
 unsafe extern "C" fn on_error(mailbox: *mut c_void, status: i32, message: *const c_char) {
     // SAFETY: the world holds its mailbox until it is freed, and the message is a C string.
     let (mailbox, message) = unsafe { (&*mailbox.cast::<Mailbox>(), CStr::from_ptr(message)) };

@@ -32,13 +32,15 @@ pub struct Kind {
     entity_offsets: *const [usize],
 }
 
-// The core calls these hooks with live values of `T`, and `to` with room for `count` of them.
-
+/// # Safety
+/// `values` holds `count` live values of `T`, which are not used again.
 unsafe extern "C" fn destroy<T>(_: *mut c_void, values: *mut c_void, count: usize) {
-    // SAFETY: as said above.
+    // SAFETY: the caller's promise.
     unsafe { slice_from_raw_parts_mut(values.cast::<T>(), count).drop_in_place() }
 }
 
+/// # Safety
+/// `from` holds `count` live values of `T`, and `to` is raw room for as many.
 unsafe extern "C" fn clone<T: Component>(
     _: *mut c_void,
     to: *mut c_void,
@@ -47,11 +49,13 @@ unsafe extern "C" fn clone<T: Component>(
 ) {
     let Some(Duplicate::With { clone, .. }) = T::INFO.duplicate else { unreachable!() };
     for row in 0..count {
-        // SAFETY: as said above.
+        // SAFETY: the caller's promise.
         unsafe { to.cast::<T>().add(row).write(clone(&*from.cast::<T>().add(row))) };
     }
 }
 
+/// # Safety
+/// `from` and `to` each hold `count` live values of `T`, and do not overlap.
 unsafe extern "C" fn assign<T: Component>(
     _: *mut c_void,
     to: *mut c_void,
@@ -60,31 +64,37 @@ unsafe extern "C" fn assign<T: Component>(
 ) {
     let Some(Duplicate::With { assign, .. }) = T::INFO.duplicate else { unreachable!() };
     for row in 0..count {
-        // SAFETY: as said above, and here `to` holds live values, other than those of `from`.
+        // SAFETY: the caller's promise.
         unsafe { assign(&mut *to.cast::<T>().add(row), &*from.cast::<T>().add(row)) };
     }
 }
 
+/// # Safety
+/// Both are live values of `T`.
 unsafe extern "C" fn equals<T: Component>(
     _: *mut c_void,
     a: *const c_void,
     b: *const c_void,
 ) -> bool {
-    // SAFETY: as said above.
+    // SAFETY: the caller's promise.
     T::INFO.equals.is_some_and(|equals| unsafe { equals(&*a.cast(), &*b.cast()) })
 }
 
+/// # Safety
+/// `value` is a live `T`.
 #[inline]
 unsafe fn feed<T: Component>(value: *const u8, state: &mut dyn Hasher) {
     if let Some(hash) = T::INFO.hash {
-        // SAFETY: as said above.
+        // SAFETY: the caller's promise.
         hash(unsafe { &*value.cast() }, state);
     }
 }
 
+/// # Safety
+/// `value` is a live `T`.
 unsafe extern "C" fn hash<T: Component>(_: *mut c_void, value: *const c_void) -> u64 {
     let mut state = Steady::default();
-    // SAFETY: as said above.
+    // SAFETY: the caller's promise.
     unsafe { feed::<T>(value.cast(), &mut state) };
     state.finish()
 }

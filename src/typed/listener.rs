@@ -17,6 +17,8 @@ struct Listener<L> {
 }
 
 impl<L> Listener<L> {
+    /// # Safety
+    /// `user` is this listener, which nothing else uses, and `event` is of the component `T`.
     unsafe extern "C" fn call<T: Component>(user: *mut c_void, event: *const Event)
     where
         L: FnMut(Entity, &T, Commands<'_>),
@@ -35,6 +37,8 @@ impl<L> Listener<L> {
         }
     }
 
+    /// # Safety
+    /// `user` is this listener's box, which is not used again.
     unsafe extern "C" fn free(user: *mut c_void) {
         // SAFETY: `listen` boxed it, and a cleanup runs once.
         drop(unsafe { Box::from_raw(user.cast::<Self>()) });

@@ -57,18 +57,22 @@ impl Trace {
     }
 
     /// # Safety
-    /// Here and below, `user` is the trace that a world's core keeps.
+    /// `user` is the trace that a world's core keeps.
     unsafe extern "C" fn clock(user: *mut c_void) -> u64 {
         // SAFETY: the caller's promise.
         unsafe { *user.cast::<Self>() }.clock.map_or(0, |clock| clock())
     }
 
+    /// # Safety
+    /// `user` is the trace that a world's core keeps, and `name` is a C string.
     unsafe extern "C" fn begin(user: *mut c_void, name: *const c_char) -> u64 {
         // SAFETY: the caller's promise, and the core passes a C string.
         let (this, name) = unsafe { (*user.cast::<Self>(), c_str(name)) };
         this.begin.map_or(0, |begin| begin(name))
     }
 
+    /// # Safety
+    /// `user` is the trace that a world's core keeps.
     unsafe extern "C" fn end(user: *mut c_void, token: u64) {
         // SAFETY: the caller's promise.
         unsafe { *user.cast::<Self>() }.end.inspect(|end| end(token));

@@ -85,6 +85,8 @@ impl<S> Installed<S> {
         Callbacks { body, condition: is_due, cleanup: Cleanup { user, free: Some(Self::free) } }
     }
 
+    /// # Safety
+    /// `user` is this system's box, and `run_frame` is running and has lent its borrow.
     unsafe extern "C" fn is_due(user: *mut c_void, _: *const c_void) -> bool {
         // SAFETY: `user` is the box made above, and no system runs during a condition. Conditions
         // are called only within `run_frame`, which has lent its borrow.
@@ -95,6 +97,8 @@ impl<S> Installed<S> {
         condition.as_mut().is_none_or(|condition| condition(world))
     }
 
+    /// # Safety
+    /// `user` is this system's box, which is not used again.
     unsafe extern "C" fn free(user: *mut c_void) {
         // SAFETY: it is the box made above, and a cleanup runs once.
         drop(unsafe { Box::from_raw(user.cast::<Self>()) });
@@ -102,6 +106,9 @@ impl<S> Installed<S> {
 }
 
 /// The body of an exclusive system.
+///
+/// # Safety
+/// `user` is the box of an `Installed<R>`, and `run_frame` is running and has lent its borrow.
 unsafe extern "C" fn run_alone<R>(user: *mut c_void, _: *mut c_void, dt: f32)
 where
     R: FnMut(&mut World, f32) -> Result,

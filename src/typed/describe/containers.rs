@@ -69,6 +69,8 @@ pub struct Functions {
 }
 
 pub const fn functions<C: Container>() -> Functions {
+    /// # Safety
+    /// `value` is a live `C`. `visit` may be called with `context`, and only reads the items.
     unsafe extern "C" fn read<C: Container>(
         _: *mut c_void,
         value: *const c_void,
@@ -84,6 +86,9 @@ pub const fn functions<C: Container>() -> Functions {
             });
         }
     }
+    /// # Safety
+    /// `value` is a live `C` that nothing else uses. `visit` may be called with `context`, and
+    /// writes only handles.
     unsafe extern "C" fn update<C: Container>(
         _: *mut c_void,
         value: *mut c_void,

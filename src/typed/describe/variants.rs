@@ -59,6 +59,8 @@ pub trait Split<const N: usize> {
 pub const unsafe fn variants_shape<T: Split<N>, const N: usize>(
     variants: &'static [Variant],
 ) -> Shape<T> {
+    /// # Safety
+    /// `value` is a live `T`. `visit` may be called with `context`, and only reads the items.
     unsafe extern "C" fn read<T: Split<N>, const N: usize>(
         _: *mut c_void,
         value: *const c_void,
@@ -71,6 +73,9 @@ pub const unsafe fn variants_shape<T: Split<N>, const N: usize>(
             visit(context, (&raw mut parts).cast(), 1);
         }
     }
+    /// # Safety
+    /// `value` is a live `T` that nothing else uses. `visit` may be called with `context`, and
+    /// writes only handles.
     unsafe extern "C" fn update<T: Split<N>, const N: usize>(
         _: *mut c_void,
         value: *mut c_void,
