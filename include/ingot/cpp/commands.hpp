@@ -98,6 +98,8 @@ public:
                                             const std::remove_cv_t<Member>& value) const noexcept {
         using T = std::conditional_t<std::is_void_v<Component>, Owner, Component>;
         static_assert(std::is_trivially_copyable_v<Member>, "patch writes bytes, so the member must be plain bytes");
+        static_assert(!std::is_trivially_copyable_v<Member> || !holds<std::remove_cv_t<Member>>(types::holds_container),
+                      "an optional, a variant or another container cannot be patched: set the whole component");
         static_assert(!info<T>::shared, "a shared component cannot be patched: use set");
         static_assert(std::is_convertible_v<Member Owner::*, Member T::*>,
                       "the member is not one of the component's own, or of a public base that is not virtual");

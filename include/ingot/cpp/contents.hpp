@@ -29,6 +29,8 @@ enum : std::uint32_t {
     // Mistakes in a list of members.
     fields_left_out = 1 << 11,
     friend_left_out = 1 << 12,
+    /// A container, among which are std::optional and std::variant.
+    holds_container = 1 << 13,
 };
 constexpr std::uint32_t hidden_handles =
     handle_in_unknown_members | handle_in_unknown_container | handle_in_recursion | handle_without_update;
@@ -219,7 +221,7 @@ struct contents_by_form {
     static constexpr contents of(container_form<Adapter>) noexcept {
         constexpr contents item = contents_of<item_of<Adapter>, inner>;
         constexpr bool by_user = std::is_same_v<Adapter, container_traits<T>>;
-        return (contents{hash_text(template_name<T>().text), holds_code} + item)
+        return (contents{hash_text(template_name<T>().text), holds_code | holds_container} + item)
             .with(handle_without_update, item.has(holds_handle) && !can_update<Adapter, T>)
             .without(cannot_copy, by_user);
     }

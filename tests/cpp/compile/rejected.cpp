@@ -3,6 +3,7 @@
 #include <ingot/ingot.hpp>
 
 #include <memory>
+#include <optional>
 #include <string>
 
 using namespace ingot;
@@ -12,6 +13,8 @@ template <int> struct Tag {};
 template <int> struct Shared { int value; };
 template <int> struct Switch { int value; };
 template <int> struct Unique { std::unique_ptr<int> value; };
+struct Aim { std::optional<entity> at; };
+struct Gun { Aim aim; };
 struct Text { std::string value; };
 struct SharedText { std::shared_ptr<std::string> value; };
 struct NoDefault { explicit NoDefault(int); int value; };
@@ -44,6 +47,8 @@ void components(world& w, entity e, commands c, Unique<0>& unique, Unique<1> (&a
     (void)w.spawn(start_disabled(Plain<1>{})); // error: has no enabled bit
     (void)w.set(e, start_disabled(Switch<1>{})); // error: is not a component
     (void)c.patch(e, &Text::value, "text"); // error: patch writes bytes
+    (void)c.patch(e, &Aim::at, e); // error: container cannot be patched
+    (void)c.patch(e, &Gun::aim, Aim{}); // error: container cannot be patched
     (void)c.patch<Plain<16>>(e, &Plain<17>::value, 1); // error: not one of the component's own
 }
 
