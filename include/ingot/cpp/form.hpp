@@ -64,11 +64,12 @@ constexpr const char* world_is_closing =
     "the world is being freed, and a destructor that this runs may not call it; it destroys every entity "
     "itself, so leave the call out, or make it in an on_remove listener";
 
-INGOT_DETAIL_COLD inline status explain(state* home, status failure, bool aborts) noexcept {
+template <class Form>
+INGOT_DETAIL_COLD status explain(state* home, status failure) noexcept {
     if (home) {
         failure = home->errors.explain(failure);
         if (home->closing) return status{failure.code(), world_is_closing};
-        if (!aborts) home->errors.print_job_fault(failure);
+        if constexpr (std::is_same_v<Form, checked_form>) home->errors.print_job_fault(failure);
     }
     // The library cannot say why it refuses a NULL handle, since it has no world to tell.
     return world_of(home) || reporter::is_explained(failure) ? failure : no_world();
@@ -77,27 +78,27 @@ INGOT_DETAIL_COLD inline status explain(state* home, status failure, bool aborts
 /// Gives a failure its full message, and returns what the form returns.
 template <class Form, class Outcome>
 INGOT_DETAIL_GLUE typename Form::template returns<Outcome> deliver(state* home, Outcome outcome) noexcept {
-    constexpr bool aborts = std::is_same_v<Form, direct_form>;
-    if (outcome.code() != INGOT_OK) static_cast<status&>(outcome) = explain(home, outcome, aborts);
-    if constexpr (aborts) return std::move(outcome).or_abort("", 0);
+    if (outcome.code() != INGOT_OK) static_cast<status&>(outcome) = explain<Form>(home, outcome);
+    if constexpr (std::is_same_v<Form, direct_form>) return std::move(outcome).or_abort("", 0);
     else return outcome;
 }
 
-INGOT_DETAIL_COLD inline void settle_read(state* home, bool aborts) noexcept {
-    if (!home || !(home->world || home->closing)) {
-        if (aborts) no_world().or_abort("", 0);
-        return;
+template <class Form>
+INGOT_DETAIL_COLD void settle_read(state* home) noexcept {
+    const bool has_world = home && (home->world || home->closing);
+    if (has_world && home->closing) home->errors.refuse_read(INGOT_BUSY, world_is_closing, nullptr);
+    if constexpr (std::is_same_v<Form, direct_form>) {
+        (has_world ? home->errors.refused_read() : no_world()).or_abort("", 0);
+    } else if (has_world) {
+        home->errors.print_refused_read();
     }
-    if (home->closing) home->errors.refuse_read(INGOT_BUSY, world_is_closing, nullptr);
-    if (aborts) home->errors.refused_read().or_abort("", 0);
-    else home->errors.print_refused_read();
 }
 
 /// Follows a read that has no status and gave NULL or false. If that was a refusal, it aborts or prints
 /// now, since the caller may be about to crash on the NULL.
 template <class Form>
 INGOT_DETAIL_GLUE void check_read(state* home) noexcept {
-    if (!world_of(home) || home->errors.has_refused_read()) settle_read(home, std::is_same_v<Form, direct_form>);
+    if (!world_of(home) || home->errors.has_refused_read()) settle_read<Form>(home);
 }
 
 } // namespace detail

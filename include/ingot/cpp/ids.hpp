@@ -98,9 +98,9 @@ INGOT_DETAIL_COLD result<ingot_component> enrol(Registrar by, module_use use, bo
         id = register_type<T>(by.target(), replace ? INGOT_REPLACE_HOOKS : 0);
     }
     if (id) own->id = type->id = *id;
-    if (id.code() != INGOT_BUSY || replace) return id;
     constexpr auto name = name_of<T>();
-    return by.home->errors.blame_first_use(id, name.text);
+    if (id.code() == INGOT_BUSY && !replace) by.home->errors.blame_first_use(id, name.text);
+    return id;
 }
 
 /// Gives the id of T, which it registers if it is new.

@@ -33,7 +33,7 @@ private:
         } else {
             // Through the world, so that change filters and snapshots learn of the write.
             void* found = ingot_get_mut(at.home->world, at.event->entities[at.index], at.event->component);
-            if (!found) explain(at.home, status{INGOT_BUSY}, true).or_abort();
+            if (!found) explain<direct_form>(at.home, status{INGOT_BUSY}).or_abort();
             return static_cast<writable<T>*>(found);
         }
     }

@@ -42,7 +42,7 @@ public:
     }
 
     /// Writes a message to the standard error stream, if it is still kept.
-    void print(ticket number) noexcept {
+    INGOT_DETAIL_COLD void print(ticket number) noexcept {
         const scoped_lock locked(locked_);
         if (slot_of(number).number == number) std::fprintf(stderr, "ingot: %s\n", slot_of(number).text);
     }

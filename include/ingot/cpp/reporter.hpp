@@ -103,10 +103,9 @@ public:
     }
 
     /// Explains a refused registration, which the user did not ask for, as a refusal of the call that needed it.
-    INGOT_DETAIL_COLD status blame_first_use(status failure, const char* component) noexcept {
+    INGOT_DETAIL_COLD void blame_first_use(status& failure, const char* component) noexcept {
         failure = explain(failure);
         if (failure.ticket_) log_->replace_call(failure.ticket_, compose("the first call to use it", component).text);
-        return failure;
     }
 
     static bool is_explained(status failure) noexcept { return failure.about_ != nullptr; }
@@ -153,28 +152,22 @@ private:
         return composed;
     }
 
-    /// Whether a message of the library comes from this call.
-    static bool is_from(const char* text, const char* call) noexcept {
-        const std::size_t length = std::strlen(call);
-        return std::strncmp(text, call, length) == 0 && text[length] == ':';
-    }
-
     INGOT_DETAIL_COLD void tell_host(ingot_status code, const char* text) const noexcept {
         if (on_message_) on_message_(message_user_, code, text);
         if (on_error_) on_error_(user_, code, text);
     }
 
     INGOT_DETAIL_COLD void hear(ingot_status code, const char* text) noexcept {
-        if (is_from(text, "ingot_world_free") && code == INGOT_BUSY) free_refused_ = true;
+        // A message of the library begins with the name of the call.
+        char call[32];
+        std::snprintf(call, sizeof call, " %.*s ", static_cast<int>(std::strcspn(text, ":")), text);
+        if (std::strcmp(call, " ingot_world_free ") == 0 && code == INGOT_BUSY) free_refused_ = true;
         if (on_message_) on_message_(message_user_, code, text);
         const message_log::ticket ticket = keep(code, text);
-        if (is_from(text, "ingot_get") || is_from(text, "ingot_get_mut") || is_from(text, "ingot_is_enabled") ||
-            is_from(text, "ingot_query_matches")) {
-            refused_read_ = ticket;
-        }
+        if (std::strstr(" ingot_get ingot_get_mut ingot_is_enabled ingot_query_matches ", call)) refused_read_ = ticket;
     }
 
-    message_log::ticket keep(ingot_status code, const char* text) noexcept {
+    INGOT_DETAIL_COLD message_log::ticket keep(ingot_status code, const char* text) noexcept {
         const message_log::ticket ticket = log_->add(this, code, text);
         ++unclaimed_;
         pending_ = true;

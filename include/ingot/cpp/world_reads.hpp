@@ -54,19 +54,26 @@ private:
     }
 
     template <class T, class Function>
-    auto read(Function function, entity e) const noexcept {
+    INGOT_DETAIL_GLUE auto read(Function function, entity e) const noexcept {
         const ingot_component component = find_id<T>(home_);
         using answer = decltype(function(handle(), 0, 0));
         const answer found = component ? function(handle(), raw(e), component) : answer{};
-        if (found) return found;
+        if (!found && (!handle() || home_->errors.has_refused_read() || !home_->errors.is_listening())) {
+            check_miss(e, std::is_pointer_v<answer> ? component : 0);
+        }
+        return found;
+    }
+
+    /// `wanted` is the component if its value was asked for, or else 0.
+    INGOT_DETAIL_COLD void check_miss([[maybe_unused]] entity e,
+                                      [[maybe_unused]] ingot_component wanted) const noexcept {
         check_read<Form>(home_);
-        if constexpr (std::is_same_v<Form, direct_form> && std::is_pointer_v<answer>) {
+        if constexpr (std::is_same_v<Form, direct_form>) {
             // A borrowed world's messages go to its owner, but only a refusal hides a value that is there.
-            if (!home_->errors.is_listening() && component && ingot_has(handle(), raw(e), component)) {
+            if (wanted && !home_->errors.is_listening() && ingot_has(handle(), raw(e), wanted)) {
                 status{INGOT_BUSY, "get was refused in or beside a job, or in a hook; take a lookup"}.or_abort("", 0);
             }
         }
-        return found;
     }
 };
 

@@ -48,9 +48,9 @@ static ending ending_of(const std::function<void(direct::world&, entity)>& work)
     return {how != 0, text};
 }
 
-using call = void (*)(direct::world&, entity);
+using world_call = void (*)(direct::world&, entity);
 
-static ending in_a_system(call make) {
+static ending in_a_system(world_call make) {
     return ending_of([&](direct::world& world, entity e) {
         world.add_system("chase", [&](Number&) { make(world, e), stop(); });
         world.update(0);
@@ -97,18 +97,19 @@ static void an_empty_direct_world_aborts_on_any_read() {
 
 /// Makes a call in the destructor of the value that the world holds.
 struct Parent {
-    Parent(call given, direct::world& w, entity e) : make(given), world(&w), child(e) {}
-    Parent(Parent&& other) noexcept : make(std::exchange(other.make, nullptr)), world(other.world), child(other.child) {}
+    Parent(world_call given, direct::world& w, entity e) : make(given), world(&w), child(e) {}
+    Parent(Parent&& other) noexcept
+        : make(std::exchange(other.make, nullptr)), world(other.world), child(other.child) {}
     ~Parent() {
         if (make) make(*world, child), stop();
     }
 
-    call make;
+    world_call make;
     direct::world* world;
     entity child;
 };
 
-static ending in_a_destructor(bool with_the_world, call make) {
+static ending in_a_destructor(bool with_the_world, world_call make) {
     return ending_of([&](direct::world& world, entity e) {
         const entity parent = world.spawn(Parent(make, world, e));
         if (!with_the_world) world.destroy(parent);
