@@ -136,8 +136,15 @@ impl<T: Copy> Paged<T> {
     /// Sets the length, within the room that was made. New items get `fill`.
     pub fn resize(&mut self, len: usize, fill: T) {
         assert!(len <= self.capacity, "no room was made");
-        // SAFETY: the items are below the capacity.
-        (self.len..len).for_each(|at| unsafe { self.item(at).write(fill) });
+        while self.len < len {
+            let count = (BLOCK - self.len % BLOCK).min(len - self.len);
+            // SAFETY: these items lie in one block, below the capacity.
+            unsafe {
+                let first = self.item(self.len);
+                (0..count).for_each(|at| first.add(at).write(fill));
+            }
+            self.len += count;
+        }
         self.len = len;
     }
 

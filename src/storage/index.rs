@@ -97,16 +97,12 @@ fn handle(word: u64, slot: usize) -> Entity {
     Entity(word >> GENERATION_SHIFT << 32 | slot as u64)
 }
 
-/// Writes the word of a slot whose entity has died. Returns its bit among the page's free slots, or
-/// 0 if its generations are spent.
-#[inline(always)]
-fn mark_dead(word: &mut u64, entity: Entity, used: &mut usize) -> u64 {
-    *word = (generation(entity) + 1) << GENERATION_SHIFT;
-    if generation(entity) == LAST_GENERATION {
-        *used += 1;
-        return 0;
-    }
-    1 << (entity.slot() % PAGE)
+/// Counts a slot whose generations are spent as used for good. It is a call so that the usual
+/// case is a branch, and not arithmetic for every entity.
+#[cold]
+#[inline(never)]
+fn retire(used: &mut usize) {
+    *used += 1;
 }
 
 impl Index {
@@ -304,6 +300,19 @@ impl Index {
             generation(entity) << GENERATION_SHIFT | place(chunk, row);
     }
 
+    /// [`Self::relocate`] for entities that come to rows of one chunk, in a loop that keeps the index's
+    /// pointers in registers.
+    ///
+    /// # Safety
+    /// The entities are alive.
+    #[inline(never)]
+    pub unsafe fn relocate_all(&mut self, moves: impl Iterator<Item = (Entity, u32)>, chunk: u32, now: u64) {
+        for (entity, row) in moves {
+            // SAFETY: the caller's promise.
+            unsafe { self.relocate(entity, chunk, row, now) };
+        }
+    }
+
     /// Ends the lives of entities. `in_sides` is given each slot for which some side has state.
     ///
     /// # Safety
@@ -318,21 +327,25 @@ impl Index {
         (self.live, self.used) = (self.live - entities.len(), self.used - entities.len());
         // Neighbouring rows mostly share a page, so its bits are gathered before they are stored.
         while let Some(first) = entities.first() {
-            let (page, mut dead, mut freed) = (first.slot() / PAGE, 0, 0);
+            let (page, mut dead, mut spent) = (first.slot() / PAGE, 0, 0u64);
             // SAFETY: a live entity has a slot.
             let (bits, words) = unsafe { self.pages.write_page(page, now) };
             while let [entity, rest @ ..] = entities
                 && entity.slot() / PAGE == page
             {
                 dead |= 1 << (entity.slot() % PAGE);
-                freed |= mark_dead(&mut words[entity.slot() % PAGE], *entity, &mut self.used);
+                words[entity.slot() % PAGE] = (generation(*entity) + 1) << GENERATION_SHIFT;
+if generation(*entity) == LAST_GENERATION {
+    retire(&mut self.used);
+    spent |= 1 << (entity.slot() % PAGE);
+}
                 entities = rest;
             }
             if bits.in_sides & dead != 0 {
                 bits_of(bits.in_sides & dead).for_each(|bit| in_sides(page * PAGE + bit));
                 bits.in_sides &= !dead;
             }
-            let was_full = bits.free == 0;
+            let (was_full, freed) = (bits.free == 0, dead & !spent);
             bits.free |= freed;
             if was_full {
                 self.summary.set(page, freed != 0);

@@ -113,13 +113,13 @@ impl Storage {
                     new.map(|new| new.replace(to.into(), true));
                 }
             }
-            let (mut index, id, handles, old_handles) =
-                (self.index.write(), target.id.get(), target.entities(), source.entities());
-            for (&to, &from) in to.iter().zip(from) {
-                let entity = old_handles.add(from.into()).read();
-                handles.add(to.into()).write(entity);
-                index.relocate(entity, id, to.into(), now);
-            }
+            let (handles, old_handles) = (target.entities(), source.entities());
+let moves = to.iter().zip(from).map(move |(&to, &from)| {
+    let entity = old_handles.add(from.into()).read();
+    handles.add(to.into()).write(entity);
+    (entity, to.into())
+});
+self.index.write().relocate_all(moves, target.id.get(), now);
         }
     }
 
