@@ -38,7 +38,7 @@ impl Hashed for Place {
 pub(super) struct Targets {
     pub list: Vec<Target>,
     /// Finds the targets after the first [`FEW_TARGETS`].
-    places: Table<Place>,
+    places: Table<Place, 2>,
 }
 
 impl Targets {
@@ -71,11 +71,8 @@ impl Targets {
     /// Takes the last target out. The caller gives up its hold.
     pub fn pop(&mut self) -> Option<Ref<Partition>> {
         let partition = self.list.pop()?.partition;
-        if self.list.len() >= FEW_TARGETS
-            && let Ok(entry) =
-                self.places.find_entry(mix(partition.address()), |own| own.0 == partition)
-        {
-            entry.remove();
+        if self.list.len() >= FEW_TARGETS {
+            self.places.remove(mix(partition.address()), |own| own.0 == partition);
         }
         Some(partition)
     }

@@ -87,7 +87,7 @@ pub struct Registration {
 
 impl Owned {
     fn find(&self, name: &CStr) -> Entry {
-        self.names.find(Component::seed_of(name), |known| known.name.as_c_str() == name).copied()
+        self.names.find(Component::seed_of(name), |known| known.name.as_c_str() == name)
     }
 }
 

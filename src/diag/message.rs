@@ -124,10 +124,12 @@ impl Message {
             write!(self, "{}component {}", next(), error.component)?;
         }
         let text = error.fault.text;
-        let Some(at) = text.bytes().position(|byte| byte == b'{') else {
+        // Slicing a string in a way that can panic would link 4 KiB of formatting into every program.
+        let at = text.bytes().position(|byte| byte == b'{');
+        let Some((before, after)) = at.and_then(|at| text.get(..at).zip(text.get(at + 2..))) else {
             return write!(self, ": {text}");
         };
-        write!(self, ": {}", &text[..at])?;
+        write!(self, ": {before}")?;
         let subject = subject.unwrap_or_default();
         match (str::from_utf8(subject), field, error.field_number) {
             (Ok(subject), ..) if error.verbatim => self.write_str(subject)?,
@@ -135,7 +137,7 @@ impl Message {
             (_, None, 0) => write!(self, "{}", Quoted(subject))?,
             (_, None, number) => write!(self, "\"{}[{}]\"", Escaped(subject), number - 1)?,
         }
-        self.write_str(&text[at + 2..])
+        self.write_str(after)
     }
 
     pub fn as_str(&self) -> &str {

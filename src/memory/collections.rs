@@ -1,11 +1,13 @@
-//! Vectors, hash tables and names on the world's heap, which fail where the usual ones abort.
+//! Vectors and names on the world's heap, which fail where the usual ones abort.
 
 use super::Alloc;
 use crate::diag::{Error, Result};
+use core::alloc::Layout;
 use core::ffi::{CStr, c_char};
+use core::num::NonZero;
+use core::ptr::NonNull;
 
 pub type Vec<T> = allocator_api2::vec::Vec<T, Alloc>;
-pub type Table<T> = hashbrown::HashTable<T, Alloc>;
 
 pub trait Grow<T> {
     /// Makes room for `more` items.
@@ -27,12 +29,74 @@ pub trait Grow<T> {
     }
 }
 
+/// A vector's block of memory, without the type of its items.
+struct Block {
+    start: NonNull<u8>,
+    capacity: usize,
+}
+
+/// Copies the first `len` items of a block to a new one, and frees the old. Every vector shares this
+/// one function, which keeps the library small.
+///
+/// # Safety
+/// The block came from `alloc` for items of this layout, and is not used again if this succeeds.
+/// `len` is within both capacities.
+#[cold]
+#[inline(never)]
+unsafe fn move_block(
+    alloc: Alloc,
+    item: Layout,
+    old: Block,
+    len: usize,
+    capacity: usize,
+) -> Option<NonNull<u8>> {
+    let layout =
+        |count| Layout::from_size_align(item.size().checked_mul(count)?, item.align()).ok();
+    let (old_layout, new_layout) = (layout(old.capacity)?, layout(capacity)?);
+    let start = match capacity {
+        0 => NonNull::without_provenance(NonZero::new(item.align())?),
+        _ => alloc.take(new_layout).ok()?,
+    };
+    // SAFETY: the caller's promise.
+    unsafe {
+        start.copy_from_nonoverlapping(old.start, len * item.size());
+        if old.capacity > 0 {
+            alloc.give(old.start, old_layout);
+        }
+    }
+    Some(start)
+}
+
+/// Gives a vector exactly this capacity, or that of its length. Returns false without the memory.
+#[inline(always)]
+fn set_capacity<T>(items: &mut Vec<T>, capacity: usize) -> bool {
+    const { assert!(size_of::<T>() > 0) };
+    let (alloc, len, capacity) = (*items.allocator(), items.len(), capacity.max(items.len()));
+    // SAFETY: the block is the vector's, which is written over and not dropped once that is freed.
+    unsafe {
+        let old = Block {
+            start: NonNull::new_unchecked(items.as_mut_ptr()).cast(),
+            capacity: items.capacity(),
+        };
+        let Some(start) = move_block(alloc, Layout::new::<T>(), old, len, capacity) else {
+            return false;
+        };
+        core::ptr::write(
+            items,
+            Vec::from_raw_parts_in(start.cast().as_ptr(), len, capacity, alloc),
+        );
+    }
+    true
+}
+
 impl<T> Grow<T> for Vec<T> {
     #[inline]
     fn make_room(&mut self, more: usize) -> Result {
         #[cold]
+        #[inline(never)]
         fn grow<T>(items: &mut Vec<T>, more: usize) -> bool {
-            items.try_reserve(more).is_ok()
+            let least = items.len().saturating_add(more).max(4);
+            set_capacity(items, least.max(items.capacity() * 2))
         }
         if self.capacity() - self.len() >= more || grow(self, more) {
             Ok(())
@@ -47,41 +111,8 @@ impl<T> Grow<T> for Vec<T> {
     }
 
     fn trim_to(&mut self, capacity: usize) {
-        let capacity = capacity.max(self.len());
-        let mut smaller = Self::new_in(*self.allocator());
-        if capacity < self.capacity() && smaller.try_reserve_exact(capacity).is_ok() {
-            // SAFETY: the new vector has the room, and the old one forgets the items.
-            unsafe {
-                smaller.as_mut_ptr().copy_from_nonoverlapping(self.as_ptr(), self.len());
-                smaller.set_len(self.len());
-                self.set_len(0);
-            }
-            *self = smaller;
-        }
-    }
-}
-
-/// An item of a [`Table`], which knows its own hash.
-pub trait Hashed: Copy {
-    fn stored_hash(&self) -> u64;
-}
-
-impl<T: Hashed> Grow<T> for Table<T> {
-    fn make_room(&mut self, more: usize) -> Result {
-        self.try_reserve(more, T::stored_hash).map_err(|_| Error::OUT_OF_MEMORY)
-    }
-
-    fn push_reserved(&mut self, item: T) {
-        debug_assert!(self.capacity() > self.len(), "no room was made");
-        self.insert_unique(item.stored_hash(), item, T::stored_hash);
-    }
-
-    fn trim_to(&mut self, capacity: usize) {
-        let capacity = capacity.max(self.len());
-        let mut smaller = Self::new_in(*self.allocator());
-        if capacity * 2 < self.capacity() && smaller.make_room(capacity).is_ok() {
-            self.iter().for_each(|&item| smaller.push_reserved(item));
-            *self = smaller;
+        if capacity.max(self.len()) < self.capacity() {
+            set_capacity(self, capacity);
         }
     }
 }

@@ -15,10 +15,11 @@ mod pointers;
 mod sharded;
 mod slabs;
 mod surplus;
+mod table;
 
 pub use bytes::{INLINE_BYTES, copy_inline, copy_small, fill, prefetch, prefetch_start};
 pub use classes::{Classes, LARGE_BLOCK_BYTES};
-pub use collections::{Grow, Hashed, Name, Table, Vec, sort};
+pub use collections::{Grow, Name, Vec, sort};
 pub use hash::{Hasher, fold, hash_bytes, mix};
 pub use heap::{Alloc, Heap, HostAllocator, Purpose};
 pub use list::{Links, List};
@@ -28,6 +29,7 @@ pub use pointers::{Ref, Slice, UncheckedCell};
 pub use sharded::Sharded;
 pub use slabs::Slabs;
 pub use surplus::Surplus;
+pub use table::{Hashed, Table};
 
 /// Tells AddressSanitizer whether pooled memory may be touched.
 #[inline(always)]

@@ -31,11 +31,11 @@ impl<T: Hashed> Sharded<T> {
 
     #[inline]
     pub fn find(&self, hash: u64, equals: impl FnMut(&T) -> bool) -> Option<T> {
-        self.shards.get(shard_of(hash, self.shards.len()))?.find(hash, equals).copied()
+        self.shards.get(shard_of(hash, self.shards.len()))?.find(hash, equals)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = T> {
-        self.shards.iter().flatten().copied()
+        self.shards.iter().flat_map(Table::iter)
     }
 
     /// Makes room for one more item with this hash.
@@ -54,8 +54,7 @@ impl<T: Hashed> Sharded<T> {
         if count > 0 {
             let old = &mut self.shards[count - (1 << count.ilog2())];
             new.make_room(ITEMS_PER_SHARD.max(old.len()))?;
-            old.extract_if(|item| shard_of(item.stored_hash(), count + 1) == count)
-                .for_each(|item| new.push_reserved(item));
+            old.move_to(&mut new, &|hash| shard_of(hash, count + 1) == count);
         }
         self.shards.push_reserved(new);
         Ok(())
@@ -73,10 +72,7 @@ impl<T: Hashed> Sharded<T> {
         T: PartialEq,
     {
         let (hash, shard) = (item.stored_hash(), shard_of(item.stored_hash(), self.shards.len()));
-        if let Some(Ok(entry)) =
-            self.shards.get_mut(shard).map(|own| own.find_entry(hash, |known| *known == item))
-        {
-            entry.remove();
+        if self.shards.get_mut(shard).is_some_and(|own| own.remove(hash, |known| *known == item)) {
             self.len -= 1;
         }
     }

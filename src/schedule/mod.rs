@@ -88,7 +88,7 @@ impl Schedule {
     }
 
     fn find(&self, name: &[u8]) -> Option<Ref<System>> {
-        self.by_name.read().find(hash_bytes(0, name), |known| known.name.bytes() == name).copied()
+        self.by_name.read().find(hash_bytes(0, name), |known| known.name.bytes() == name)
     }
 
     /// Adds a system. On success it owns its cleanup and holds its query.
@@ -174,16 +174,8 @@ impl Schedule {
         self.enable(top, false);
         self.revision.update(|revision| revision + 1);
         top.each_below(&|system| {
-            if let Ok(entry) =
-                self.by_id.write().find_entry(ById(system).stored_hash(), |known| known.0 == system)
-            {
-                entry.remove();
-            }
-            if let Ok(entry) =
-                self.by_name.write().find_entry(system.stored_hash(), |&known| known == system)
-            {
-                entry.remove();
-            }
+            self.by_id.write().remove(ById(system).stored_hash(), |known| known.0 == system);
+            self.by_name.write().remove(system.stored_hash(), |&known| known == system);
             if let Some(parent) = system.parent {
                 parent.children.remove(system, |system| &system.links);
                 parent.ordered.set(false);

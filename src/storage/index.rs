@@ -306,7 +306,12 @@ impl Index {
     /// # Safety
     /// The entities are alive.
     #[inline(never)]
-    pub unsafe fn relocate_all(&mut self, moves: impl Iterator<Item = (Entity, u32)>, chunk: u32, now: u64) {
+    pub unsafe fn relocate_all(
+        &mut self,
+        moves: impl Iterator<Item = (Entity, u32)>,
+        chunk: u32,
+        now: u64,
+    ) {
         for (entity, row) in moves {
             // SAFETY: the caller's promise.
             unsafe { self.relocate(entity, chunk, row, now) };
@@ -335,10 +340,10 @@ impl Index {
             {
                 dead |= 1 << (entity.slot() % PAGE);
                 words[entity.slot() % PAGE] = (generation(*entity) + 1) << GENERATION_SHIFT;
-if generation(*entity) == LAST_GENERATION {
-    retire(&mut self.used);
-    spent |= 1 << (entity.slot() % PAGE);
-}
+                if generation(*entity) == LAST_GENERATION {
+                    retire(&mut self.used);
+                    spent |= 1 << (entity.slot() % PAGE);
+                }
                 entities = rest;
             }
             if bits.in_sides & dead != 0 {

@@ -114,12 +114,12 @@ impl Storage {
                 }
             }
             let (handles, old_handles) = (target.entities(), source.entities());
-let moves = to.iter().zip(from).map(move |(&to, &from)| {
-    let entity = old_handles.add(from.into()).read();
-    handles.add(to.into()).write(entity);
-    (entity, to.into())
-});
-self.index.write().relocate_all(moves, target.id.get(), now);
+            let moves = to.iter().zip(from).map(move |(&to, &from)| {
+                let entity = old_handles.add(from.into()).read();
+                handles.add(to.into()).write(entity);
+                (entity, to.into())
+            });
+            self.index.write().relocate_all(moves, target.id.get(), now);
         }
     }
 

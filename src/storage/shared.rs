@@ -58,6 +58,16 @@ pub struct SharedValue {
     hash: Cell<u64>,
 }
 
+/// A value with the hash that another description would give it.
+#[derive(Clone, Copy)]
+struct Rehashed(Ref<SharedValue>, usize);
+
+impl Hashed for Rehashed {
+    fn stored_hash(&self) -> u64 {
+        mix(self.1 as u64)
+    }
+}
+
 impl Hashed for Ref<SharedValue> {
     fn stored_hash(&self) -> u64 {
         self.hash.get()
@@ -89,15 +99,17 @@ impl Tables {
         if component.hooks().equals.is_some() || old.typed || better.has_same_padding(old) {
             return Ok(());
         }
-        let (values, mut seen) =
-            (store.values.read(), Table::new_in(self.pools.heap.account(Purpose::Other)));
+        let (values, mut seen) = (
+            store.values.read(),
+            Table::<Rehashed, 2>::new_in(self.pools.heap.account(Purpose::Other)),
+        );
         seen.make_room(values.len())?;
-        // SAFETY: interned values are live.
-        let hash = |value: &Ref<SharedValue>| unsafe { better.hash(0, value.data) };
         for value in values.iter() {
+            // SAFETY: interned values are live.
+            let rehashed = Rehashed(value, unsafe { better.hash(0, value.data) } as usize);
             // SAFETY: as above.
-            let equal = |known: &Ref<SharedValue>| unsafe { better.equals(known.data, value.data) };
-            if seen.find(hash(&value), equal).is_some() {
+            let equal = |known: &Rehashed| unsafe { better.equals(known.0.data, value.data) };
+            if seen.find(rehashed.stored_hash(), equal).is_some() {
                 let text = fault!(
                     Mismatch,
                     "shared values are in use that differ only in the padding which this \
@@ -105,7 +117,7 @@ impl Tables {
                 );
                 return Err(text.component(component.id));
             }
-            seen.insert_unique(hash(&value), value, hash);
+            seen.push_reserved(rehashed);
         }
         Ok(())
     }
