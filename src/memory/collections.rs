@@ -165,13 +165,31 @@ impl Name {
     }
 }
 
-/// Heapsort. The library's unstable sort takes several KiB of code for each type, and nothing that
-/// is sorted here is both long and hot.
+/// Heapsort, in one copy for all types. The library's unstable sort takes several KiB of code for
+/// each, and nothing that is sorted here is both long and hot.
 pub fn sort<T>(items: &mut [T], less: &dyn Fn(&T, &T) -> bool) {
-    if items.is_sorted_by(|a, b| !less(b, a)) {
-        return;
+    if !items.is_sorted_by(|a, b| !less(b, a)) {
+        heapsort(items.len(), &mut (items, less));
     }
-    let len = items.len();
+}
+
+trait Sortable {
+    fn is_less(&self, a: usize, b: usize) -> bool;
+    fn swap(&mut self, a: usize, b: usize);
+}
+
+impl<T> Sortable for (&mut [T], &dyn Fn(&T, &T) -> bool) {
+    fn is_less(&self, a: usize, b: usize) -> bool {
+        self.1(&self.0[a], &self.0[b])
+    }
+
+    fn swap(&mut self, a: usize, b: usize) {
+        self.0.swap(a, b);
+    }
+}
+
+#[inline(never)]
+fn heapsort(len: usize, items: &mut dyn Sortable) {
     for step in (0..len + len / 2).rev() {
         let (mut node, end) = if step >= len { (step - len, len) } else { (0, step) };
         if step < len {
@@ -179,8 +197,8 @@ pub fn sort<T>(items: &mut [T], less: &dyn Fn(&T, &T) -> bool) {
         }
         while 2 * node + 1 < end {
             let left = 2 * node + 1;
-            let child = left + usize::from(left + 1 < end && less(&items[left], &items[left + 1]));
-            if !less(&items[node], &items[child]) {
+            let child = left + usize::from(left + 1 < end && items.is_less(left, left + 1));
+            if !items.is_less(node, child) {
                 break;
             }
             items.swap(node, child);

@@ -40,6 +40,7 @@ impl Waiting {
     }
 
     #[cold]
+    #[inline(never)]
     fn wait_while(&self, is_locked: &dyn Fn() -> bool) {
         for spins in (0..SPINS).chain(core::iter::repeat(SPINS)).take_while(|_| is_locked()) {
             let relax = self.relax.load(Ordering::Acquire);

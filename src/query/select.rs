@@ -11,6 +11,7 @@ use core::sync::atomic::Ordering::Relaxed;
 pub const WINDOW: usize = 32;
 
 /// Calls `visit` with each run of set bits. Bit 0 is row `first`.
+#[inline(never)]
 pub fn runs_of(chunk: Ref<Chunk>, first: u32, words: &[u64], visit: &mut dyn FnMut(Rows)) {
     let mut run = Rows { chunk, first, count: 0 };
     for (base, mut word) in (first..).step_by(64).zip(words.iter().copied()) {

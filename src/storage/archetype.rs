@@ -152,11 +152,9 @@ impl Archetype {
         unsafe {
             let table = block.add(1).cast::<Entry>();
             let free = &mut table.add(entries).cast();
-            let member = |&id| Member {
-                id,
-                place: Cell::new(0),
-                component: store_of(id).component,
-                store: store_of(id),
+            let member = |&id| {
+                let store = store_of(id);
+                Member { id, place: Cell::new(0), component: store.component, store }
             };
             let members = append(free, ids.iter().map(member));
             let columns = || (0..).zip(members.iter().map(|member| member.component));
@@ -175,10 +173,10 @@ impl Archetype {
             });
             let largest = stored.iter().map(|stored| stored.size as usize).max().unwrap_or(1);
             let observers = Observers::default();
-            for ((_, own), moment) in
-                columns().flat_map(|column| [(column, Moment::Add), (column, Moment::Remove)])
-            {
-                observers.adjust(moment, own.observers.count(moment).cast_signed());
+            for (_, own) in columns() {
+                for moment in [Moment::Add, Moment::Remove] {
+                    observers.adjust(moment, own.observers.count(moment).cast_signed());
+                }
             }
             block.write(Self {
                 partitions: List::default(),

@@ -19,7 +19,8 @@ pub struct ChunkTable {
     /// For each group of ids that there is room for, the last period in which one was touched.
     touched: UncheckedCell<Vec<AtomicU64>>,
     /// The unused ids within `by_id`. It has room for all of them, so removing cannot fail.
-    free_ids: UncheckedCell<Paged<u32>>,
+    /// Has room for every id. They are as wide as the index's slots, so that both share their code.
+    free_ids: UncheckedCell<Paged<u64>>,
     /// The world's chunks, spare ones too.
     pub(super) count: Cell<usize>,
 }
@@ -77,9 +78,9 @@ impl ChunkTable {
     pub(super) fn insert(&self, chunk: Ref<Chunk>) {
         let id = self.free_ids.write().pop().unwrap_or_else(|| {
             self.by_id.write().push_reserved(None);
-            self.by_id.read().len() as u32 - 1
+            self.by_id.read().len() as u64 - 1
         });
-        chunk.id.set(id);
+        chunk.id.set(id as u32);
         self.replace(chunk);
     }
 
@@ -91,7 +92,7 @@ impl ChunkTable {
 
     pub(super) fn remove(&self, chunk: &Chunk) {
         self.by_id.write()[chunk.id.get() as usize] = None;
-        self.free_ids.write().push_reserved(chunk.id.get());
+        self.free_ids.write().push_reserved(chunk.id.get().into());
         self.touch(chunk.id.get());
     }
 
@@ -139,7 +140,7 @@ impl ChunkTable {
         (1..len)
             .rev()
             .filter(|&id| by_id[id].is_none())
-            .for_each(|id| free_ids.push_reserved(id as u32));
+            .for_each(|id| free_ids.push_reserved(id as u64));
     }
 
     /// Gives back the room of unused ids. The world has no spare chunk.

@@ -75,6 +75,7 @@ impl Storage {
 
     /// # Safety
     /// As [`Self::destroy`].
+    #[inline(never)]
     unsafe fn destroy_all(&self, chunk: Ref<Chunk>) {
         for mask in chunk.archetype.masked.iter().filter_map(|&column| chunk.column(column).mask())
         {

@@ -83,9 +83,19 @@ impl Lookup {
 
     #[inline(always)]
     pub fn find(&self, id: ComponentId) -> Option<&Entry> {
-        if let Some(first) = self.find_at_first_try(id) {
-            return Some(first);
+        let first = self.entry(id.index());
+        if first.id == id {
+            Some(first)
+        } else if first.column == UNUSED {
+            None
+        } else {
+            self.find_displaced(id)
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn find_displaced(&self, id: ComponentId) -> Option<&Entry> {
         let mut taken = (0..)
             .map(|step| self.entry(id.index().wrapping_add(step)))
             .take_while(|entry| entry.column != UNUSED);

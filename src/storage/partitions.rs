@@ -117,6 +117,15 @@ impl Partitions {
         if first.is_some() || value.chain_count.get() <= 1 {
             return first;
         }
+        self.find_later_chain(archetype, value)
+    }
+
+    #[inline(never)]
+    fn find_later_chain(
+        &self,
+        archetype: Ref<Archetype>,
+        value: Ref<SharedValue>,
+    ) -> Option<Ref<Chain>> {
         let same = |chain: &Ref<Chain>| chain.archetype == archetype && chain.value == value;
         self.chains.read().find(chain_hash(&archetype, value), same)
     }

@@ -60,6 +60,7 @@ impl Runs {
     }
 
     /// The member is not padding.
+    #[inline(never)]
     pub fn append(&mut self, member: &Member, searches_bytes: bool) -> Result {
         let contents = member.of.contents();
         if contents.is_dense() {

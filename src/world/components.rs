@@ -55,7 +55,7 @@ impl World {
     }
 
     /// Closes the quick paths to the components that have come to hold handles.
-    #[inline]
+    #[inline(never)]
     pub(super) fn update_quick_paths(&self) {
         let gained = &self.registry.gained_handles;
         if gained.load(Relaxed) && gained.swap(false, Acquire) {

@@ -123,12 +123,14 @@ impl World {
         access: Ref<Access>,
     ) -> Result<Self> {
         let (other, schedule) = (heap.account(Purpose::Other), heap.account(Purpose::Schedule));
+        // The parts that can fail come first, so that no code is needed to drop the others.
+        let (systems, registry) = (Schedule::new(schedule)?, Registry::new(other, access)?);
         Ok(Self {
             access: Access::new(schedule),
             storage: Storage::new(heap, capacity),
             queries: Queries::new(heap.account(Purpose::Queries)),
             jobs: Jobs::new(schedule),
-            schedule: Schedule::new(schedule)?,
+            schedule: systems,
             frames: FrameStats::default(),
             listeners: Listeners::new(schedule),
             id: WorldId::new(access),
@@ -137,7 +139,7 @@ impl World {
             own_buffers: Cell::new(None),
             snapshots: List::default(),
             scopes: AtomicU64::new(FIRST_SCOPE),
-            registry: Registry::new(other, access)?,
+            registry,
             trace: Trace::default(),
             profile: profile::Profile::new(heap.account(Purpose::Trace)),
             heap,
