@@ -145,10 +145,9 @@ impl Change<'_> {
             at.chunk = heir;
         } else if to != from.chunk.partition() {
             let chunk = to.chunk_with_room().expect("room was reserved");
-            let column_in = |column: u16| new.find(old.member(column).id).map(|entry| entry.column);
+
             // SAFETY: the inputs fill the new columns next.
-            at =
-                unsafe { storage.move_row::<false>((from.entity(), from), (to, chunk), column_in) };
+            at = unsafe { storage.move_any_row((from.entity(), from), (to, chunk)) };
         }
         for input in self.plan.inputs.iter() {
             let column =

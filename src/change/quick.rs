@@ -204,48 +204,30 @@ unsafe fn move_by_one(
     column: u16,
     adds: bool,
 ) {
-    /// # Safety
-    /// As [`move_by_one`].
-    #[inline(always)]
-    unsafe fn shift<const INLINE: bool>(
-        storage: &Storage,
-        from: (Entity, Row),
-        to: (Ref<Partition>, Ref<Chunk>),
-        column: u16,
-        adds: bool,
-    ) {
-        let column_in = |old: u16| {
-            if adds {
-                Some(old + u16::from(old >= column))
-            } else {
-                (old != column).then(|| old - u16::from(old > column))
-            }
-        };
-        // SAFETY: a new column was filled before.
-        unsafe { storage.move_row::<INLINE>(from, to, column_in) };
-    }
+    /// It finds the row again, so that the usual case need not keep it in memory.
+    ///
     /// # Safety
     /// As [`move_by_one`].
     #[inline(never)]
-    unsafe fn shift_any(
-        storage: &Storage,
-        entity: Entity,
-        to: (Ref<Partition>, Ref<Chunk>),
-        column: u16,
-        adds: bool,
-    ) {
-        // SAFETY: the caller's promise.
-        storage
-            .locate(entity)
-            .into_iter()
-            .for_each(|from| unsafe { shift::<false>(storage, (entity, from), to, column, adds) });
+    unsafe fn move_with_calls(storage: &Storage, entity: Entity, to: (Ref<Partition>, Ref<Chunk>)) {
+        if let Some(from) = storage.locate(entity) {
+            // SAFETY: the caller's promise.
+            unsafe { storage.move_any_row((entity, from), to) };
+        }
     }
+    let column_in = |old: u16| {
+        if adds {
+            Some(old + u16::from(old >= column))
+        } else {
+            (old != column).then(|| old - u16::from(old > column))
+        }
+    };
     // SAFETY: the caller's promise.
     unsafe {
         if from.1.chunk.archetype.moves_inline {
-            shift::<true>(storage, from, to, column, adds)
+            storage.move_row::<true>(from, to, column_in);
         } else {
-            shift_any(storage, from.0, to, column, adds)
+            move_with_calls(storage, from.0, to);
         }
     }
 }

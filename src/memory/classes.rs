@@ -91,6 +91,7 @@ unsafe fn next_free(block: *mut u8) -> *mut u8 {
 
 impl State {
     #[cold]
+    #[inline(never)]
     fn refill(&mut self, class: usize, block: usize) -> Result {
         self.classes.make_room((class + 1).saturating_sub(self.classes.len()))?;
         while self.classes.len() <= class {
@@ -164,7 +165,6 @@ impl Classes {
 
     /// # Safety
     /// `block` came from [`Self::take`] with this layout, and is no longer used.
-    #[inline(never)]
     pub unsafe fn give(&self, block: NonNull<u8>, layout: Layout) {
         let (class, bytes) = classify(layout);
         let state = &mut *self.0.write();

@@ -90,15 +90,13 @@ impl<T: Hashed> Sharded<T> {
 
     /// Calls `prepare`, and then lets `rehash` change each item's hash. If it fails, it has called
     /// neither. The table is left with one shard, and splits again as it grows.
-    pub fn rehash(&mut self, prepare: impl FnOnce(), mut rehash: impl FnMut(T)) -> Result {
+    pub fn rehash(&mut self, prepare: impl FnOnce(), rehash: impl FnMut(T)) -> Result {
         let mut all = Table::new_in(*self.shards.allocator());
         all.make_room(self.len)?;
         self.shards.make_room(1)?;
         prepare();
-        for item in self.iter() {
-            rehash(item);
-            all.push_reserved(item);
-        }
+        self.iter().for_each(rehash);
+        self.shards.iter_mut().for_each(|shard| shard.move_to(&mut all, &|_| true));
         self.shards.clear();
         self.shards.push_reserved(all);
         Ok(())

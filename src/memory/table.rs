@@ -77,6 +77,7 @@ impl<T: Hashed, const N: usize> Table<T, N> {
 
     /// Moves the items whose hashes are `chosen` to a table in which room was made for them.
     pub fn move_to(&mut self, other: &mut Self, chosen: &dyn Fn(u64) -> bool) {
+        #[inline(never)]
         fn move_words<const N: usize>(
             [from, to]: [&mut HashTable<Words<N>, Alloc>; 2],
             chosen: &dyn Fn(u64) -> bool,

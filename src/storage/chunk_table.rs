@@ -19,7 +19,7 @@ pub struct ChunkTable {
     /// For each group of ids that there is room for, the last period in which one was touched.
     touched: UncheckedCell<Vec<AtomicU64>>,
     /// The unused ids within `by_id`. It has room for all of them, so removing cannot fail.
-    /// Has room for every id. They are as wide as the index's slots, so that both share their code.
+    /// They are as wide as the index's slots, so that both share their code.
     free_ids: UncheckedCell<Paged<u64>>,
     /// The world's chunks, spare ones too.
     pub(super) count: Cell<usize>,

@@ -97,12 +97,13 @@ fn handle(word: u64, slot: usize) -> Entity {
     Entity(word >> GENERATION_SHIFT << 32 | slot as u64)
 }
 
-/// Counts a slot whose generations are spent as used for good. It is a call so that the usual
-/// case is a branch, and not arithmetic for every entity.
+/// Counts a slot whose generations are spent as used for good, and returns its bit in its page. It is
+/// a call so that the usual case is a branch, and not arithmetic for every entity.
 #[cold]
 #[inline(never)]
-fn retire(used: &mut usize) {
+fn retire(entity: Entity, used: &mut usize) -> u64 {
     *used += 1;
+    1 << (entity.slot() % PAGE)
 }
 
 impl Index {
@@ -341,8 +342,7 @@ impl Index {
                 dead |= 1 << (entity.slot() % PAGE);
                 words[entity.slot() % PAGE] = (generation(*entity) + 1) << GENERATION_SHIFT;
                 if generation(*entity) == LAST_GENERATION {
-                    retire(&mut self.used);
-                    spent |= 1 << (entity.slot() % PAGE);
+                    spent |= retire(*entity, &mut self.used);
                 }
                 entities = rest;
             }

@@ -109,4 +109,20 @@ impl Storage {
             to
         }
     }
+
+    /// [`Self::move_row`] for any row, in one copy for all callers.
+    ///
+    /// # Safety
+    /// As [`Self::move_row`].
+    #[inline(never)]
+    pub unsafe fn move_any_row(
+        &self,
+        from: (Entity, Row),
+        to: (Ref<Partition>, Ref<Chunk>),
+    ) -> Row {
+        let (old, new) = (from.1.chunk.archetype, to.0.archetype);
+        let column_in = |column: u16| new.find(old.member(column).id).map(|entry| entry.column);
+        // SAFETY: the caller's promise.
+        unsafe { self.move_row::<false>(from, to, column_in) }
+    }
 }
