@@ -90,8 +90,6 @@ unsafe fn next_free(block: *mut u8) -> *mut u8 {
 }
 
 impl State {
-    #[cold]
-    #[inline(never)]
     fn refill(&mut self, class: usize, block: usize) -> Result {
         self.classes.make_room((class + 1).saturating_sub(self.classes.len()))?;
         while self.classes.len() <= class {
@@ -142,12 +140,20 @@ impl Classes {
         }))
     }
 
+    #[inline(always)]
     pub fn take(&self, layout: Layout) -> Result<NonNull<u8>> {
+        self.try_take(layout).ok_or(Error::OUT_OF_MEMORY)
+    }
+
+    /// [`Self::take`], with a result that fits in a register.
+    #[inline(never)]
+    fn try_take(&self, layout: Layout) -> Option<NonNull<u8>> {
         debug_assert!(layout.align() <= PAGE);
         let (class, bytes) = classify(layout);
         let mut state = self.0.write();
         if state.classes.get(class).is_none_or(|class| class.free.is_null()) {
-            state.refill(class, bytes)?;
+            drop(state);
+            return self.refill_and_take(layout);
         }
         match bytes < state.large_from {
             true => state.used_bytes += bytes,
@@ -159,8 +165,16 @@ impl Classes {
         unsafe {
             class.free = next_free(block);
             set_poisoned(block, layout.size(), false);
-            Ok(NonNull::new_unchecked(block))
+            Some(NonNull::new_unchecked(block))
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refill_and_take(&self, layout: Layout) -> Option<NonNull<u8>> {
+        let (class, bytes) = classify(layout);
+        self.0.write().refill(class, bytes).ok()?;
+        self.try_take(layout)
     }
 
     /// # Safety

@@ -110,17 +110,23 @@ impl Alloc {
         unsafe { &self.0.heap.as_ref().waiting }
     }
 
-    #[inline(never)]
+    #[inline(always)]
     pub fn take(self, layout: Layout) -> Result<NonNull<u8>> {
+        self.try_take(layout).ok_or(Error::OUT_OF_MEMORY)
+    }
+
+    /// [`Self::take`], with a result that fits in a register.
+    #[inline(never)]
+    fn try_take(self, layout: Layout) -> Option<NonNull<u8>> {
         debug_assert!(layout.size() > 0);
         // SAFETY: the heap outlives its accounts, and its allocator is called under the lock.
         let block = unsafe {
             let host = self.waiting().lock(&self.0.heap.as_ref().host);
             (host.alloc)(host.user, layout.size(), layout.align())
         };
-        let block = NonNull::new(block.cast()).ok_or(Error::OUT_OF_MEMORY)?;
+        let block = NonNull::new(block.cast())?;
         self.0.bytes.fetch_add(layout.size(), Relaxed);
-        Ok(block)
+        Some(block)
     }
 
     /// # Safety

@@ -216,7 +216,7 @@ impl Archetype {
         ids.fold(0, |sum, id| sum.wrapping_add(mix(id.0.into())))
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn find(&self, id: ComponentId) -> Option<&Entry> {
         self.lookup.find(id)
     }
@@ -227,7 +227,7 @@ impl Archetype {
         self.lookup.find_at_first_try(id)
     }
 
-    #[inline(always)]
+    #[inline]
     pub fn has(&self, id: ComponentId) -> bool {
         self.find(id).is_some()
     }
