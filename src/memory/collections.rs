@@ -125,6 +125,7 @@ impl Name {
         Self(Vec::new_in(alloc))
     }
 
+    #[inline(never)]
     pub fn new(alloc: Alloc, name: &CStr) -> Result<Self> {
         let mut copy = Self::empty(alloc);
         copy.set(name)?;

@@ -65,7 +65,7 @@ impl<T> Lock<T> {
         Self { mutex: SpinMutex::new(value), alloc }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn lock(&self) -> SpinMutexGuard<'_, T> {
         self.alloc.waiting().lock(&self.mutex)
     }

@@ -28,7 +28,7 @@ impl Filters {
     ///
     /// # Safety
     /// The caller has a hold, and does not use the set again through it.
-    #[inline]
+    #[inline(never)]
     pub(super) unsafe fn release(filters: Option<Ref<Self>>, storage: &Storage) {
         if let Some(filters) = filters
             && filters.holders.fetch_sub(1, Ordering::AcqRel) == 1

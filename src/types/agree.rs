@@ -56,12 +56,14 @@ impl Type {
 
 impl Fields {
     /// Whether it says what every byte is. A struct of handles alone does, with no typed field.
+    #[inline(never)]
     pub fn is_complete(&self) -> bool {
         self.typed || self.members.iter().all(|member| member.of.id() != TypeId::BYTES)
     }
 
     /// Returns the fields of the struct that is the whole value, where those leave bytes unexplained.
     /// Such a list, which C++ gives for a class with a constructor, says no more than they do.
+    #[inline(never)]
     fn unwrapped(&self) -> &Self {
         let [only] = &self.members[..] else { return self };
         match only.of.form() {

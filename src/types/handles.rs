@@ -1,6 +1,7 @@
 //! Finding and replacing the entity handles in a value, through containers too.
 
 use super::{Fields, Form, Type, TypeId};
+use core::mem::MaybeUninit;
 use core::ops::Range;
 
 /// Which words a walk visits.
@@ -106,14 +107,29 @@ impl Walk<'_> {
     }
 }
 
+/// Reads a word that may be padding, which no plain read may do in Rust.
+///
 /// # Safety
 /// The word can be read. It may have any alignment.
 #[inline(always)]
 unsafe fn read_word(word: *const u64) -> u64 {
-    #[repr(C, packed)]
-    struct Unaligned(u64);
     // SAFETY: the caller's promise.
-    unsafe { word.cast::<Unaligned>().read_volatile() }.0
+    let mut copy = unsafe { word.cast::<MaybeUninit<u64>>().read_unaligned() };
+    let place = copy.as_mut_ptr();
+    #[cfg(any(
+        target_arch = "x86",
+        target_arch = "x86_64",
+        target_arch = "arm",
+        target_arch = "aarch64",
+        target_arch = "riscv64"
+    ))]
+    // SAFETY: it does nothing, but the compiler must take it that it wrote the copy.
+    unsafe {
+        core::arch::asm!("/* {} */", in(reg) place, options(nostack, preserves_flags))
+    };
+    // SAFETY: any bits are a word. On a target without assembly, only that the read is volatile keeps
+    // the compiler from assuming anything of padding.
+    unsafe { place.read_volatile() }
 }
 
 impl Fields {
