@@ -169,11 +169,12 @@ impl Job {
         if self.trace.is_on() {
             return self.work_traced(&mut worker_state, worker);
         }
-        let mut run = |piece| worker_state.run_piece(piece);
         if spec.shares.len() == 1 {
-            (0..spec.plan.pieces()).for_each(&mut run)
+            for piece in 0..spec.plan.pieces() {
+                worker_state.run_piece(piece);
+            }
         } else {
-            claim_pieces(&spec.shares, worker, run)
+            claim_pieces(&spec.shares, worker, |piece| worker_state.run_piece(piece))
         }
     }
 

@@ -13,7 +13,7 @@ use core::mem::MaybeUninit;
 // Fixed widths keep the limit on chunks independent of their capacity, and the shifts constant.
 const ROW_BITS: u32 = 14;
 const GENERATION_SHIFT: u32 = 40;
-const LAST_GENERATION: u64 = u64::MAX >> GENERATION_SHIFT;
+
 const MAX_PAGES: usize = 1 << 26;
 /// The index doubles up to this many pages, and then grows by as many.
 const GROWTH_PAGES: usize = 2048;
@@ -97,13 +97,13 @@ fn handle(word: u64, slot: usize) -> Entity {
     Entity(word >> GENERATION_SHIFT << 32 | slot as u64)
 }
 
-/// Counts a slot whose generations are spent as used for good, and returns its bit in its page. It is
+/// Counts a slot whose generations are spent as used for good, and returns the bit for its place in its page. It is
 /// a call so that the usual case is a branch, and not arithmetic for every entity.
 #[cold]
 #[inline(never)]
-fn retire(entity: Entity, used: &mut usize) -> u64 {
+fn retire(at: usize, used: &mut usize) -> u64 {
     *used += 1;
-    1 << (entity.slot() % PAGE)
+    1 << at
 }
 
 impl Index {
@@ -332,20 +332,23 @@ impl Index {
     ) {
         (self.live, self.used) = (self.live - entities.len(), self.used - entities.len());
         // Neighbouring rows mostly share a page, so its bits are gathered before they are stored.
-        while let Some(first) = entities.first() {
+        while let [first, rest @ ..] = entities {
             let (page, mut dead, mut spent) = (first.slot() / PAGE, 0, 0u64);
             // SAFETY: a live entity has a slot.
             let (bits, words) = unsafe { self.pages.write_page(page, now) };
-            while let [entity, rest @ ..] = entities
-                && entity.slot() / PAGE == page
-            {
-                dead |= 1 << (entity.slot() % PAGE);
-                words[entity.slot() % PAGE] = (generation(*entity) + 1) << GENERATION_SHIFT;
-                if generation(*entity) == LAST_GENERATION {
-                    spent |= retire(*entity, &mut self.used);
+            let mut end_life = |entity: Entity, at: usize| {
+                let is_spent;
+                (words[at], is_spent) =
+                    (generation(entity) << GENERATION_SHIFT).overflowing_add(1 << GENERATION_SHIFT);
+                dead |= 1 << at;
+                if is_spent {
+                    spent |= retire(at, &mut self.used);
                 }
-                entities = rest;
-            }
+            };
+            end_life(*first, first.slot() % PAGE);
+            let places = rest.iter().map(|&entity| (entity, entity.slot() ^ (page * PAGE)));
+            let on_page = places.take_while(|&(_, at)| at < PAGE);
+            entities = &rest[on_page.inspect(|&(entity, at)| end_life(entity, at)).count()..];
             if bits.in_sides & dead != 0 {
                 bits_of(bits.in_sides & dead).for_each(|bit| in_sides(page * PAGE + bit));
                 bits.in_sides &= !dead;
