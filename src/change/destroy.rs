@@ -4,7 +4,7 @@
 
 use super::{Change, quick};
 use crate::component::Moment;
-use crate::memory::Classes;
+use crate::memory::{Classes, INLINE_BYTES};
 use crate::storage::{Doomed, Entity, Row, Rows};
 use core::alloc::Layout;
 use core::ptr::NonNull;
@@ -51,14 +51,14 @@ impl Change<'_> {
     pub unsafe fn destroy(&self, list: *const [Entity]) {
         let (pools, mut short) = (&self.storage.tables.pools, [Entity::NONE; SHORT_LIST]);
         // SAFETY: the caller's promise. What is left of a list is read in place only for as long as
-        // it is longer than a column, and no value that could hold or own it has been touched.
+        // it is larger than any column that the quick form moves, and no value that could hold or own it has been touched.
         unsafe {
             let mut rest = &*list;
             if let Some(copy) = short.get_mut(..rest.len()) {
                 copy.copy_from_slice(rest);
                 return self.destroy_listed(copy);
             }
-            if rest.len() > pools.capacity as usize {
+            if size_of_val(rest) > pools.capacity as usize * INLINE_BYTES {
                 let has_shared = self.storage.tables.partitions.count_with_values() > 0;
                 rest = &rest[self.destroy_while_quick(rest, has_shared)..];
             }

@@ -131,6 +131,17 @@ impl Change<'_> {
             (count + usize::from(reserving))
                 .saturating_add(storage.tables.partitions.promised.get() - own),
         )?;
+        if !spawn.out.is_null() {
+            // The handles are written before the values, so one that they would overwrite is copied aside.
+            let out = spawn.out.addr()..spawn.out.wrapping_add(count).addr();
+            for input in self.plan.inputs.iter_mut().filter(|input| input.stride == 0) {
+                let data = input.data.addr();
+                if data < out.end && out.start < data + input.component.stride() {
+                    // SAFETY: the caller's promise.
+                    unsafe { input.stage(storage, count) }?;
+                }
+            }
+        }
         for &Target { partition, incoming } in self.plan.targets.list.iter() {
             let growing = partition.would_grow(incoming).filter(|_| !reserving);
             let output = growing.and_then(|chunk| place_in(chunk, spawn.out.cast()));

@@ -163,8 +163,16 @@ impl Component {
     pub unsafe fn destroy(&self, values: *mut u8, count: usize) {
         if self.hooks().destroy.is_some() && count > 0 {
             // SAFETY: the caller's promise.
-            self.access.in_hook(|| unsafe { self.destroy_unguarded(values, count) });
+            unsafe { self.destroy_guarded(values, count) };
         }
+    }
+
+    /// # Safety
+    /// As [`Self::destroy`].
+    #[inline(never)]
+    unsafe fn destroy_guarded(&self, values: *mut u8, count: usize) {
+        // SAFETY: the caller's promise.
+        self.access.in_hook(|| unsafe { self.destroy_unguarded(values, count) });
     }
 
     /// # Safety

@@ -34,7 +34,7 @@ impl<T: Copy> Paged<T> {
         self.len
     }
 
-    /// The address of an item. The items up to the next multiple of 64 follow it.
+    /// The address of an item. The other items of its block, within the capacity, follow it.
     ///
     /// # Safety
     /// `at` is below the capacity.
@@ -77,7 +77,7 @@ impl<T: Copy> Paged<T> {
     }
 
     fn rounded(items: usize) -> usize {
-        items.next_multiple_of(if items > BLOCK { BLOCK } else { 64 })
+        items.next_multiple_of(if items > BLOCK { BLOCK } else { 8 })
     }
 
     /// Replaces the extents from the `first` on by one, so that there is room for `items` in all.
@@ -184,9 +184,9 @@ impl<T: Copy> Drop for Paged<T> {
 }
 
 /// The first segment of a [`Segmented`] array; each later one is twice the one before.
-const FIRST_SEGMENT: usize = 64;
+const FIRST_SEGMENT: usize = 16;
 /// Enough for every component's id.
-const SEGMENTS: usize = 15;
+const SEGMENTS: usize = 17;
 
 /// An array, by component id, whose items never move. Any thread may read it while one grows it.
 pub struct Segmented<T> {

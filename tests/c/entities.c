@@ -99,7 +99,7 @@ static void an_edit_adds_overwrites_and_removes_together(void) {
 }
 
 typedef struct roster {
-    ingot_entity members[4 * CHUNK];
+    ingot_entity members[20 * CHUNK]; /* so many that the list is not simply copied */
 } roster;
 
 static void copy_rosters(void *user, void *to, const void *from, size_t count) {

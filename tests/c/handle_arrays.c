@@ -63,6 +63,16 @@ static void a_list_may_be_owned_by_a_value_that_dies(void) {
     }
 }
 
+/* Each row names two entities of its own chunk, so the column is a list of twice as many handles as a chunk has rows. */
+static void a_list_may_be_a_whole_column(void) {
+    ingot_component pair = open_with_list(2);
+    CROWD(2 * CHUNK + CHUNK, {pair, 0, NULL});
+    for (size_t i = 0; i < CHUNK; i++) CHECK_OK(ingot_set(world, crowd[i], pair, &crowd[2 * (CHUNK - 1 - i)]));
+    CHECK_OK(ingot_destroy_many(world, ingot_get(world, crowd[0], pair), 2 * CHUNK));
+    check_crowd_is(false, 0, 2 * CHUNK);
+    check_crowd_is(true, 2 * CHUNK, CHUNK);
+}
+
 /* The new rows join the holder's chunk, which grows and so moves the output. */
 static void a_spawn_may_write_its_handle_into_a_chunk_that_it_grows(void) {
     ingot_entity holder = SPAWN({LINK, 0, NULL}, {A, 0, I32(-1)});
@@ -85,7 +95,11 @@ static void so_may_a_bulk_spawn_and_an_instantiation(void) {
         CHECK_OK(k % 2 ? ingot_instantiate(world, holder, values, 1, length, out)
                        : ingot_spawn_many(world, values, 2, length, out));
         const ingot_entity *written = ingot_get(world, holder, list);
-        for (size_t i = 0; i < length; i++) CHECK(value_of(written[i], A) == (int32_t)i);
+        for (size_t i = 0; i < length; i++) {
+            CHECK(value_of(written[i], A) == (int32_t)i);
+            /* A copy has the source's value as it was when the call began. */
+            CHECK(*(const ingot_entity *)ingot_get(world, written[i], list) == 0);
+        }
     }
 }
 
@@ -93,6 +107,7 @@ int main(int argc, char **argv) {
     RUN(a_list_may_name_the_entity_that_holds_it);
     RUN(a_list_may_be_moved_by_the_deaths);
     RUN(a_list_may_be_owned_by_a_value_that_dies);
+    RUN(a_list_may_be_a_whole_column);
     RUN(a_spawn_may_write_its_handle_into_a_chunk_that_it_grows);
     RUN(so_may_a_bulk_spawn_and_an_instantiation);
     return 0;
