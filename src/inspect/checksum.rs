@@ -7,6 +7,7 @@ use crate::component::{Component, ComponentId, Registry};
 use crate::diag::{Result, fault};
 use crate::memory::{Ref, fold, hash_bytes, mix, prefetch};
 use crate::storage::{Chunk, Entity, Partition, Row, Storage, Values, bits_of};
+use core::slice::from_raw_parts;
 
 /// The rows whose keys are worked out at once, and then serve every column.
 const TILE: usize = 128;
@@ -24,18 +25,25 @@ fn key_of(entity: Entity) -> u64 {
 /// `values` holds a value of `size` initialised bytes for each key.
 #[inline(always)]
 unsafe fn sum_bytes(seed: u64, keys: &[u64], values: *const u8, size: usize) -> u64 {
-    let term = |row: usize, key: u64| {
-        // SAFETY: the caller's promise.
-        hash_bytes(key ^ seed, unsafe { core::slice::from_raw_parts(values.add(row * size), size) })
-    };
+    let (mut sum, mut value) = (0u64, values);
+    // Plain loops, since a closure that is not inlined would lose the constant size.
     let (groups, rest) = keys.as_chunks::<4>();
-    let mut sum = 0u64;
-    for (first, group) in (0..).step_by(4).zip(groups) {
-        // The next tile of this column is read only after this tile of all the others.
-        prefetch(values.wrapping_add((first + TILE) * size));
-        sum = (first..).zip(group).fold(sum, |sum, (row, &key)| sum.wrapping_add(term(row, key)));
+    // SAFETY: the caller's promise.
+    unsafe {
+        for group in groups {
+            // The next tile of this column is read only after this tile of all the others.
+            prefetch(value.wrapping_add(TILE * size));
+            for key in group {
+                sum = sum.wrapping_add(hash_bytes(key ^ seed, from_raw_parts(value, size)));
+                value = value.add(size);
+            }
+        }
+        for key in rest {
+            sum = sum.wrapping_add(hash_bytes(key ^ seed, from_raw_parts(value, size)));
+            value = value.add(size);
+        }
     }
-    (groups.len() * 4..).zip(rest).fold(sum, |sum, (row, &key)| sum.wrapping_add(term(row, key)))
+    sum
 }
 
 /// Sums the terms of a column's values, for the rows from `first` on.
