@@ -106,6 +106,29 @@ fn retire(at: usize, used: &mut usize) -> u64 {
     1 << at
 }
 
+/// The slot of an entity that is about to move. Finding it before the row's values are written lets
+/// the processor do both at once.
+pub struct Moving {
+    entity: Entity,
+    word: *mut u64,
+    stamp: *mut u64,
+}
+
+impl Moving {
+    /// Records where the entity now is.
+    ///
+    /// # Safety
+    /// Since [`Index::moving`], the index has changed only by other such arrivals.
+    #[inline(always)]
+    pub unsafe fn arrive(self, chunk: u32, row: u32, now: u64) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            *self.stamp = now;
+            *self.word = generation(self.entity) << GENERATION_SHIFT | place(chunk, row);
+        }
+    }
+}
+
 impl Index {
     pub fn new(alloc: Alloc) -> Self {
         Self {
@@ -290,19 +313,19 @@ impl Index {
         }
     }
 
-    /// Records where an entity now is.
+    /// Finds the slot of an entity that is about to move.
     ///
     /// # Safety
     /// The entity is alive.
     #[inline(always)]
-    pub unsafe fn relocate(&mut self, entity: Entity, chunk: u32, row: u32, now: u64) {
+    pub unsafe fn moving(&mut self, entity: Entity) -> Moving {
         // SAFETY: a live entity has a slot.
-        *unsafe { self.pages.write_slot(entity.slot(), now) }.1 =
-            generation(entity) << GENERATION_SHIFT | place(chunk, row);
+        let (word, stamp) = unsafe { self.pages.addresses(entity.slot()) };
+        Moving { entity, word, stamp }
     }
 
-    /// [`Self::relocate`] for entities that come to rows of one chunk, in a loop that keeps the index's
-    /// pointers in registers.
+    /// Records that entities have come to rows of one chunk, in a loop that keeps the index's pointers
+    /// in registers.
     ///
     /// # Safety
     /// The entities are alive.
@@ -315,7 +338,7 @@ impl Index {
     ) {
         for (entity, row) in moves {
             // SAFETY: the caller's promise.
-            unsafe { self.relocate(entity, chunk, row, now) };
+            unsafe { self.moving(entity).arrive(chunk, row, now) };
         }
     }
 

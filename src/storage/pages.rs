@@ -74,6 +74,18 @@ impl<T: Copy + Default, H: Copy> StampedPages<T, H> {
         }
     }
 
+    /// Returns where a slot and its page's stamp lie, until the pages next grow or are borrowed.
+    ///
+    /// # Safety
+    /// There is such a slot.
+    #[inline(always)]
+    pub unsafe fn addresses(&mut self, slot: usize) -> (*mut T, *mut u64) {
+        // SAFETY: the caller's promise.
+        unsafe {
+            (self.slots.item(slot), &raw mut (*self.headers.as_mut_ptr().add(slot / PAGE)).stamp)
+        }
+    }
+
     /// Makes room for this many pages in all.
     pub fn make_room(&mut self, pages: usize) -> Result {
         if pages > self.capacity {

@@ -40,6 +40,8 @@ impl Storage {
         unsafe {
             let last = chunk.partition().chunks.last().unwrap_unchecked();
             let (archetype, filler) = (chunk.archetype, last.rows() - 1);
+            let entity = last.entities().add(filler as usize).read();
+            let moving = self.index.write().moving(entity);
             for &stored in archetype.stored.iter() {
                 let size = stored.size as usize;
                 let hole = chunk.column_unchecked(stored.column).at(row, size);
@@ -71,9 +73,9 @@ impl Storage {
                     mask_of(to.chunk, column).replace_unchecked(to.row, true);
                 }
             }
-            let entity = last.entities().add(filler as usize).read();
+
             chunk.entities().add(row as usize).write(entity);
-            self.index.write().relocate(entity, chunk.id.get(), row, self.clock.now());
+            moving.arrive(chunk.id.get(), row, self.clock.now());
             if last != chunk {
                 self.stamp_arrival(&chunk);
             }
@@ -102,10 +104,11 @@ impl Storage {
         debug_assert!(from.entity() == entity && (from.chunk.archetype.moves_inline || !INLINE));
         // SAFETY: the caller's promise; the new row is raw, and the entity is alive.
         unsafe {
+            let moving = self.index.write().moving(entity);
             let to = Row { chunk, row: self.extend(partition, chunk, 1) };
             chunk.entities().add(to.row as usize).write(entity);
             self.vacate::<INLINE>(from, to, column_in);
-            self.index.write().relocate(entity, chunk.id.get(), to.row, self.clock.now());
+            moving.arrive(chunk.id.get(), to.row, self.clock.now());
             to
         }
     }
