@@ -6,9 +6,29 @@ use crate::diag::Result;
 /// A shard is split for every so many items.
 const ITEMS_PER_SHARD: usize = 1536;
 
+/// An item with its hash, so that neither a split nor a search for another item has to fetch it.
+#[derive(Clone, Copy)]
+struct Keyed<T>(T, [u8; 8]);
+
+impl<T: Hashed> Keyed<T> {
+    fn new(item: T) -> Self {
+        Self(item, item.stored_hash().to_ne_bytes())
+    }
+}
+
+impl<T: Copy> Hashed for Keyed<T> {
+    fn stored_hash(&self) -> u64 {
+        u64::from_ne_bytes(self.1)
+    }
+}
+
+type Shard<T> = Table<Keyed<T>, { 1 + size_of::<u64>() / size_of::<usize>() }>;
+
+/// Each item is the size of a pointer.
+///
 /// Linear hashing: with `n` shards, the next to split is `n` less the highest power of two in it.
 pub struct Sharded<T> {
-    shards: Vec<Table<T>>,
+    shards: Vec<Shard<T>>,
     len: usize,
 }
 
@@ -30,12 +50,15 @@ impl<T: Hashed> Sharded<T> {
     }
 
     #[inline]
-    pub fn find(&self, hash: u64, equals: impl FnMut(&T) -> bool) -> Option<T> {
-        self.shards.get(shard_of(hash, self.shards.len()))?.find(hash, equals)
+    pub fn find(&self, hash: u64, mut equals: impl FnMut(&T) -> bool) -> Option<T> {
+        let shard = self.shards.get(shard_of(hash, self.shards.len()))?;
+        shard
+            .find(hash, |known| known.stored_hash() == hash && equals(&known.0))
+            .map(|known| known.0)
     }
 
     pub fn iter(&self) -> impl Iterator<Item = T> {
-        self.shards.iter().flat_map(Table::iter)
+        self.shards.iter().flat_map(Table::iter).map(|known| known.0)
     }
 
     /// Makes room for one more item with this hash.
@@ -63,7 +86,7 @@ impl<T: Hashed> Sharded<T> {
     /// Adds an item that is not there, and for which room was made.
     pub fn insert_reserved(&mut self, item: T) {
         let shard = shard_of(item.stored_hash(), self.shards.len());
-        self.shards[shard].push_reserved(item);
+        self.shards[shard].push_reserved(Keyed::new(item));
         self.len += 1;
     }
 
@@ -72,7 +95,7 @@ impl<T: Hashed> Sharded<T> {
         T: PartialEq,
     {
         let (hash, shard) = (item.stored_hash(), shard_of(item.stored_hash(), self.shards.len()));
-        if self.shards.get_mut(shard).is_some_and(|own| own.remove(hash, |known| *known == item)) {
+        if self.shards.get_mut(shard).is_some_and(|own| own.remove(hash, |known| known.0 == item)) {
             self.len -= 1;
         }
     }
@@ -90,13 +113,15 @@ impl<T: Hashed> Sharded<T> {
 
     /// Calls `prepare`, and then lets `rehash` change each item's hash. If it fails, it has called
     /// neither. The table is left with one shard, and splits again as it grows.
-    pub fn rehash(&mut self, prepare: impl FnOnce(), rehash: impl FnMut(T)) -> Result {
+    pub fn rehash(&mut self, prepare: impl FnOnce(), mut rehash: impl FnMut(T)) -> Result {
         let mut all = Table::new_in(*self.shards.allocator());
         all.make_room(self.len)?;
         self.shards.make_room(1)?;
         prepare();
-        self.iter().for_each(rehash);
-        self.shards.iter_mut().for_each(|shard| shard.move_to(&mut all, &|_| true));
+        for item in self.iter() {
+            rehash(item);
+            all.push_reserved(Keyed::new(item));
+        }
         self.shards.clear();
         self.shards.push_reserved(all);
         Ok(())
