@@ -235,7 +235,8 @@ impl Player<'_> {
                     self.play_spawn(Some(real(source)), placeholder, values)
                 }
                 Action::Destroy(entity) => world.apply_destroy(real(entity)),
-                Action::Add(entity, value) => edit(entity, &[*value], &[]),
+                Action::Add(entity, value) => quick::add(&world.storage, real(entity), *value)
+                    .map_or_else(|| edit(entity, &[*value], &[]), Ok),
                 Action::Remove(entity, component) => edit(entity, &[], &[component]),
                 Action::Edit { entity, add, remove } => edit(entity, add, remove),
                 Action::Set(entity, value) => {
