@@ -219,6 +219,11 @@ impl Trace {
         self.counts.user_spans.load(Relaxed) != 0
     }
 
+    /// Stops counting the users' open spans, which will never end.
+    pub fn abandon_user_spans(&self) {
+        self.counts.user_spans.store(0, Relaxed);
+    }
+
     /// How many events came since the last rewind. Those past the capacity were dropped.
     pub fn offered(&self) -> u64 {
         self.counts.offered.load(Relaxed)

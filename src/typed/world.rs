@@ -180,6 +180,8 @@ impl fmt::Debug for World {
 
 impl Drop for World {
     fn drop(&mut self) {
+        // `World::span` does not end a span whose world has been dropped.
+        self.raw().trace.abandon_user_spans();
         // SAFETY: handles reach nothing without their world. The core refuses only where a system
         // swapped the world out of its own frame; both are then leaked, and the frame aborts.
         unsafe {
