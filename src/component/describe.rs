@@ -314,10 +314,12 @@ impl Component {
             hooks: Cell::new(hooks),
             default: Cell::new(null_mut()),
             lacks_default: desc.flags.contains(ComponentFlags::NO_DEFAULT).into(),
+            is_plain: false.into(),
             fields: AtomicPtr::new(fields.as_ptr()),
             access,
             alloc,
         };
+        component.note_description();
         if desc.size > 0 && !desc.default_value.is_null() {
             let block = alloc.take(item)?.as_ptr();
             // SAFETY: the caller's promise; the block has the component's layout.

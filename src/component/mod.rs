@@ -140,6 +140,8 @@ pub struct Component {
     default: Cell<*mut u8>,
     /// As [`ComponentFlags::NO_DEFAULT`], which a better description may bring later.
     lacks_default: AtomicBool,
+    /// As [`Self::is_plain`], which a better description may change.
+    is_plain: AtomicBool,
     fields: AtomicPtr<Fields>,
     access: Ref<Access>,
     alloc: Alloc,
@@ -149,6 +151,21 @@ impl Component {
     #[inline(always)]
     pub fn is_shared(&self) -> bool {
         self.flags.contains(ComponentFlags::SHARED)
+    }
+
+    /// Whether a command takes a value by copying a few bytes, with nothing to check or to align.
+    #[inline(always)]
+    pub fn is_plain(&self) -> bool {
+        self.is_plain.load(Relaxed)
+    }
+
+    /// Decides [`Self::is_plain`] for the fields that it now has.
+    fn note_description(&self) {
+        let contents = &self.fields().contents;
+        let is_bytes = self.copying == Copying::Bytes && !self.needs_check;
+        let is_small = self.size <= crate::memory::INLINE_BYTES && self.align <= 8;
+        let is_plain = is_bytes && is_small && !contents.handles && !contents.may_hide_handles;
+        self.is_plain.store(is_plain, Relaxed);
     }
 
     #[inline(always)]

@@ -321,6 +321,7 @@ impl Registry {
             component.lacks_default.store(true, Relaxed);
         }
         component.fields.store(fields.as_ptr(), Release);
+        component.note_description();
         self.gained_handles
             .fetch_or(fields.contents.handles && !compared.contents.handles, Release);
         true

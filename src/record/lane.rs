@@ -130,15 +130,26 @@ impl Lane {
     /// Takes room for a command of `size` bytes, a multiple of 8, which the caller then writes.
     #[inline(always)]
     pub(super) fn claim(&self, size: usize) -> Result<*mut Command> {
-        if self.end.get().addr() - self.at.get().addr() < size + SLACK && !self.refill(size + SLACK)
-        {
+        if self.room() < size && !self.refill(size + SLACK) {
             return Err(Error::OUT_OF_MEMORY);
         }
+        Ok(self.take_room(size))
+    }
+
+    /// Returns the size of the largest command that needs no new block.
+    #[inline(always)]
+    pub(super) fn room(&self) -> usize {
+        (self.end.get().addr() - self.at.get().addr()).saturating_sub(SLACK)
+    }
+
+    /// [`Self::claim`], for no more than the [room](Self::room).
+    #[inline(always)]
+    pub(super) fn take_room(&self, size: usize) -> *mut Command {
         let command = self.at.replace(self.at.get().wrapping_add(size)).cast();
         if self.head.get().is_null() {
             self.head.set(command);
         }
-        Ok(command)
+        command
     }
 
     /// Has all the commands of the lane's job dropped, if the result is a lack of memory.

@@ -12,6 +12,7 @@ mod arena;
 mod buffer;
 mod command;
 mod lane;
+mod quick;
 mod reader;
 mod register;
 mod write;

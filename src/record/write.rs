@@ -2,7 +2,7 @@
 
 use super::action::{Encoded, Span};
 use super::command::Marks;
-use super::{Action, Bulk, Command, Lane, State};
+use super::{Action, Bulk, Command, Lane, Op, State};
 use crate::component::{Component, ComponentId, Copying, Splice, Value, ValueFlags};
 use crate::diag::{Result, fault};
 use crate::memory::{Ref, copy_small};
@@ -35,7 +35,7 @@ impl Lane {
     /// # Safety
     /// The data of each value is null or a live value of its component, and so are a patch's bytes
     /// part of one. A value with MOVE is raw after a success.
-    #[inline(always)]
+    #[inline(never)]
     unsafe fn record(&self, action: Action<'_>, mut has_placeholders: bool) -> Result {
         let Encoded { op, target, argument, values, extra } = action.encode();
         if self.state.get() != State::Open {
@@ -54,7 +54,7 @@ impl Lane {
                     Self::check_stored(
                         &component,
                         value.data,
-                        target.filter(|_| op != super::Op::Instantiate).unwrap_or_default(),
+                        target.filter(|_| op != Op::Instantiate).unwrap_or_default(),
                     )
                 }?;
             }
@@ -202,14 +202,24 @@ impl Lane {
         found.map_err(|error| error.component(value.component))
     }
 
-    /// The one copy of [`Self::record`] for the commands that are not hot.
+    /// [`Self::record`], by the quick form if it can, for an action with a target and at most one value.
     ///
     /// # Safety
     /// As [`Self::record`].
-    #[inline(never)]
-    unsafe fn record_any(&self, action: Action<'_>, has_placeholders: bool) -> Result {
+    #[inline(always)]
+    unsafe fn record_for_entity(&self, action: Action<'_>) -> Result {
+        let Encoded { op, target, argument, values, extra } = action.encode();
+        let entity = target.unwrap_or_default();
+        debug_assert!(extra.is_empty());
         // SAFETY: the caller's promise.
-        unsafe { self.record(action, has_placeholders) }
+        unsafe {
+            match entity.0.cast_signed() > 0
+                && self.record_plain(op, (entity, argument), values).is_some()
+            {
+                true => Ok(()),
+                false => self.record(action, false),
+            }
+        }
     }
 
     /// Records a spawn, or with a `source` an instantiation, and returns its placeholder.
@@ -225,8 +235,9 @@ impl Lane {
         unsafe {
             if let Some(source) = source {
                 source.check_mortal()?;
-                self.record_any(Action::Instantiate { source, placeholder, values }, false)?;
-            } else {
+                self.record(Action::Instantiate { source, placeholder, values }, false)?;
+            } else if self.record_plain(Op::Spawn, (Entity::NONE, placeholder.0), values).is_none()
+            {
                 self.record(Action::Spawn { placeholder, values }, false)?;
             }
         }
@@ -238,7 +249,7 @@ impl Lane {
     pub fn destroy(&self, entity: Entity) -> Result {
         entity.check_mortal()?;
         // SAFETY: it has no value.
-        unsafe { self.record(Action::Destroy(entity), false) }
+        unsafe { self.record_for_entity(Action::Destroy(entity)) }
     }
 
     /// # Safety
@@ -246,21 +257,22 @@ impl Lane {
     #[inline]
     pub unsafe fn add(&self, entity: Entity, value: Value) -> Result {
         // SAFETY: the caller's promise.
-        unsafe { self.record(Action::Add(entity, &value), false) }
+        unsafe { self.record_for_entity(Action::Add(entity, &value)) }
     }
 
     /// # Safety
     /// As [`Self::record`].
+    #[inline]
     pub unsafe fn set(&self, entity: Entity, value: Value) -> Result {
         // SAFETY: the caller's promise.
-        unsafe { self.record_any(Action::Set(entity, &value), false) }
+        unsafe { self.record_for_entity(Action::Set(entity, &value)) }
     }
 
     #[inline]
     pub fn remove(&self, entity: Entity, component: ComponentId) -> Result {
         self.registry.get(component)?;
         // SAFETY: it has no value.
-        unsafe { self.record(Action::Remove(entity, component), false) }
+        unsafe { self.record_for_entity(Action::Remove(entity, component)) }
     }
 
     /// # Safety
@@ -269,7 +281,7 @@ impl Lane {
         self.check_open()?;
         self.registry.check_distinct(add, remove)?;
         // SAFETY: the caller's promise.
-        unsafe { self.record_any(Action::Edit { entity, add, remove }, false) }
+        unsafe { self.record(Action::Edit { entity, add, remove }, false) }
     }
 
     /// # Safety
@@ -319,10 +331,7 @@ impl Lane {
         };
         // SAFETY: the caller's promise.
         unsafe {
-            self.record_any(
-                patch,
-                self.check_handles(&Value::new(id, bytes), offset..offset + size)?,
-            )
+            self.record(patch, self.check_handles(&Value::new(id, bytes), offset..offset + size)?)
         }
     }
 
@@ -335,9 +344,7 @@ impl Lane {
         let list = RawList { items: items.cast_mut(), count: added };
         let value = Value::new(id, if items.is_null() { null() } else { (&raw const list).cast() });
         // SAFETY: the caller's promise.
-        unsafe {
-            self.record_any(Action::Splice(entity, &value, &Span { at, removed, added }), false)
-        }
+        unsafe { self.record(Action::Splice(entity, &value, &Span { at, removed, added }), false) }
     }
 
     pub fn reorder(&self, source: Entity, relation: ComponentId, before: Entity) -> Result {
@@ -347,7 +354,7 @@ impl Lane {
             self.check_target(before)?;
         }
         // SAFETY: it has no value.
-        unsafe { self.record_any(Action::Reorder { source, relation, before: &before }, false) }
+        unsafe { self.record(Action::Reorder { source, relation, before: &before }, false) }
     }
 
     pub fn enable(&self, entity: Entity, component: ComponentId, enabled: bool) -> Result {
@@ -360,7 +367,7 @@ impl Lane {
     /// As [`Self::record`].
     pub unsafe fn send(&self, event: Value) -> Result {
         // SAFETY: the caller's promise.
-        unsafe { self.record_any(Action::Send(&event), false) }
+        unsafe { self.record(Action::Send(&event), false) }
     }
 
     /// Records a change to what a query matches at playback. On success the command holds the
@@ -381,7 +388,7 @@ impl Lane {
         }
         let (selection, (kind, values)) = (Selection::of(query), bulk.split());
         // SAFETY: the caller's promise.
-        unsafe { self.record_any(Action::Bulk(&selection, kind, values), false) }?;
+        unsafe { self.record(Action::Bulk(&selection, kind, values), false) }?;
         selection.retain();
         self.owning.set(true);
         Ok(())

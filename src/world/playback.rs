@@ -21,6 +21,9 @@ use long_run::LONG;
 /// The lengths of the runs of spawns that are played in bulk.
 const SHORTEST_RUN: usize = 8;
 const LONGEST_RUN: usize = 256;
+/// At this streak one command is played by itself, as what ended a long run must be, and the next may
+/// begin another.
+const AFTER_LONG_RUN: usize = LONG - 1;
 /// Rows are fetched up to this many commands ahead, and slots up to twice as many. Playback is a
 /// frame's serial part, and in a large world it mostly waits for memory.
 const AHEAD: usize = 16;
@@ -145,9 +148,12 @@ impl Player<'_> {
                 Op::Add => self.play_each(first, |command| {
                     quick::add(storage, command.entity, *command.values().first()?)
                 }),
-                Op::Remove => self.play_each(first, |command| match command.decode() {
-                    Action::Remove(entity, component) => quick::remove(storage, entity, component),
-                    _ => None,
+                Op::Remove => self.play_each(first, |command| {
+                    // With the operation known, decoding takes no jump.
+                    match (command.op == Op::Remove).then(|| command.decode())? {
+                        Action::Remove(entity, id) => quick::remove(storage, entity, id),
+                        _ => None,
+                    }
                 }),
                 _ => 0,
             }
@@ -363,8 +369,8 @@ impl Player<'_> {
             if streak >= LONG && command.op == Op::Destroy && !has_failed {
                 let count = self.play_long_run();
                 self.played += count as u64;
-                // What ended it is played by itself. If that was soon, the next try waits longer.
-                streak = count.min(LONG - 1);
+                // If it ended soon, the next try waits longer.
+                streak = count.min(AFTER_LONG_RUN);
                 continue;
             }
             self.prefetch_commands();
@@ -373,7 +379,7 @@ impl Player<'_> {
                 // SAFETY: the command is not played, and the reader passes it next.
                 unsafe { self.world.dispose(command) };
             } else {
-                if streak != LONG - 1 {
+                if streak != AFTER_LONG_RUN {
                     count = self.play_run(command);
                 }
                 match if count == 0 { self.play_one(command) } else { Ok(()) } {
