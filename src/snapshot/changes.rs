@@ -4,16 +4,16 @@
 //! The second goes through those in order, and compares the entity there with its captured self.
 
 use super::Content;
+use super::differing::each_differing_row;
 use crate::component::{Component, ComponentId, Copying, Registry};
 use crate::diag::Result;
 use crate::memory::{Alloc, Grow, Ref, Vec, prefetch, sort};
 use crate::storage::{Chunk, Column, Entity, Member, Nodes, PAGE, Relation, Row, Storage, bits_of};
 use core::ptr::null;
-use core::slice::from_raw_parts;
 use core::sync::atomic::Ordering::Relaxed;
 
-/// The bytes of two columns that are compared at once.
-const SPAN: usize = 192;
+/// How many suspects are looked up together, so that their cache misses overlap.
+const BATCH: usize = 32;
 
 /// The numbers are those of the C API.
 #[repr(u32)]
@@ -87,41 +87,6 @@ fn is_comparable(component: &Component) -> bool {
         || component.hooks().equals.is_some()
 }
 
-/// Calls `visit` with each row in which two columns' bytes differ, and perhaps with a neighbour.
-///
-/// # Safety
-/// Both hold `rows` initialised values of `size` bytes.
-#[inline(never)]
-unsafe fn each_differing_row(
-    a: *const u8,
-    b: *const u8,
-    rows: usize,
-    size: usize,
-    visit: &mut dyn FnMut(usize),
-) {
-    // SAFETY: the caller's promise.
-    let [a, b] = [a, b].map(|values| unsafe { from_raw_parts(values, rows * size) });
-    // The C library compares with the widest vectors that the processor has, which this code cannot assume.
-    let spans = a.chunks(SPAN).zip(b.chunks(SPAN)).enumerate();
-    for (span, (own, other)) in spans.filter(|(_, (own, other))| own != other) {
-        let ((words, rest), others) = (own.as_chunks::<4>(), other.as_chunks::<4>().0);
-        let mut visit_bytes = |first: usize, len: usize| {
-            (first / size..(first + len).div_ceil(size)).for_each(&mut *visit)
-        };
-        for (group, (words, others)) in words.chunks(4).zip(others.chunks(4)).enumerate() {
-            let as_wide =
-                |words: &[[u8; 4]]| words.as_flattened().try_into().ok().map(u128::from_ne_bytes);
-            if as_wide(words).is_none_or(|own| Some(own) != as_wide(others)) {
-                let differing = (0..words.len()).filter(|&at| words[at] != others[at]);
-                differing.for_each(|at| visit_bytes(span * SPAN + group * 16 + at * 4, 4));
-            }
-        }
-        if !rest.is_empty() {
-            visit_bytes(span * SPAN + words.len() * 4, rest.len());
-        }
-    }
-}
-
 impl Comparison<'_> {
     fn counts(&self, id: ComponentId) -> bool {
         if self.listed.is_empty() {
@@ -176,18 +141,7 @@ impl Comparison<'_> {
     ) {
         let (component, rows) = (&*member.component, entities.len());
         let written = moved || old.written.load(Relaxed) != new.written.load(Relaxed);
-        // A row's handle is in no cache, so it is fetched, and read only when the next row is found.
-        let mut pending = None;
-        let mut note = |row: Option<usize>| {
-            let next = row.map(|row| &entities[row]).inspect(|&entity| prefetch(entity));
-            if let Some(&entity) = core::mem::replace(&mut pending, next) {
-                [&self.then.index, &self.storage.index.read()]
-                    .iter()
-                    .for_each(|own| own.prefetch(entity));
-                self.suspect(entity.slot());
-            }
-        };
-        let suspect: &mut dyn FnMut(usize) = &mut |row| note(Some(row));
+        let suspect: &mut dyn FnMut(usize) = &mut |row| self.suspect(entities[row].slot());
         if let Some((before, after)) = old.mask().zip(new.mask()) {
             for word in 0..rows.div_ceil(64) {
                 let differing =
@@ -202,7 +156,7 @@ impl Comparison<'_> {
                 0 => (),
                 _ if !written => (),
                 size if is_dense(component) => {
-                    each_differing_row(old.data(), new.data(), rows, size, suspect)
+                    each_differing_row([old.data(), new.data()], size, entities, suspect)
                 }
                 size => (0..rows)
                     .filter(|&row| {
@@ -213,7 +167,6 @@ impl Comparison<'_> {
                     .for_each(suspect),
             }
         }
-        note(None);
     }
 
     /// Whether a source of one timeline is the same entity, with the same target, in the other.
@@ -355,7 +308,38 @@ impl Comparison<'_> {
         !old.sources(target).filter(is_kept).eq(new.sources(target).filter(is_kept))
     }
 
-    fn compare_slot(&self, slot: usize, may_be_reordered: bool, tell: &mut dyn FnMut(&Difference)) {
+    /// Tells of all suspects, in the order of slots.
+    fn compare_suspects(&self, tell: &mut dyn FnMut(&Difference)) {
+        let (mut batch, mut count) = ([0; BATCH + PAGE], 0);
+        for (page, &[changed, reordered]) in self.suspects.iter().enumerate() {
+            for slot in bits_of(changed | reordered).map(|bit| page * PAGE + bit) {
+                [&self.then.index, &self.storage.index.read()]
+                    .iter()
+                    .for_each(|own| own.prefetch(Entity(slot as u64)));
+                batch[count] = slot;
+                count += 1;
+            }
+            if count >= BATCH || page + 1 == self.suspects.len() {
+                let slots = &batch[..core::mem::take(&mut count)];
+                slots.iter().for_each(|&slot| self.prefetch_values(slot));
+                slots.iter().for_each(|&slot| self.compare_slot(slot, tell));
+            }
+        }
+    }
+
+    /// Fetches a slot's values of the first component that is listed.
+    fn prefetch_values(&self, slot: usize) {
+        let Some((entity, component)) = self.then.index.occupant(slot).zip(self.listed.first())
+        else {
+            return;
+        };
+        for row in [self.row_then(entity), self.storage.locate(entity)] {
+            held(&row, component.id).into_iter().for_each(|own| prefetch(own.value));
+        }
+    }
+
+    fn compare_slot(&self, slot: usize, tell: &mut dyn FnMut(&Difference)) {
+        let may_be_reordered = self.suspects[slot / PAGE][1] >> (slot % PAGE) & 1 != 0;
         let (was, is) = (self.then.index.occupant(slot), self.storage.index.read().occupant(slot));
         for entity in was.into_iter().chain(is.filter(|_| is != was)) {
             let rows = [self.row_then(entity), self.storage.locate(entity)];
@@ -418,11 +402,7 @@ impl Content {
             .read()
             .iter()
             .try_for_each(|&relation| search.search_links(relation))?;
-        for (page, &[changed, reordered]) in search.suspects.iter().enumerate() {
-            for bit in bits_of(changed | reordered) {
-                search.compare_slot(page * PAGE + bit, reordered >> bit & 1 != 0, tell);
-            }
-        }
+        search.compare_suspects(tell);
         Ok(())
     }
 }

@@ -6,6 +6,7 @@
 
 mod arrangement;
 mod changes;
+mod differing;
 mod links;
 mod mirror;
 

@@ -341,6 +341,23 @@ static void only_the_chunks_that_changed_are_compared(void) {
     CHECK(comparisons > 0 && comparisons <= 2 * CHUNK);
 }
 
+/* Columns are compared in blocks, and in stretches of those, whose ends fall anywhere in a value. */
+static void a_change_of_any_one_byte_of_a_long_column_is_found(void) {
+    enum { ROWS = 701, SIZE = 52 };
+    reopen_world(world_desc(0));
+    ingot_component wide = COMPONENT(.name = "Wide", .size = SIZE);
+    CROWD(ROWS, {wide, 0, NULL});
+    snapshot = capture();
+    /* A step that shares no factor with 64 or with the size comes to every place in a block and in a value. */
+    for (size_t step = 0; step <= ROWS * SIZE / 97; step++) {
+        size_t at = ROWS * SIZE - 1 - step * 97;
+        unsigned char *byte = (unsigned char *)ingot_get_mut(world, crowd[at / SIZE], wide) + at % SIZE;
+        *byte = (unsigned char)(1 << step % 8);
+        CHECK(changes_of(IDS(wide)) == 1 && notes.at[0].entity == crowd[at / SIZE]);
+        *byte = 0;
+    }
+}
+
 static void record_a_large_spawn(void *large, const ingot_event *event) {
     CHECK_OK(ingot_cmd_spawn(event->commands, VALUES({*(ingot_component *)large, 0, NULL}), NULL));
 }
@@ -390,6 +407,7 @@ int main(int argc, char **argv) {
     RUN(a_snapshot_that_is_later_than_the_world_is_compared_too);
     RUN_ON(RUNS_IN_WAIT, the_callback_reads_and_a_job_that_writes_must_finish_first);
     RUN(only_the_chunks_that_changed_are_compared);
+    RUN(a_change_of_any_one_byte_of_a_long_column_is_found);
     RUN(without_memory_or_while_listeners_commands_wait_nothing_is_told);
     RUN(wrong_arguments_are_refused);
     return 0;
