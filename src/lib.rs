@@ -110,7 +110,7 @@ pub mod raw {
     pub use crate::snapshot::{Difference, DifferenceKind, Snapshot};
     pub use crate::storage::Entity;
     pub use crate::types::{Constant, Container, Field, ItemsFn, RawList, TypeDesc, TypeId};
-    pub use crate::view::{Cursor, Iteration, View, ViewFn};
+    pub use crate::view::{Cursor, Iteration, LookupTable, View, ViewFn};
     pub use crate::world::{
         Event, Heard, JobDesc, ListenerDesc, ListenerFn, MessageFn, Reporter, TraceDesc, World,
         WorldDesc,

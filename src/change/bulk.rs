@@ -126,12 +126,14 @@ impl Change<'_> {
         let (mut last, mut given) = (None, 0);
         for at in 0..self.plan.matches.len() {
             let from = self.plan.matches[at].chunk.partition();
-            let has = from.archetype.has(bulk.component());
-            let fate = match last {
-                Some((partition, fate)) if partition == from => fate,
-                _ => self.fate(from, has, bulk)?,
+            let (has, fate) = match last {
+                Some((partition, known)) if partition == from => known,
+                _ => {
+                    let has = from.archetype.has(bulk.component());
+                    (has, self.fate(from, has, bulk)?)
+                }
             };
-            last = Some((from, fate));
+            last = Some((from, (has, fate)));
             let found = &mut self.plan.matches[at];
             (found.fate, found.has) = (fate, has);
             given += if fate == Fate::Stay { 0 } else { found.count as usize };
@@ -276,9 +278,8 @@ impl Change<'_> {
         let (storage, id) = (self.storage, bulk.component());
         let super::Plan { matches, words, inputs, arrivals, .. } = &mut *self.plan;
         let mut arrive = |found: &ChunkMatch, rows: Rows| {
-            let (Some(input), Some(column)) = (inputs.first(), rows.chunk.column_of(id)) else {
-                return;
-            };
+            let Some(input) = inputs.first() else { return };
+            let Some(column) = rows.chunk.column_of(id) else { return };
             // Rows that move with the component have been given another shared value.
             let moment = if found.has { Moment::Set } else { Moment::Add };
             if !found.has {

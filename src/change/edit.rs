@@ -234,8 +234,10 @@ impl Change<'_> {
                     .relation
                     .into_iter()
                     .for_each(|own| own.nodes.unlink(entity.slot() as u32, storage.clock.now()));
-                if store.locals.is_some_and(|own| storage.remove_local(&own, entity, at)) {
-                    store.counts.removed.update(|count| count + 1);
+                if let Some(locals) = store.locals {
+                    storage.remove_local(&locals, entity, at, || {
+                        store.counts.removed.update(|count| count + 1)
+                    });
                 }
             }
             for input in self.plan.locals.iter().filter(|input| input.overwrites || input.is_new) {

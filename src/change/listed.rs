@@ -178,7 +178,7 @@ impl Change<'_> {
             unsafe {
                 match (input, store.locals, store.relation) {
                     (Some(input), Some(_), _) => input.give_local(storage, at, 0),
-                    (None, Some(locals), _) => _ = storage.remove_local(&locals, entity, at),
+                    (None, Some(locals), _) => storage.remove_local(&locals, entity, at, || ()),
                     (Some(input), ..) => {
                         input.overwrite(
                             at.chunk.column_of(component.id).expect("it has moved"),

@@ -6,7 +6,7 @@ use crate::memory::Ref;
 use crate::query::Queries;
 use crate::snapshot::Content;
 use crate::storage::{
-    Archetype, Chunk, Entity, Member, Partition, Row, SharedValue, Storage, Store, Tables,
+    Archetype, Chunk, Entity, Member, Partition, Row, SharedValue, Shortcut, Storage, Store, Tables,
 };
 use core::sync::atomic::Ordering::Relaxed;
 
@@ -147,6 +147,19 @@ fn check_partition(storage: &Storage, partition: Ref<Partition>) -> Result {
     partition.iter().try_for_each(|chunk| check_chunk(storage, partition, chunk))
 }
 
+#[inline(never)]
+fn check_shortcut(tables: &Tables, from: Ref<Partition>, shortcut: Shortcut) -> Result {
+    ensure!(
+        shortcut.epoch != tables.partitions.epoch.get()
+            || tables.is_open(shortcut.to)
+                && tables.archetypes.neighbour(from.archetype, shortcut.id)
+                    == Some(shortcut.to.archetype)
+                && Some(shortcut.store) == tables.stores.get(shortcut.id),
+        "a shortcut leads astray"
+    );
+    Ok(())
+}
+
 /// Checks what an open partition points to, whether or not it has rows.
 fn check_open(tables: &Tables, partition: Ref<Partition>) -> Result {
     ensure!(tables.is_open(partition), "an open partition cannot be found");
@@ -160,17 +173,7 @@ fn check_open(tables: &Tables, partition: Ref<Partition>) -> Result {
     let holds = partition.iter().chain(partition.spares()).count()
         + usize::from(!partition.values.is_empty());
     ensure!(partition.archetype.holders() >= holds, "an archetype miscounts what holds it");
-    if let Some(shortcut) =
-        partition.shortcut.get().filter(|own| own.epoch == tables.partitions.epoch.get())
-    {
-        let neighbour = tables.archetypes.neighbour(partition.archetype, shortcut.id);
-        ensure!(
-            tables.is_open(shortcut.to)
-                && neighbour == Some(shortcut.to.archetype)
-                && Some(shortcut.store) == tables.stores.get(shortcut.id),
-            "a shortcut leads astray"
-        );
-    }
+    partition.shortcut.get().map_or(Ok(()), |own| check_shortcut(tables, partition, own))?;
     for link in partition.values.iter() {
         let value = link.value();
         ensure!(
@@ -257,6 +260,9 @@ pub fn validate(storage: &Storage, queries: &Queries) -> Result {
     ensure!(tables.archetypes.is_consistent(), "the tables of archetypes disagree");
     tables.archetypes.iter().try_for_each(|archetype| check_archetype(tables, archetype))?;
     tables.partitions.each_with_values(|partition| check_open(tables, partition))?;
+    let former = tables.archetypes.former_shortcuts().iter();
+    let mut former = former.filter_map(|own| own.from.get().zip(own.shortcut.get()));
+    former.try_for_each(|(from, own)| check_shortcut(tables, from, own))?;
     ensure!(tables.idle_is_consistent(), "the list of spare memory is wrong");
     let siblings = |archetype: Ref<Archetype>| {
         archetype.partitions.iter(|partition| &partition.siblings).count()
@@ -269,6 +275,10 @@ pub fn validate(storage: &Storage, queries: &Queries) -> Result {
     ensure!(
         tables.stores.iter().map(|store| store.archetypes.read().len()).sum::<usize>() == columns,
         "a component's list of archetypes is wrong"
+    );
+    ensure!(
+        tables.stores.iter().all(|store| tables.has_right_columns(&store)),
+        "a component's table of columns is wrong"
     );
     let uses = tables
         .stores

@@ -66,7 +66,7 @@ fn each_chunk(
     mut visit: impl FnMut(Ref<Chunk>, Matched) -> bool,
 ) {
     let mut walk = Walk::new(storage, Selection::of(query));
-    while let Some(partition) = walk.step() {
+    while let Some(partition) = walk.next() {
         for chunk in partition.iter() {
             if (since == 0 || query.has_changed(walk.matched, chunk, since))
                 && !visit(chunk, walk.matched)
@@ -88,22 +88,115 @@ fn count_rows(storage: &Storage, query: Ref<Query>, since: u64, most: usize) -> 
     rows
 }
 
-/// Lets a job take the rest of a system. Without the memory for that, the owner goes on.
-#[cold]
-#[inline(never)]
-fn hand_over(
-    lane: &Lane,
+/// Lets a job take a system's pieces from some on, and gives that job's batch.
+type Share<'a> = &'a dyn Fn(usize) -> Option<Ref<Batch>>;
+
+/// One run of a lone system. Its rows are cut into the pieces that a plan would make.
+struct Run<'a> {
+    cursor: *mut Cursor,
+    callback: ViewFn,
+    user: *mut c_void,
+    lane: Ref<Lane>,
     batch: Ref<Batch>,
-    name: *const c_char,
-    piece: usize,
-    share: &dyn Fn(usize) -> Option<Ref<Batch>>,
-) -> Option<Ref<Batch>> {
-    lane.close(0);
-    let rest = share(piece);
-    if rest.is_none() {
-        lane.open(batch, name);
+    grain: usize,
+    /// The pieces so far, the rows in all but the last of them, and the rows that the last can still take.
+    pieces: usize,
+    rows_before: usize,
+    room: usize,
+    /// `None` where no helper may take part.
+    share: Option<Share<'a>>,
+    /// The counter when the second piece began. A system of one piece, as most are, never reads it.
+    start: u64,
+    /// The batch of the job that has taken the rest.
+    rest: Option<Ref<Batch>>,
+}
+
+impl Run<'_> {
+    /// # Safety
+    /// The cursor shows a view, and no reference to it is alive.
+    #[inline(always)]
+    unsafe fn call(&self) {
+        // SAFETY: the caller's promise, and that of `run_alone`.
+        unsafe { (self.callback)(self.user, self.cursor.cast()) };
+        self.lane.end_scope();
     }
-    rest
+
+    /// Whether the pieces so far show that the system gains from helpers.
+    #[inline(always)]
+    fn is_heavy(&self) -> bool {
+        self.pieces > 1 && pace::is_time_to_look(self.pieces) && pace::is_heavy_since(self.start)
+    }
+
+    /// Begins another piece, unless a job takes the rest. Without the memory for a job, the owner goes on.
+    #[inline(always)]
+    fn next_piece(&mut self) -> bool {
+        if let Some(share) = self.share {
+            if self.pieces == 1 {
+                self.start = pace::ticks();
+            } else if self.is_heavy() {
+                let name = self.lane.job();
+                self.lane.close(0);
+                self.rest = share(self.pieces);
+                if self.rest.is_some() {
+                    self.room = 0;
+                    return false;
+                }
+                self.lane.open(self.batch, name);
+            }
+        }
+        self.rows_before += self.grain - self.room;
+        (self.pieces, self.room) = (self.pieces + 1, self.grain);
+        true
+    }
+
+    /// Hands out the views of any chunk. Returns false once a job has taken the rest.
+    ///
+    /// # Safety
+    /// The query's walk gave the chunk with this match.
+    #[inline(never)]
+    unsafe fn cut(&mut self, chunk: Ref<Chunk>, matched: Matched) -> bool {
+        let (mut first, step) = (0, self.grain.min(1 << 16) as u32);
+        while first < chunk.rows() {
+            let end = chunk.rows().min(first + step);
+            let count = (end - first) as usize;
+            if count > self.room && (self.rest.is_some() || !self.next_piece()) {
+                return false;
+            }
+            self.room -= count;
+            // SAFETY: the caller's promise, and no reference to the cursor lives across the callback.
+            unsafe { Cursor::hand_out(self.cursor, chunk, matched, first..end, &|| self.call()) };
+            first = end;
+        }
+        true
+    }
+
+    /// # Safety
+    /// The query is the cursor's.
+    #[inline(never)]
+    unsafe fn cut_all(&mut self, storage: &Storage, query: Ref<Query>, since: u64) {
+        // SAFETY: the caller's promise.
+        each_chunk(storage, query, since, |chunk, matched| unsafe { self.cut(chunk, matched) });
+    }
+
+    /// [`Self::cut_all`] where a chunk that fits into the piece is one view.
+    ///
+    /// # Safety
+    /// The query is the cursor's, [is whole](Query::is_whole), and has no filters.
+    #[inline(always)]
+    unsafe fn sweep(&mut self, storage: &Storage, query: Ref<Query>) {
+        let terms = &query.terms[..];
+        // SAFETY: the caller's promise, and no reference to the cursor lives across the callback.
+        query.each_unfiltered(&storage.tables.archetypes, |chunk, matched| unsafe {
+            match self.room.checked_sub(chunk.rows() as usize) {
+                Some(room) => {
+                    self.room = room;
+                    (*self.cursor).show_whole(terms, chunk, matched, 0..chunk.rows());
+                    self.call();
+                }
+                None => _ = self.cut(chunk, matched),
+            }
+        });
+    }
 }
 
 impl Jobs {
@@ -119,7 +212,7 @@ impl Jobs {
         system: &Lone<'_>,
         dt: f32,
         recorder: &mut Recorder,
-        share: &dyn Fn(usize) -> Option<Ref<Batch>>,
+        share: Share<'_>,
     ) -> Result<bool> {
         let (storage, query) = (parts.storage, system.query);
         if !query.has_rows(&storage.tables.archetypes) {
@@ -151,49 +244,29 @@ impl Jobs {
         // SAFETY: the cursor ends with this call.
         let mut cursor = unsafe { Cursor::new(storage, query, version) };
         (cursor.job, cursor.view.dt, cursor.view.commands) = (system.name, dt, lane.as_ptr());
-        let (cursor, step) = (&raw mut cursor, grain.min(1 << 16) as u32);
-        let (mut rows, mut pieces, mut room) = (0, 0, 0);
-        let call = || {
-            // SAFETY: the caller's promise.
-            unsafe { (system.callback)(system.user, cursor.cast()) };
-            lane.end_scope();
-        };
-        let (mut start, mut shared) = (0, None);
-        // A system of one piece, as most are, never reads the counter.
-        let mut look = |done| match done {
-            _ if !may_share || !pace::is_time_to_look(done) => false,
-            1 => {
-                start = pace::ticks();
-                false
-            }
-            _ => pace::is_heavy_since(start),
+        let mut run = Run {
+            cursor: &raw mut cursor,
+            callback: system.callback,
+            user: system.user,
+            lane,
+            batch,
+            grain,
+            pieces: 1,
+            rows_before: 0,
+            room: grain,
+            share: may_share.then_some(share),
+            start: 0,
+            rest: None,
         };
         lane.open(batch, system.name);
-        parts.access.in_lone_job(system.name, || {
-            each_chunk(storage, query, since, |chunk, matched| {
-                let mut first = 0;
-                while first < chunk.rows() {
-                    let end = chunk.rows().min(first + step);
-                    let count = (end - first) as usize;
-                    if count > room {
-                        if look(pieces) {
-                            shared = hand_over(&lane, batch, system.name, pieces, share);
-                            if shared.is_some() {
-                                return false;
-                            }
-                        }
-                        (pieces, room) = (pieces + 1, grain);
-                    }
-                    (rows, room) = (rows + count, room - count);
-                    // SAFETY: the walk gave the chunk with this match, and no reference to the cursor
-                    // lives across the callback.
-                    unsafe { Cursor::hand_out(cursor, chunk, matched, first..end, &call) };
-                    first = end;
-                }
-                true
-            })
+        // SAFETY: the query is the cursor's.
+        parts.access.in_lone_job(system.name, || unsafe {
+            match query.is_whole && Selection::of(query).filters.is_none() {
+                true => run.sweep(storage, query),
+                false => run.cut_all(storage, query, since),
+            }
         });
-        if let Some(rest) = shared {
+        if let Some(rest) = run.rest {
             // A system's commands are all dropped, or none is.
             let has_failed = batch.failed.load(Relaxed) || rest.failed.load(Relaxed);
             [batch, rest].iter().for_each(|own| own.failed.store(has_failed, Relaxed));
@@ -207,9 +280,10 @@ impl Jobs {
             system.last_run.set(version);
         }
         if let Some(own) = system.is_heavy.filter(|_| may_share) {
-            own.set(pieces > 1 && look(pieces));
+            own.set(run.is_heavy());
         }
-        system.tally.count(rows, pieces);
+        let rows = run.rows_before + (grain - run.room);
+        system.tally.count(rows, if rows == 0 { 0 } else { run.pieces });
         if batch.any.load(Relaxed) || batch.failed.load(Relaxed) {
             batch.system.set(system.id);
             recorder.end();

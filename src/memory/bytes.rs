@@ -21,6 +21,21 @@ unsafe fn copy_ends<T>(to: *mut u8, from: *const u8, size: usize) {
     }
 }
 
+/// Copies the first and the last `BYTES` of a range, 16 at a time, which keeps them off the stack.
+///
+/// # Safety
+/// Both ranges are good for `size` bytes, and that is at least `BYTES`. They are one, or apart.
+#[inline(always)]
+unsafe fn copy_ends_in_steps<const BYTES: usize>(to: *mut u8, from: *const u8, size: usize) {
+    for start in [0, size - BYTES] {
+        for step in 0..BYTES / 16 {
+            let at = start + step * 16;
+            // SAFETY: the caller's promise.
+            unsafe { to.add(at).copy_from(from.add(at), 16) };
+        }
+    }
+}
+
 /// `memmove`, without the call for the sizes that most components have.
 ///
 /// # Safety
@@ -51,9 +66,9 @@ pub unsafe fn copy_inline(to: *mut u8, from: *const u8, size: usize) {
             return copy_ends::<u64>(to, from, size);
         }
         match size {
-            65.. => copy_ends::<[u8; 64]>(to, from, size),
-            33.. => copy_ends::<[u8; 32]>(to, from, size),
-            17.. => copy_ends::<[u8; 16]>(to, from, size),
+            65.. => copy_ends_in_steps::<64>(to, from, size),
+            33.. => copy_ends_in_steps::<32>(to, from, size),
+            17.. => copy_ends_in_steps::<16>(to, from, size),
             4.. => copy_ends::<u32>(to, from, size),
             2.. => copy_ends::<u16>(to, from, size),
             _ => copy_ends::<u8>(to, from, 1),

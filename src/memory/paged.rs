@@ -34,6 +34,11 @@ impl<T: Copy> Paged<T> {
         self.len
     }
 
+    /// Returns where each block's item 0 would lie, for `ingot/table.h`, which knows [`BLOCK`] too.
+    pub fn directory(&self) -> *const *mut T {
+        self.directory.as_ptr()
+    }
+
     /// The address of an item. The other items of its block, within the capacity, follow it.
     ///
     /// # Safety

@@ -8,7 +8,7 @@ use super::Query;
 use super::matched::{Matched, map_of};
 use crate::diag::Result;
 use crate::memory::{Alloc, Grow, Lock, Ref, Slice, UncheckedCell, Vec, sort};
-use crate::storage::{Archetype, ArchetypeKey, Archetypes};
+use crate::storage::{Archetype, ArchetypeKey, Archetypes, Chunk};
 use core::sync::atomic::{AtomicU64, Ordering};
 
 /// The end of the list of free maps.
@@ -26,6 +26,8 @@ struct Known {
 #[derive(Clone, Copy)]
 pub(super) struct Match {
     pub archetype: Ref<Archetype>,
+    /// Its first chunk, where that is known. It then has one partition, and a sweep never reads the archetype.
+    pub first: Option<Ref<Chunk>>,
     pub matched: Matched,
     pub rank: u64,
 }
@@ -119,6 +121,7 @@ impl Lists {
                 let matched = Matched { map: self.map(known).as_ptr() };
                 self.live.push_reserved(Match {
                     archetype: listing.archetype,
+                    first: listing.first,
                     matched,
                     rank: listing.rank,
                 });
@@ -240,7 +243,7 @@ impl Query {
             && existing().count()
                 == archetypes.iter().filter(|own| self.match_flags(own).is_some()).count()
             && with_rows
-                .map(|(listing, map)| (listing.archetype, map.as_ptr()))
-                .eq(live.iter().map(|own| (own.archetype, own.matched.map)))
+                .map(|(listing, map)| (listing.archetype, listing.first, map.as_ptr()))
+                .eq(live.iter().map(|own| (own.archetype, own.first, own.matched.map)))
     }
 }

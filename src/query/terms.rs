@@ -73,6 +73,8 @@ pub struct TermInfo {
     /// It has INGOT_READ or INGOT_WRITE.
     pub gives: bool,
     pub writes: bool,
+    /// It is a lookup that gives values.
+    pub looks_up_values: bool,
     /// It reads values, bits or stamps, and so races with a writer.
     pub reads: bool,
     /// It has INGOT_CHANGED.
@@ -128,10 +130,12 @@ impl TermInfo {
             let locks = unsafe { Ref::to(context.access.locks.open(component.id.index())?) };
             let own = checked.iter().rev().filter(|earlier: &&Self| !earlier.reaches_others());
             let relation = own.filter_map(|earlier| earlier.store.relation).next();
-            checked.push_reserved(
-                Self::check(store, locks, term.flags, relation)
-                    .map_err(|error| error.component(term.component))?,
-            );
+            let info = Self::check(store, locks, term.flags, relation)
+                .map_err(|error| error.component(term.component))?;
+            if info.reaches_others() && info.gives {
+                context.storage.tables.open_column_table(&store)?;
+            }
+            checked.push_reserved(info);
         }
         Ok(checked)
     }
@@ -203,6 +207,7 @@ impl TermInfo {
             rule,
             gives,
             writes,
+            looks_up_values: gives && rule == Rule::Lookup,
             // A view gives the bit of any term that has one.
             reads: gives || watches || (has_bits && rule != Rule::Absent),
             watches,

@@ -3,10 +3,9 @@
 use super::matches::Match;
 use super::{Filters, Matched, Query, Selection, TermInfo};
 use crate::memory::{Ref, Slice, prefetch, prefetch_start};
-use crate::storage::{Chunk, Holder, Link, Partition, SharedValue, Storage};
+use crate::storage::{Archetypes, Chunk, Holder, Link, Partition, SharedValue, Storage};
 
 /// Good until the next structural change.
-#[derive(Clone)]
 pub struct Walk {
     rest: Slice<Match>,
     /// The terms whose values are fetched ahead.
@@ -24,13 +23,60 @@ pub struct Walk {
     level: Option<(u32, Slice<Match>)>,
 }
 
+/// With many small archetypes each step is a chain of cache misses: the chunk, and then its values.
+/// So each link is fetched some steps before the next is needed.
+#[inline(always)]
+fn look_ahead(swept: &[TermInfo], rest: &[Match], reads_archetypes: bool) {
+    let Some(near) = rest.first_chunk::<10>() else { return };
+    near[9].first.into_iter().for_each(Chunk::prefetch);
+    if reads_archetypes || near[9].first.is_none() {
+        prefetch(near[9].archetype.as_ptr());
+    }
+    let Some(chunk) = near[3].first else { return };
+    for (at, term) in swept.iter().enumerate().filter(|(_, term)| term.gives) {
+        // SAFETY: the terms are the query's, and the chunk is of that archetype.
+        if let Some(column) = unsafe { near[3].matched.column(chunk, at) } {
+            prefetch_start(column.data(), chunk.rows() as usize * term.stride as usize);
+        }
+    }
+}
+
+impl Query {
+    /// Visits every chunk, as a walk without filters would, with its state in registers.
+    #[inline(always)]
+    pub(crate) fn each_unfiltered(
+        &self,
+        archetypes: &Archetypes,
+        mut visit: impl FnMut(Ref<Chunk>, Matched),
+    ) {
+        let all = self.live_matches(archetypes);
+        let mut rest = &*all;
+        while let [known, later @ ..] = rest {
+            rest = later;
+            look_ahead(&self.terms, rest, false);
+            let first_of = |partition: Option<Ref<Partition>>| partition?.chunks.first();
+            let mut next = known.first.or_else(|| first_of(known.archetype.partitions.first()));
+            while let Some(chunk) = next {
+                next = chunk.links.next();
+                match next {
+                    Some(next) => Chunk::prefetch(next),
+                    None if known.first.is_some() => (),
+                    None => next = first_of(chunk.partition().siblings.next()),
+                }
+                visit(chunk, known.matched);
+            }
+        }
+    }
+}
+
 impl Walk {
     #[inline]
     pub(crate) fn new(storage: &Storage, Selection { query, filters }: Selection) -> Self {
         let rest = query.live_matches(&storage.tables.archetypes);
         // Each step to the next archetype with the value looks at all that have it.
-        let is_rare =
-            |value: &Ref<SharedValue>| value.chain_count.get().saturating_pow(2) < rest.len();
+        let is_rare = |value: &Ref<SharedValue>| {
+            value.chain_count.get().saturating_mul(value.chain_count.get()) < rest.len()
+        };
         Self {
             rest,
             swept: Slice::empty(),
@@ -112,38 +158,6 @@ impl Walk {
         }
     }
 
-    /// With many small archetypes each step is a chain of cache misses: the archetype, its chunk,
-    /// the values. So each link is fetched some steps before the next is needed.
-    #[inline(always)]
-    fn look_ahead(&self, rest: &[Match]) {
-        let Some(near) = rest.first_chunk::<10>() else { return };
-        prefetch(near[9].archetype.as_ptr());
-        near[5].archetype.first_own_chunk().into_iter().for_each(Chunk::prefetch);
-        let Some(chunk) = near[1].archetype.first_own_chunk() else { return };
-        for (at, term) in self.swept.iter().enumerate().filter(|(_, term)| term.gives) {
-            // SAFETY: the terms are the query's, and the chunk is of that archetype.
-            if let Some(column) = unsafe { near[1].matched.column(chunk, at) } {
-                prefetch_start(column.data(), chunk.rows() as usize * term.stride as usize);
-            }
-        }
-    }
-
-    /// Visits every chunk of a new walk that has no filters.
-    #[inline(always)]
-    pub(crate) fn each_unfiltered(self, mut visit: impl FnMut(Ref<Chunk>, Matched)) {
-        let mut rest = &*self.rest;
-        while let [known, later @ ..] = rest {
-            rest = later;
-            self.look_ahead(rest);
-            for partition in known.archetype.partitions.iter(|partition| &partition.siblings) {
-                for chunk in partition.iter() {
-                    chunk.links.next().into_iter().for_each(Chunk::prefetch);
-                    visit(chunk, known.matched);
-                }
-            }
-        }
-    }
-
     /// For a walk whose chunks' values are read as it goes.
     #[inline]
     pub(crate) fn sweeping(self, query: &Query) -> Self {
@@ -182,7 +196,7 @@ impl Walk {
             // SAFETY: a part of the same list.
             self.rest = unsafe { Ref::to(rest) };
             if self.rare.is_none() {
-                self.look_ahead(rest);
+                look_ahead(&self.swept, rest, true);
             }
             self.matched = known.matched;
             match self.filters {

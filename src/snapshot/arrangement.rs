@@ -103,7 +103,7 @@ impl Arrangement {
             partition.hold();
             self.partitions.push_reserved(partition);
         }
-        tables.chunks.reserve(copies.len())
+        tables.reserve_chunk_ids(copies.len())
     }
 
     /// Takes every chunk of the world out of its partition.

@@ -157,8 +157,11 @@ impl Content {
         if rearranges {
             self.arrangement.link_all(tables);
         }
-        // Other snapshots must look at what this one has put back.
-        self.mirror.touched.iter().for_each(|&id| tables.chunks.touch(id));
+        for &id in self.mirror.touched.iter() {
+            // Other snapshots must look at what this one has put back.
+            tables.chunks.touch(id);
+            tables.chunks.get(id as usize).into_iter().for_each(|own| tables.enter_columns(own));
+        }
         if let promised @ 1.. = tables.partitions.promised.get() {
             let chunks =
                 self.mirror.touched.iter().filter_map(|&id| tables.chunks.get(id as usize));

@@ -180,9 +180,10 @@ impl Archetype {
                     observers.adjust(moment, own.observers.count(moment).cast_signed());
                 }
             }
+            let hash = Self::hash_of(ids.iter().copied());
             block.write(Self {
                 partitions: List::default(),
-                own: Partition::new(Ref::new(block), 0),
+                own: Partition::new(Ref::new(block), hash),
                 has_parent: ids.contains(&ComponentId::DEPTH),
                 lookup: Lookup::new(table.as_ptr(), entries, &members),
                 observers,
@@ -199,7 +200,7 @@ impl Archetype {
                     .iter()
                     .fold(8, |sum: usize, stored| sum.saturating_add(stored.size as usize)),
                 uncopyable: columns().find(|(_, own)| !own.is_copyable()).map(|(_, own)| own.id),
-                hash: Self::hash_of(ids.iter().copied()),
+                hash,
                 rank: columns().fold(0, |sum, (_, own)| sum.wrapping_add(own.seed)),
                 key,
                 holders: Cell::new(0),
@@ -278,9 +279,9 @@ impl Archetype {
         unsafe { Ref::to(&self.own) }
     }
 
-    /// Returns the first chunk, where no component is shared. It reads only the first cache line.
+    /// Returns the first chunk, where no component is shared.
     #[inline(always)]
-    pub fn first_own_chunk(&self) -> Option<Ref<Chunk>> {
+    pub(super) fn first_own_chunk(&self) -> Option<Ref<Chunk>> {
         self.own.chunks.first()
     }
 

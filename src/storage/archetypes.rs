@@ -2,7 +2,7 @@
 //!
 //! Queries keep keys, not pointers, for those without rows. So dropping an archetype tells no query.
 
-use super::{Archetype, Tables};
+use super::{Archetype, Chunk, Partition, Shortcut, Tables};
 use crate::component::{ComponentId, MAX_COLUMNS, Registry, Value, too_many_columns};
 use crate::diag::Result;
 use crate::memory::{Alloc, Grow, Hashed, Ref, Sharded, UncheckedCell, Vec, mix};
@@ -29,6 +29,8 @@ pub struct Listing {
     pub rank: u64,
     pub archetype: Ref<Archetype>,
     pub has_rows: bool,
+    /// Its first chunk, where that is known. It never is with a shared component.
+    pub first: Option<Ref<Chunk>>,
 }
 
 /// Leads to the archetype that differs from `from` by one component.
@@ -41,6 +43,13 @@ struct Edge {
     dropped: u64,
 }
 
+#[derive(Default)]
+pub struct FormerShortcut {
+    /// It may have been freed, if the shortcut has lapsed.
+    pub from: Cell<Option<Ref<Partition>>>,
+    pub shortcut: Cell<Option<Shortcut>>,
+}
+
 impl Hashed for Ref<Archetype> {
     fn stored_hash(&self) -> u64 {
         self.hash
@@ -50,7 +59,7 @@ impl Hashed for Ref<Archetype> {
 pub struct Archetypes {
     /// The archetypes of the last quick spawns of several kinds.
     recent: [Cell<Option<Ref<Archetype>>>; RECENT],
-    /// Counts the times that an archetype got its first row or lost its last.
+    /// Counts the times that an archetype got its first row, lost its last, or changed its first chunk.
     pub occupancy_changes: Cell<u64>,
     by_ids: UncheckedCell<Sharded<Archetype>>,
     pub by_number: UncheckedCell<Vec<Listing>>,
@@ -60,6 +69,8 @@ pub struct Archetypes {
     dropped: Cell<u64>,
     /// Empty until there is a second archetype.
     edges: UncheckedCell<Vec<Cell<Option<Edge>>>>,
+    /// Shortcuts that their partitions have had, for when several kinds take turns. It is as long as `edges`.
+    shortcuts: UncheckedCell<Vec<FormerShortcut>>,
 }
 
 impl ArchetypeKey {
@@ -81,6 +92,7 @@ impl Archetypes {
             made: Cell::new(0),
             dropped: Cell::new(0),
             edges: UncheckedCell::new(Vec::new_in(alloc)),
+            shortcuts: UncheckedCell::new(Vec::new_in(alloc)),
         }
     }
 
@@ -146,9 +158,43 @@ impl Archetypes {
         Some(to)
     }
 
-    /// Notes that an archetype has got its first row, or lost its last.
-    pub(super) fn set_has_rows(&self, archetype: &Archetype, has_rows: bool) {
-        self.by_number.write()[archetype.key.number as usize].has_rows = has_rows;
+    /// Returns the place that a partition's shortcut for a component shares with others. One partition's for
+    /// neighbouring ids never share one.
+    #[inline(always)]
+    pub fn former_shortcut(&self, from: &Partition, id: ComponentId) -> Option<&FormerShortcut> {
+        self.former_shortcuts().get((from.hash as usize).wrapping_add(id.index()) % EDGES)
+    }
+
+    #[inline(always)]
+    pub fn former_shortcuts(&self) -> &[FormerShortcut] {
+        let all = self.shortcuts.read();
+        // SAFETY: once it has items, it never changes but through their cells.
+        unsafe { core::slice::from_raw_parts(all.as_ptr(), all.len()) }
+    }
+
+    /// Brings an archetype's listing up to date, after the first chunk of one of its partitions has come,
+    /// gone or been replaced.
+    #[inline]
+    pub(super) fn update_listing(&self, archetype: &Archetype) {
+        self.set_listing(archetype, !archetype.partitions.is_empty(), archetype.first_own_chunk());
+    }
+
+    /// The same, where the first chunk has gone and others remain. A change by query may take them all in
+    /// turn, so the listing does not follow each.
+    #[inline]
+    pub(super) fn forget_first_chunk(&self, archetype: &Archetype) {
+        if self.by_number.read()[archetype.key.number as usize].first.is_some() {
+            self.set_listing(archetype, true, None);
+        }
+    }
+
+    #[inline(never)]
+    fn set_listing(&self, archetype: &Archetype, has_rows: bool, first: Option<Ref<Chunk>>) {
+        let listing = &mut self.by_number.write()[archetype.key.number as usize];
+        if (listing.has_rows, listing.first) == (has_rows, first) {
+            return;
+        }
+        (listing.has_rows, listing.first) = (has_rows, first);
         self.occupancy_changes.update(|count| count + 1);
         archetype
             .members
@@ -162,7 +208,10 @@ impl Archetypes {
         self.by_ids.write().make_room(hash)?;
         let mut edges = self.edges.write();
         if edges.is_empty() && !by_number.is_empty() {
+            let mut shortcuts = self.shortcuts.write();
+            shortcuts.make_room(EDGES)?;
             edges.make_room(EDGES)?;
+            (0..EDGES).for_each(|_| shortcuts.push_reserved(FormerShortcut::default()));
             (0..EDGES).for_each(|_| edges.push_reserved(Cell::new(None)));
         }
         if free.is_empty() {
@@ -179,6 +228,7 @@ impl Archetypes {
             rank: archetype.rank,
             archetype,
             has_rows: false,
+            first: None,
         };
         match self.free_numbers.write().pop() {
             Some(number) => self.by_number.write()[number as usize] = listing,
@@ -225,7 +275,9 @@ impl Archetypes {
         };
         let is_listed = |archetype: Ref<Archetype>| {
             archetype.key.find_in(&by_number).is_some_and(|own| {
-                own.archetype == archetype && own.has_rows != archetype.partitions.is_empty()
+                own.archetype == archetype
+                    && own.has_rows != archetype.partitions.is_empty()
+                    && own.first.is_none_or(|first| Some(first) == archetype.first_own_chunk())
             })
         };
         let edges = self.edges.read();

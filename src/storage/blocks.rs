@@ -161,7 +161,7 @@ impl Tables {
             return Err(Error::OUT_OF_MEMORY);
         }
         if home == Home::World {
-            self.chunks.reserve(self.chunks.count.get() + 1)?;
+            self.reserve_chunk_ids(self.chunks.count.get() + 1)?;
         }
         let header = self.pools.for_header(home).take(header_layout(&archetype))?.cast::<Chunk>();
         // SAFETY: the block has room for the header and the columns.
@@ -200,8 +200,10 @@ impl Tables {
 
     fn give_blocks(&self, chunk: Ref<Chunk>, donor: Option<&Archetype>) -> Result {
         let archetype = chunk.archetype;
-        let lacks =
-            |column: &u16| donor.is_none_or(|donor| !donor.has(archetype.member(*column).id));
+        let lacks = |column: &u16| {
+            let id = archetype.member(*column).id;
+            donor.is_none_or(|donor| donor.find_at_first_try(id).is_none() && !donor.has(id))
+        };
         if donor.is_none() {
             chunk.entities.set(self.pools.source(&chunk, None).take()?.as_ptr().cast());
         }
@@ -248,8 +250,11 @@ impl Tables {
     pub unsafe fn free_chunk(&self, chunk: Ref<Chunk>) {
         let (archetype, home) = (chunk.archetype, chunk.home);
         self.idle.release_archetype(&archetype);
-        self.free_row_stamps(&chunk);
+        if chunk.row_stamps.get().is_some() {
+            self.free_row_stamps(&chunk);
+        }
         if home == Home::World {
+            self.withdraw_columns(chunk);
             self.chunks.count.update(|count| count - 1);
             self.idle.note_freed(chunk.bytes());
         }
@@ -347,32 +352,39 @@ impl Tables {
     /// # Safety
     /// `heir` was made for this donor, with its capacity and home. The donor is in no list.
     pub unsafe fn adopt(&self, heir: Ref<Chunk>, donor: Ref<Chunk>, stamp: u64) {
-        heir.entities.swap(&donor.entities);
+        heir.entities.set(donor.entities.replace(null_mut()));
         heir.len.set(donor.rows());
         heir.id.set(donor.id.get());
         heir.moved.store(donor.moved.load(Relaxed), Relaxed);
         heir.arrived.set(donor.arrived.get());
         heir.localized.set(donor.localized.get());
         heir.sequence.set(donor.sequence.get());
+        let mut olds = donor.columns();
+        let mut next_old = olds.next();
         for (member, new) in heir.columns() {
-            let old = donor.column_of(member.id);
-            new.written.store(old.map_or(stamp, |old| old.written.load(Relaxed)), Relaxed);
-            new.toggled.store(old.map_or(0, |old| old.toggled.load(Relaxed)), Relaxed);
-            if let Some(old) = old {
-                // A shared value is no block of the donor's, and is set when the heir is linked elsewhere.
-                new.data.swap(&old.data);
-                new.mask.swap(&old.mask);
+            // Both archetypes list their components by id.
+            while next_old.is_some_and(|(old, _)| old.id < member.id) {
+                next_old = olds.next();
             }
+            let Some((_, old)) = next_old.filter(|(old, _)| old.id == member.id) else {
+                new.written.store(stamp, Relaxed);
+                continue;
+            };
+            next_old = olds.next();
+            new.written.store(old.written.load(Relaxed), Relaxed);
+            new.toggled.store(old.toggled.load(Relaxed), Relaxed);
+            // A shared value is no block of the donor's, and is set when the heir is linked elsewhere.
+            new.data.set(old.data.replace(null_mut()));
+            new.mask.set(old.mask.take());
         }
         // SAFETY: a column that kept its block still holds live values; and the caller's promise.
         unsafe {
-            for stored in donor
-                .archetype
-                .stored
-                .iter()
-                .filter(|stored| !donor.column(stored.column).data().is_null())
-            {
-                stored.destroy(donor.column(stored.column).data(), donor.rows() as usize);
+            let stored = if donor.archetype.moves_inline { &[] } else { &*donor.archetype.stored };
+            for stored in stored {
+                let values = donor.column(stored.column).data();
+                if !values.is_null() {
+                    stored.destroy(values, donor.rows() as usize);
+                }
             }
             self.free_chunk(donor);
         }

@@ -12,7 +12,7 @@ use core::sync::atomic::{AtomicU64, Ordering::Relaxed};
 #[repr(C)]
 #[derive(Default)]
 pub struct Column {
-    /// The rows' values, or the one shared value. Null for a tag.
+    /// The rows' values, or the one shared value. Null for a tag. `ingot/table.h` needs it to come first.
     pub(super) data: Cell<*mut u8>,
     pub(super) mask: Cell<Option<Mask>>,
     /// When a value, and when a bit, last changed in place.
@@ -178,7 +178,12 @@ impl Ref<Chunk> {
 
     /// Returns each component of the archetype, with its column.
     pub(crate) fn columns(&self) -> impl Iterator<Item = (&Member, &Column)> + Clone {
-        (0..).zip(self.archetype.members.iter()).map(|(at, member)| (member, self.column(at)))
+        let members = &*self.archetype.members;
+        // SAFETY: the header was allocated with a column for each component behind it.
+        members.iter().zip(unsafe {
+            let first = (&raw const (*self.as_ptr()).columns).cast::<Column>();
+            core::slice::from_raw_parts(first, members.len())
+        })
     }
 
     pub fn all_rows(self) -> Rows {

@@ -21,6 +21,8 @@ pub struct ChunkTable {
     /// The unused ids within `by_id`. It has room for all of them, so removing cannot fail.
     /// They are as wide as the index's slots, so that both share their code.
     free_ids: UncheckedCell<Paged<u64>>,
+    /// All of the above have room for this many ids, at least.
+    ids_with_room: Cell<usize>,
     /// The world's chunks, spare ones too.
     pub(super) count: Cell<usize>,
 }
@@ -32,6 +34,7 @@ impl ChunkTable {
             period: Cell::new(1),
             touched: UncheckedCell::new(Vec::new_in(alloc)),
             free_ids: UncheckedCell::new(Paged::new(alloc)),
+            ids_with_room: Cell::new(0),
             count: Cell::new(0),
         }
     }
@@ -54,7 +57,13 @@ impl ChunkTable {
     }
 
     /// Makes sure that `count` chunks can be given ids.
+    #[inline(always)]
     pub fn reserve(&self, count: usize) -> Result {
+        if count < self.ids_with_room.get() { Ok(()) } else { self.grow(count) }
+    }
+
+    #[inline(never)]
+    fn grow(&self, count: usize) -> Result {
         if count > MAX_CHUNKS {
             return Err(fault!(
                 Limit,
@@ -71,7 +80,9 @@ impl ChunkTable {
         touched.make_room(groups)?;
         // A snapshot may know chunks by these ids, from before the table was trimmed.
         (0..groups).for_each(|_| touched.push_reserved(AtomicU64::new(self.period.get())));
-        free_ids.make_room(count)
+        free_ids.make_room(count)?;
+        self.ids_with_room.set(count + 1);
+        Ok(())
     }
 
     /// Gives a chunk an id, for which room was reserved.
@@ -147,6 +158,7 @@ impl ChunkTable {
     pub(super) fn trim(&self) {
         self.collect_free_ids();
         let ids = self.by_id.read().len();
+        self.ids_with_room.set(0);
         self.by_id.write().trim();
         self.free_ids.write().trim_to(ids);
         self.touched.write().truncate(ids.div_ceil(GROUP));

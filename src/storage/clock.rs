@@ -59,8 +59,8 @@ impl Storage {
 
     /// Stamps the arrival of rows, which also counts as a move.
     #[inline(always)]
-    pub(super) fn stamp_arrival(&self, chunk: &Chunk) {
-        chunk.arrived.set(self.clock.now());
-        self.stamp(chunk, &chunk.moved);
+    pub(super) fn stamp_arrival(&self, chunk: &Chunk, now: u64) {
+        chunk.arrived.set(now);
+        self.stamp_at(chunk, &chunk.moved, now);
     }
 }

@@ -53,7 +53,9 @@ impl Tables {
         unsafe { self.adopt(heir, chunk, 0) };
         partition.chunks.insert(heir, next, |chunk| &chunk.links);
         heir.partition.set(partition);
+        self.archetypes.update_listing(&archetype);
         self.chunks.replace(heir);
+        self.enter_columns(heir);
     }
 
     /// # Safety
@@ -115,6 +117,7 @@ impl Storage {
         }
         tables.trim_pools();
         tables.chunks.trim();
+        let _ = tables.fit_column_tables(0);
         tables.partitions.trim();
         for store in tables.stores.iter() {
             store.archetypes.write().trim();

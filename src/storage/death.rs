@@ -1,7 +1,7 @@
 //! The one way in which entities die: their local values end, then their others and their slots, and
 //! then other rows close the holes. Nothing here fails or needs memory.
 
-use super::{BATCH, Chunk, Entity, Row, Storage};
+use super::{BATCH, Chunk, Entity, Row, Storage, Stored};
 use crate::memory::Ref;
 
 /// Entities of one chunk that are to die together.
@@ -27,8 +27,7 @@ impl Storage {
             match doomed {
                 Doomed::One(entity, row) if INLINE => {
                     debug_assert!(row.entity() == entity && row.chunk.archetype.moves_inline);
-                    self.vacate::<true>(row, row, &row.chunk.archetype.stored, |_| None);
-                    self.release_slots(&[entity]);
+                    self.end_row::<true>(entity, row, &row.chunk.archetype.stored);
                 }
                 Doomed::One(entity, row) => self.destroy_one(entity, row),
                 Doomed::Some(chunk, rows) => self.destroy_some(chunk, rows, true),
@@ -44,9 +43,22 @@ impl Storage {
     #[inline(always)]
     pub unsafe fn destroy_leaving_hole(&self, entity: Entity, row: Row) {
         // SAFETY: the caller's promise.
+        unsafe { self.end_row::<true>(entity, row, &[]) };
+    }
+
+    /// # Safety
+    /// As [`Self::vacate`], and the entity is in that row.
+    #[inline(always)]
+    unsafe fn end_row<const INLINE: bool>(&self, entity: Entity, row: Row, stored: &[Stored]) {
+        // SAFETY: the caller's promise.
         unsafe {
-            self.vacate::<true>(row, row, &[], |_| None);
-            self.release_slots(&[entity]);
+            self.vacate::<INLINE>(
+                row,
+                row,
+                stored,
+                |_| None,
+                |index, now| index.release(&[entity], now),
+            )
         }
     }
 
@@ -58,8 +70,7 @@ impl Storage {
         // SAFETY: the caller's promise.
         unsafe {
             self.release_sides(&[entity]);
-            self.vacate::<false>(row, row, &row.chunk.archetype.stored, |_| None);
-            self.release_slots(&[entity]);
+            self.end_row::<false>(entity, row, &row.chunk.archetype.stored);
         }
     }
 

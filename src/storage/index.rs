@@ -13,6 +13,7 @@ use crate::memory::{Alloc, Grow, Vec, fold, prefetch};
 use core::mem::MaybeUninit;
 
 // Fixed widths keep the limit on chunks independent of their capacity, and the shifts constant.
+// `ingot/table.h` compiles them into programs.
 const ROW_BITS: u32 = 14;
 const GENERATION_SHIFT: u32 = 40;
 
@@ -145,29 +146,6 @@ fn too_many_entities() -> Error {
     )
 }
 
-/// The slot of an entity that is about to move. Finding it before the row's values are written lets
-/// the processor do both at once.
-pub struct Moving {
-    entity: Entity,
-    word: *mut u64,
-    stamp: *mut u64,
-}
-
-impl Moving {
-    /// Records where the entity now is.
-    ///
-    /// # Safety
-    /// Since [`Index::moving`], the index has changed only by other such arrivals.
-    #[inline(always)]
-    pub unsafe fn arrive(self, chunk: u32, row: u32, now: u64) {
-        // SAFETY: the caller's promise.
-        unsafe {
-            *self.stamp = now;
-            *self.word = generation(self.entity) << GENERATION_SHIFT | place(chunk, row);
-        }
-    }
-}
-
 impl Index {
     pub fn new(alloc: Alloc) -> Self {
         Self {
@@ -199,11 +177,22 @@ impl Index {
     /// Returns the chunk id and row of a live entity.
     #[inline(always)]
     pub fn find(&self, entity: Entity) -> Option<(u32, u32)> {
+        let (chunk, row) = self.read_slot(entity)?;
+        (chunk.wrapping_sub(1) <= MAX_CHUNKS as u64).then_some((chunk as u32, row))
+    }
+
+    /// As [`Self::find`], but for a dead entity the id may be 0, or beyond those of all chunks.
+    #[inline(always)]
+    pub fn read_slot(&self, entity: Entity) -> Option<(u64, u32)> {
         let word = *self.pages.get(entity.slot())?;
-        // The chunk is not 0, and nothing is left above it, only if the generations are equal.
+        // Nothing is left above the chunk only if the generations are equal.
         let chunk = (word >> ROW_BITS) ^ generation(entity) << (GENERATION_SHIFT - ROW_BITS);
-        (chunk.wrapping_sub(1) <= MAX_CHUNKS as u64)
-            .then_some((chunk as u32, word as u32 & ((1 << ROW_BITS) - 1)))
+        Some((chunk, word as u32 & ((1 << ROW_BITS) - 1)))
+    }
+
+    /// Returns the slots' [directory](crate::memory::Paged::directory).
+    pub fn directory(&self) -> *const *mut u64 {
+        self.pages.directory()
     }
 
     /// Returns where an entity is, without a look at its generation.
@@ -364,15 +353,15 @@ impl Index {
         }
     }
 
-    /// Finds the slot of an entity that is about to move.
+    /// Records that an entity has come to another row.
     ///
     /// # Safety
     /// The entity is alive.
     #[inline(always)]
-    pub unsafe fn moving(&mut self, entity: Entity) -> Moving {
+    pub unsafe fn relocate(&mut self, entity: Entity, chunk: u32, row: u32, now: u64) {
+        let word = generation(entity) << GENERATION_SHIFT | place(chunk, row);
         // SAFETY: a live entity has a slot.
-        let (word, stamp) = unsafe { self.pages.addresses(entity.slot()) };
-        Moving { entity, word, stamp }
+        unsafe { self.pages.write_slot(entity.slot(), word, now) };
     }
 
     /// Records that entities have come to rows of one chunk, in a loop that keeps the index's pointers
@@ -389,7 +378,7 @@ impl Index {
     ) {
         for (entity, row) in moves {
             // SAFETY: the caller's promise.
-            unsafe { self.moving(entity).arrive(chunk, row, now) };
+            unsafe { self.relocate(entity, chunk, row, now) };
         }
     }
 

@@ -3,7 +3,7 @@
 //! Nothing here stamps what a snapshot or another query reads, or has any part in the order of rows.
 
 use super::pages::PAGE;
-use super::slot_pages::{Page, SlotPages};
+use super::slot_pages::SlotPages;
 use super::{Holders, bits_of};
 use crate::component::{Component, Copying};
 use crate::diag::Result;
@@ -99,16 +99,19 @@ impl Locals {
             .for_each(|(page, word)| bits_of(word).for_each(|bit| visit(page * PAGE + bit)));
     }
 
-    /// Whether a slot lacks a value, and one can come to it with no memory at all.
+    /// [`Self::insert`], if the slot lacks a value, and one can come to it with no memory at all.
     #[inline(always)]
-    pub fn has_room(&self, slot: usize) -> bool {
-        let is_open = |page: &Page| !page.block.is_null() || self.component.size == 0;
-        let pages = self.pages.read();
-        !self.is_boxed
-            && pages
-                .pages
-                .get(slot / PAGE)
-                .is_some_and(|page| page.word >> (slot % PAGE) & 1 == 0 && is_open(page))
+    pub(super) fn try_insert(&self, slot: usize) -> Option<*mut u8> {
+        let (mut pages, bit, size) = (self.pages.write(), 1 << (slot % PAGE), self.component.size);
+        let page = pages.pages.get_mut(slot / PAGE)?;
+        (page.word & bit == 0 && !self.is_boxed).then_some(())?;
+        if page.word == 0 {
+            (size == 0 || !page.block.is_null()).then_some(())?;
+            self.summary.write()[slot / PAGE / 64] |= 1 << (slot / PAGE % 64);
+        }
+        page.word |= bit;
+        self.came.update(|came| came + 1);
+        Some(page.block.wrapping_add(slot % PAGE * size))
     }
 
     /// Makes room for a value in a slot. It lasts until the page's last value goes, or a trim.
@@ -217,33 +220,36 @@ impl Locals {
         self.summary.write()[page / 64] &= !(1 << (page % 64));
     }
 
-    /// Destroys a slot's value, and tells whether it had one.
+    /// Destroys a slot's value. If it has one, `on_found` is called before.
     ///
     /// # Safety
     /// Nothing points to the value, and no other is detached.
     #[inline(always)]
-    pub unsafe fn remove(&self, slot: usize) -> bool {
-        let had = self.has(slot);
-        if had {
-            // SAFETY: the caller's promise.
-            unsafe {
-                let is_last = self.pages.read().page(slot / PAGE).word.is_power_of_two();
-                let value = self.detach(slot);
-                if is_last || self.is_boxed || self.component.copying != Copying::Bytes {
-                    self.end_and_close(slot, value);
-                }
-            }
+    pub unsafe fn remove(&self, slot: usize, on_found: impl FnOnce()) {
+        let (mut pages, bit) = (self.pages.write(), 1 << (slot % PAGE));
+        let Some(page) = pages.pages.get_mut(slot / PAGE).filter(|page| page.word & bit != 0)
+        else {
+            return;
+        };
+        let others = page.word ^ bit;
+        on_found();
+        if others != 0 && !self.is_boxed && self.component.copying == Copying::Bytes {
+            page.word = others;
+            self.went.update(|went| went + 1);
+        } else {
+            drop(pages);
+            // SAFETY: the slot has a value; and the caller's promise.
+            unsafe { self.end_and_close(slot) };
         }
-        had
     }
 
     /// # Safety
-    /// As [`Self::end_value`] and [`Self::close_if_empty`].
+    /// As [`Self::remove`], and the slot has a value.
     #[inline(never)]
-    unsafe fn end_and_close(&self, slot: usize, value: *mut u8) {
+    unsafe fn end_and_close(&self, slot: usize) {
         // SAFETY: the caller's promise.
         unsafe {
-            self.end_value(slot, value);
+            self.end_value(slot, self.detach(slot));
             self.close_if_empty(slot / PAGE);
         }
     }

@@ -17,6 +17,7 @@ mod blocks;
 mod chunk;
 mod chunk_table;
 mod clock;
+mod column_table;
 mod compact;
 mod death;
 mod departures;
@@ -83,6 +84,8 @@ pub struct Tables {
     pub archetypes: Archetypes,
     pub partitions: Partitions,
     pub stores: Stores,
+    /// How many ids each [column table](column_table) covers; 0 while no component has one.
+    column_table_len: Cell<usize>,
     idle: Idle,
     /// Last, since the others hold its memory.
     pub pools: Pools,
@@ -111,6 +114,7 @@ impl Storage {
                 archetypes: Archetypes::new(structure),
                 partitions: Partitions::new(structure),
                 stores: Stores::new(structure),
+                column_table_len: Cell::new(0),
                 idle: Idle::default(),
                 pools: Pools::new(heap, capacity),
             },

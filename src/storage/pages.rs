@@ -54,6 +54,10 @@ impl<T: Copy + Default, H: Copy> StampedPages<T, H> {
         unsafe { &*self.slots.item(slot) }
     }
 
+    pub fn directory(&self) -> *const *mut T {
+        self.slots.directory()
+    }
+
     /// Stamps a page, and returns its header and its slots to change.
     ///
     /// # Safety
@@ -68,15 +72,18 @@ impl<T: Copy + Default, H: Copy> StampedPages<T, H> {
         }
     }
 
-    /// Returns where a slot and its page's stamp lie, until the pages next grow or are borrowed.
+    /// Writes a slot, and stamps its page.
     ///
     /// # Safety
     /// There is such a slot.
     #[inline(always)]
-    pub unsafe fn addresses(&mut self, slot: usize) -> (*mut T, *mut u64) {
+    pub unsafe fn write_slot(&mut self, slot: usize, value: T, now: u64) {
         // SAFETY: the caller's promise.
         unsafe {
-            (self.slots.item(slot), &raw mut (*self.headers.as_mut_ptr().add(slot / PAGE)).stamp)
+            let (item, header) =
+                (self.slots.item(slot), self.headers.get_unchecked_mut(slot / PAGE));
+            header.stamp = now;
+            item.write(value);
         }
     }
 

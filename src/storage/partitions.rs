@@ -293,6 +293,9 @@ impl Tables {
             self.link_partition(partition);
         }
         partition.chunks.insert(chunk, next, |chunk| &chunk.links);
+        if chunk.links.previous().is_none() {
+            self.archetypes.update_listing(&partition.archetype);
+        }
         chunk.partition.set(partition);
         chunk.sequence.set(sequence);
         // Only the last chunk ever gets another before it.
@@ -302,11 +305,18 @@ impl Tables {
         }
     }
 
+    /// Takes a chunk out of its partition. If none is left, the caller unlinks that too, or gives it another.
+    #[inline]
+    pub(super) fn unlink_chunk(&self, chunk: Ref<Chunk>) {
+        let (partition, was_first) = (chunk.partition(), chunk.links.previous().is_none());
+        partition.chunks.remove(chunk, |chunk| &chunk.links);
+        if was_first && !partition.chunks.is_empty() {
+            self.archetypes.forget_first_chunk(&partition.archetype);
+        }
+    }
+
     fn link_partition(&self, partition: Ref<Partition>) {
         let archetype = partition.archetype;
-        if archetype.partitions.is_empty() {
-            self.archetypes.set_has_rows(&archetype, true);
-        }
         self.partitions.live.push(partition, |partition| &partition.links);
         archetype.partitions.push(partition, |partition| &partition.siblings);
         for link in partition.values.iter() {
@@ -328,7 +338,7 @@ impl Tables {
         self.partitions.live.remove(partition, |partition| &partition.links);
         archetype.partitions.remove(partition, |partition| &partition.siblings);
         if archetype.partitions.is_empty() {
-            self.archetypes.set_has_rows(&archetype, false);
+            self.archetypes.update_listing(&archetype);
         }
         for link in partition.values.iter() {
             // SAFETY: it is used only to find its neighbours.

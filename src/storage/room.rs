@@ -88,6 +88,7 @@ impl Tables {
             .columns()
             .for_each(|(_, column)| column.written.store(0, core::sync::atomic::Ordering::Relaxed));
         self.chunks.insert(spare);
+        self.enter_columns(spare);
         self.link_chunk(partition, spare, None);
     }
 
@@ -100,12 +101,13 @@ impl Tables {
     #[inline(never)]
     pub(super) unsafe fn make_spare(&self, chunk: Ref<Chunk>) {
         let partition = chunk.partition();
-        partition.chunks.remove(chunk, |chunk| &chunk.links);
+        self.unlink_chunk(chunk);
         self.partitions.note_rearranged();
         if partition.chunks.is_empty() {
             self.unlink_partition(partition);
         }
         self.chunks.remove(&chunk);
+        self.withdraw_columns(chunk);
         partition.spares.insert(chunk, partition.spares.first(), |chunk| &chunk.links);
         partition.spare_count.update(|count| count + 1);
         // SAFETY: the caller's promise.
@@ -130,8 +132,9 @@ impl Storage {
             self.tables.promise(partition, partition.promised.get().saturating_sub(count as usize));
         }
         chunk.len.set(first + count);
-        self.stamp_arrival(&chunk);
-        chunk.stamp_rows(first, count, self.clock.now());
+        let now = self.clock.now();
+        chunk.stamp_rows(first, count, now);
+        self.stamp_arrival(&chunk, now);
         first
     }
 

@@ -177,7 +177,7 @@ impl Storage {
                     fillers += 1;
                 }
             } else {
-                self.stamp_arrival(&chunk);
+                self.stamp_arrival(&chunk, self.clock.now());
             }
             if chunk.row_stamps.get().is_some() {
                 let now = self.clock.now();
@@ -205,12 +205,13 @@ impl Storage {
     /// fills new columns, and does not use the chunk again, nor its partition unless that is held.
     pub unsafe fn relink(&self, chunk: Ref<Chunk>, heir: Ref<Chunk>, partition: Ref<Partition>) {
         let (tables, old, now) = (&self.tables, chunk.partition(), self.clock.now());
-        old.chunks.remove(chunk, |chunk| &chunk.links);
+        tables.unlink_chunk(chunk);
         if heir != chunk {
             // SAFETY: the caller's promise.
             unsafe { tables.adopt(heir, chunk, now) };
         }
         tables.chunks.replace(heir);
+        tables.enter_columns(heir);
         heir.arrived.set(now);
         self.count_changes(heir.rows() as usize);
         tables.link_chunk(partition, heir, partition.open_chunk());

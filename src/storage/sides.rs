@@ -18,6 +18,8 @@ use core::cell::Cell;
 /// The most ancestors that an entity can have.
 pub const MAX_DEPTH: u32 = 4096;
 
+type RecentLocal = (Ref<Store>, Ref<Locals>);
+
 pub struct Sides {
     /// A page's word has the marks. Where a relation has room, its block has a word of scratch for
     /// each slot, which is 0 between changes.
@@ -28,7 +30,7 @@ pub struct Sides {
     /// The relation `INGOT_PARENT`, if it is among those.
     pub hierarchy: Cell<Option<Ref<Relation>>>,
     /// The local component that was last added or removed on the quick path.
-    pub recent: Cell<(ComponentId, Option<Ref<Store>>)>,
+    pub recent: Cell<(ComponentId, Option<RecentLocal>)>,
     /// The shared values that stand for the depths from 1 on, each held.
     depths: UncheckedCell<Vec<Ref<SharedValue>>>,
 }
@@ -129,7 +131,7 @@ impl Sides {
         {
             debug_assert!(!self.is_linked(slot));
             // SAFETY: the caller's promise.
-            self.locals.read().iter().for_each(|locals| _ = unsafe { locals.remove(slot) });
+            self.locals.read().iter().for_each(|locals| unsafe { locals.remove(slot, || ()) });
             self.marks.write().pages[slot / PAGE].word &= !(1 << (slot % PAGE));
         }
     }
@@ -203,17 +205,42 @@ impl Storage {
         place
     }
 
-    /// Destroys the local value of the entity in a row, and tells whether it had one.
+    /// [`Self::add_local`], if the entity lacks the value, and its page has the room.
+    ///
+    /// # Safety
+    /// The caller makes the value.
+    #[inline(always)]
+    pub unsafe fn try_add_local(
+        &self,
+        locals: &Locals,
+        entity: Entity,
+        at: Row,
+    ) -> Option<*mut u8> {
+        let slot = entity.slot();
+        let place = locals.try_insert(slot)?;
+        self.sides.mark(slot);
+        at.chunk.localized.set(self.clock.now());
+        Some(place)
+    }
+
+    /// Destroys the local value of the entity in a row. If it has one, `on_found` is called before.
     ///
     /// # Safety
     /// Nothing points to the value.
     #[inline(always)]
-    pub unsafe fn remove_local(&self, locals: &Locals, entity: Entity, at: Row) -> bool {
-        if locals.has(entity.slot()) {
+    pub unsafe fn remove_local(
+        &self,
+        locals: &Locals,
+        entity: Entity,
+        at: Row,
+        on_found: impl FnOnce(),
+    ) {
+        let note = || {
             at.chunk.localized.set(self.clock.now());
-        }
+            on_found();
+        };
         // SAFETY: the caller's promise.
-        unsafe { locals.remove(entity.slot()) }
+        unsafe { locals.remove(entity.slot(), note) }
     }
 
     /// Returns a relation's side, and lists it.
@@ -338,7 +365,7 @@ impl Storage {
             locals.each_slot(&mut |slot| {
                 if (slot == Entity::GLOBALS.slot()) == singletons {
                     // SAFETY: the caller's promise.
-                    unsafe { locals.remove(slot) };
+                    unsafe { locals.remove(slot, || ()) };
                 }
             });
         }

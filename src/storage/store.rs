@@ -1,5 +1,6 @@
 //! What the storage keeps for each component that has been used.
 
+use super::column_table::ColumnTable;
 use super::{Archetype, Locals, Nodes, Relation, SharedValue, Tables};
 use crate::component::{Component, ComponentId, Moment};
 use crate::diag::Result;
@@ -42,9 +43,11 @@ pub struct Store {
     /// Its side, if it is local or a relation.
     pub locals: Option<Ref<Locals>>,
     pub relation: Option<Ref<Relation>>,
+    /// Empty unless some query has looked the component up.
+    pub columns: ColumnTable,
     /// The archetypes that have the component, in no order.
     pub archetypes: UncheckedCell<Vec<Ref<Archetype>>>,
-    /// Counts the times that one of them got its first row or lost its last.
+    /// Counts the times that one of them got its first row, lost its last, or changed its first chunk.
     pub occupancy_changes: Cell<u64>,
     /// The version of the last iteration whose change filter goes by this component's stamps.
     pub watched_at: Cell<u64>,
@@ -162,6 +165,7 @@ impl Tables {
             component,
             locals: None,
             relation: None,
+            columns: ColumnTable::new(stores.alloc),
             archetypes: UncheckedCell::new(Vec::new_in(stores.alloc)),
             occupancy_changes: Cell::new(0),
             watched_at: Cell::new(0),

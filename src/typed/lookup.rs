@@ -32,7 +32,9 @@ impl<'a, T: Component> Lookup<'a, T> {
     #[inline]
     pub fn get(&self, entity: Entity) -> Option<&'a T> {
         const { assert!(size_of::<T>() > 0, "a tag has no value; use `is_enabled`") };
-        let found = self.view.cursor.lookup(self.term, entity.0).ok()?;
+        let (cursor, term) = (self.view.cursor, self.term);
+        let quick = cursor.quick_lookup::<false>(term, entity.0).map(<*mut u8>::cast_const);
+        let found = quick.or_else(|| cursor.lookup(term, entity.0).ok())?;
         // SAFETY: it is null or a `T`, which neither this query nor one that runs with it writes.
         let value = unsafe { pointer::<T>(found).as_ref() };
         if value.is_none() && entity.0.is_placeholder() {

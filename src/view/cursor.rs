@@ -132,16 +132,19 @@ impl Cursor {
         self.view.count = rows.end - rows.start;
         self.view.entities = chunk.entities().wrapping_add(rows.start as usize);
         self.view.columns = self.columns.as_ptr().cast();
-        for (at, (term, slot)) in terms.iter().zip(&mut self.columns).enumerate() {
-            let mut values = core::ptr::null_mut();
-            // SAFETY: the caller's promise.
-            if let Some(column) = unsafe { matched.column(chunk, at) }.filter(|_| term.gives) {
-                values = column.at(rows.start, term.stride as usize);
+        for (at, term) in terms.iter().enumerate() {
+            // SAFETY: the caller's promise, and a query has no more terms than there are columns.
+            unsafe {
+                let slot = self.columns.get_unchecked_mut(at).write(core::ptr::null_mut());
+                if !term.gives {
+                    continue;
+                }
+                let Some(column) = matched.column(chunk, at) else { continue };
+                *slot = column.at(rows.start, term.stride as usize);
                 if term.writes {
                     self.storage.stamp_at(&chunk, &column.written, self.version);
                 }
             }
-            slot.write(values);
         }
     }
 

@@ -56,11 +56,9 @@ unsafe fn gather_targets(
 /// Returns where a component's values begin in a chunk, or null if it has none.
 #[inline(always)]
 fn first_value(storage: &Storage, term: &TermInfo, chunk: u32) -> *mut u8 {
-    let chunk = storage.tables.chunks.get(chunk as usize);
-    chunk
-        .as_ref()
-        .and_then(|chunk| chunk.entry_of(term.id))
-        .map_or(null_mut(), |(_, own)| non_null(own.data()))
+    let search = || storage.tables.search_column(&term.store, chunk as usize);
+    let column = term.store.columns.get(chunk.into()).unwrap_or_else(search);
+    column.map_or(null_mut(), |own| non_null(own.data()))
 }
 
 /// A tag has no value, and a pointer to it tells only that it is there.

@@ -11,6 +11,17 @@ use core::ptr::null_mut;
 /// A row of one column.
 type Place<'a> = Option<(&'a Column, Row)>;
 
+/// The arrays behind a lookup term. They stay in place until the next structural change.
+#[derive(Default)]
+pub struct LookupTable {
+    pub slots: *const *mut u64,
+    pub slot_count: usize,
+    /// Each is null or a [`Column`], which begins with the address of its values.
+    pub columns: *const *const *mut u8,
+    pub chunk_count: usize,
+    pub stride: usize,
+}
+
 #[cold]
 fn read_only(term: &TermInfo) -> Error {
     fault!(UndeclaredAccess, "its term does not allow writing; add INGOT_WRITE to it")
@@ -213,20 +224,32 @@ impl Cursor {
     }
 
     /// The usual case of [`Self::lookup`], or with `WRITES` of [`Self::lookup_mut`]: the term allows it,
-    /// and the value is in a column that needs no new stamp.
+    /// the component's table covers the entity's chunk, and the column needs no new stamp.
     #[inline(always)]
     pub fn quick_lookup<const WRITES: bool>(&self, term: u32, entity: Entity) -> Option<*mut u8> {
         let info = self.query.terms.get(term as usize)?;
-        (info.is_lookup() && if WRITES { info.writes } else { info.gives }).then_some(())?;
-        let at = self.storage.locate(entity)?;
-        // SAFETY: the entry is of the chunk's archetype, and no chunk is freed while a view is good.
-        let column =
-            unsafe { at.chunk.column_unchecked(at.chunk.find_at_first_try(info.id)?.column) };
+        (info.looks_up_values && (!WRITES || info.writes)).then_some(())?;
+        let (chunk, row) = self.storage.index.read().read_slot(entity)?;
+        let Some(column) = info.store.columns.get(chunk)? else { return Some(null_mut()) };
         let is_stamped = || {
             column.written.load(core::sync::atomic::Ordering::Relaxed)
                 >= self.version_to_stamp(info)
         };
-        (!WRITES || is_stamped()).then(|| column.at(at.row, info.stride as usize))
+        (!WRITES || is_stamped()).then(|| column.at(row, info.stride as usize))
+    }
+
+    /// Returns what [`Self::quick_lookup`] reads through, if the term allows reading.
+    #[inline]
+    pub fn lookup_table(&self, term: u32) -> Option<LookupTable> {
+        let info = self.query.terms.get(term as usize).filter(|info| info.looks_up_values)?;
+        let (index, columns) = (self.storage.index.read(), info.store.columns.0.read());
+        Some(LookupTable {
+            slots: index.directory(),
+            slot_count: index.slot_count(),
+            columns: columns.as_ptr().cast(),
+            chunk_count: columns.len(),
+            stride: info.stride as usize,
+        })
     }
 
     /// Returns an entity's value, or null for a dead entity, a missing component and a tag.

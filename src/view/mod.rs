@@ -8,3 +8,4 @@ mod lookup;
 
 pub use cursor::{Cursor, View, ViewFn};
 pub use iteration::Iteration;
+pub use lookup::LookupTable;

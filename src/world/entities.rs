@@ -2,7 +2,7 @@
 //! the quick ones leave.
 
 use super::World;
-use crate::change::{Notify, write};
+use crate::change::{Notify, quick, write};
 use crate::component::{Component, ComponentId, Moment, Splice, Value, ValueFlags};
 use crate::diag::Result;
 use crate::memory::{Ref, prefetch};
@@ -35,7 +35,7 @@ impl World {
     }
 
     /// Returns null for a dead entity, a missing component and a tag.
-    #[inline(always)]
+    #[inline(never)]
     fn value_of(&self, entity: Entity, id: ComponentId) -> *mut u8 {
         let value = |at: Row| {
             at.chunk.entry_of(id).map(|(entry, column)| column.at(at.row, entry.stride as usize))
@@ -131,13 +131,16 @@ impl World {
         id: ComponentId,
         out: &mut [MaybeUninit<*const u8>],
     ) -> Result {
-        /// How far ahead slots are fetched.
-        const AHEAD: usize = 16;
+        /// The slots of one batch are fetched while the one before is looked up.
+        const BATCH: usize = 16;
         self.check_access(Entity::NONE, id, false)?;
-        let index = self.storage.index.read();
-        for (at, (&entity, out)) in entities.iter().zip(out).enumerate() {
-            index.prefetch(entities.get(at + AHEAD).copied().unwrap_or_default());
-            prefetch(*out.write(self.value_of(entity, id)));
+        let (storage, mut ahead) = (&self.storage, entities.chunks(BATCH).skip(1));
+        for (entities, out) in entities.chunks(BATCH).zip(out.chunks_mut(BATCH)) {
+            ahead.next().into_iter().flatten().for_each(|&own| storage.index.read().prefetch(own));
+            for (&entity, out) in entities.iter().zip(out) {
+                let value = quick::get(storage, entity, id);
+                prefetch(*out.write(value.unwrap_or_else(|| self.value_of(entity, id))));
+            }
         }
         Ok(())
     }

@@ -116,6 +116,15 @@ AT(ingot_view, commands, 20, 32);
 AT(ingot_view, index, 24, 40);
 AT(ingot_view, dt, 28, 48);
 
+AT(ingot_table, slots, 0, 0);
+AT(ingot_table, slot_count, 4, 8);
+AT(ingot_table, columns, 8, 16);
+AT(ingot_table, chunk_count, 12, 24);
+AT(ingot_table, stride, 16, 32);
+AT(ingot_table, view, 20, 40);
+AT(ingot_table, term, 24, 48);
+SIZE(ingot_table, 28, 56);
+
 AT(ingot_iter, opaque, 0, 0);
 SIZE(ingot_iter, 1280, 1280);
 

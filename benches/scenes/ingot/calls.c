@@ -1,11 +1,13 @@
 /* Ingot's scenes for a game's single calls: lookups, copies, kinds that take turns, and captures under churn. */
+#include <ingot/table.h>
+
 #include "stage.h"
 
 static const Pair ADDED = {100, 100};
 
 typedef struct lookups {
     const stage *stage;
-    bool writes;
+    bool writes, by_table;
     uint64_t sum;
 } lookups;
 
@@ -16,6 +18,9 @@ static void look_up_all(void *user, const ingot_view *view) {
     uint64_t sum = 0;
     if (l->writes) {
         for (size_t i = 0; i < count; i++) sum += bench_bits(ingot_lookup_mut(view, 1, entities[i]));
+    } else if (l->by_table) {
+        const ingot_table positions = ingot_table_of(view, 1);
+        for (size_t i = 0; i < count; i++) sum += bench_bits(ingot_table_get(&positions, entities[i]));
     } else {
         for (size_t i = 0; i < count; i++) sum += bench_bits(ingot_lookup(view, 1, entities[i]));
     }
@@ -26,7 +31,7 @@ static void look_up_all(void *user, const ingot_view *view) {
 BENCH_SCENE(lookup) {
     stage s = stage_new();
     bench_inputs inputs = bench_inputs_new();
-    lookups l = {&s, bench_option("write", 0), 0};
+    lookups l = {&s, bench_option("write", 0), bench_option("table", 0), 0};
     stage_fill(&s, WITH_VELOCITY | WITH_HEALTH);
     stage_shuffle(&s, &inputs);
     ingot_spawn(s.world, &(ingot_value){s.tag, 0, NULL}, 1, NULL);

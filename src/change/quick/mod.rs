@@ -16,6 +16,7 @@ use super::input::refuse_placeholders;
 use crate::component::{Component, ComponentId, Copying, Moment, Value};
 use crate::memory::{Ref, copy_inline, copy_small};
 use crate::storage::{Chunk, Doomed, Entity, Entry, Partition, Row, Shortcut, Storage};
+use core::cell::Cell;
 
 /// Writes a value to a raw row that is not yet in use, if that needs no hook and no refusal. With a
 /// null `to` it only tells whether it could.
@@ -38,24 +39,31 @@ unsafe fn write_unusual(component: &Component, to: *mut u8, data: *const u8) -> 
     }
 }
 
-/// Returns the partition's shortcut, if it is for this component and has not lapsed.
+/// Returns the shortcut from a chunk's partition for a component, if there is one or one can be made.
 #[inline(always)]
-fn shortcut(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> Option<Shortcut> {
-    from.shortcut
-        .get()
-        .filter(|known| known.id == id && known.epoch == storage.tables.partitions.epoch.get())
+fn shortcut(storage: &Storage, chunk: Ref<Chunk>, id: ComponentId) -> Option<Shortcut> {
+    let (from, epoch) = (chunk.partition(), storage.tables.partitions.epoch.get());
+    let holds = |place: &Cell<Option<Shortcut>>| {
+        place.get().is_some_and(|own| own.id == id && own.epoch == epoch)
+    };
+    let mut place = &from.shortcut;
+    if !holds(place) {
+        // Where kinds take turns, it is read where it is: copying it would cost more than looking there.
+        match storage.tables.archetypes.former_shortcut(&from, id) {
+            Some(own) if own.from.get() == Some(from) && holds(&own.shortcut) => {
+                place = &own.shortcut
+            }
+            _ => find_shortcut(storage, from, id).then_some(())?,
+        }
+    }
+    // SAFETY: in each case there is one in that place.
+    Some(unsafe { place.get().unwrap_unchecked() })
 }
 
-/// Looks for the way to add or remove a component, where none is at hand, and tells whether there is one.
-#[inline(never)]
-fn find_way(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> bool {
-    match storage.tables.stores.get(id) {
-        Some(store) if store.locals.is_some() => {
-            storage.sides.recent.set((id, Some(store)));
-            true
-        }
-        _ => find_shortcut(storage, from, id),
-    }
+/// Whether the component is the [recent](crate::storage::Sides::recent) local one.
+#[inline(always)]
+fn is_recent_local(storage: &Storage, id: ComponentId) -> bool {
+    id == storage.sides.recent.get().0
 }
 
 /// Adds the [recent](crate::storage::Sides::recent) local component.
@@ -64,17 +72,16 @@ fn find_way(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> bool {
 /// As [`spawn()`].
 #[inline(never)]
 unsafe fn add_local(storage: &Storage, entity: Entity, data: *const u8) -> Option<()> {
-    let (at, store) = (storage.locate(entity)?, storage.sides.recent.get().1?);
-    let (locals, component) = (store.locals?, &*store.component);
-    let (size, is_bytes) = (component.size, component.copying == Copying::Bytes);
-    let is_plain = size == 0 || is_bytes && !data.is_null() && !component.has_handles();
-    if !is_plain || component.observers.any(Moment::Add) || !locals.has_room(entity.slot()) {
+    let (at, (store, locals)) = (storage.locate(entity)?, storage.sides.recent.get().1?);
+    let (component, size) = (&*locals.component, locals.component.size);
+    let is_plain = || component.copying == Copying::Bytes && !component.has_handles();
+    if component.observers.any(Moment::Add) || size > 0 && (data.is_null() || !is_plain()) {
         return None;
     }
-    store.counts.added.update(|count| count + 1);
-    // SAFETY: the caller's promise; the value is plain, is new to the entity, and has room in its page.
+    // SAFETY: the caller's promise; the value is plain, and small since it has its place in a page.
     unsafe {
-        let place = storage.add_local(&locals, entity, at);
+        let place = storage.try_add_local(&locals, entity, at)?;
+        store.counts.added.update(|count| count + 1);
         if size > 0 {
             copy_inline(place, data, size);
         }
@@ -88,17 +95,23 @@ unsafe fn add_local(storage: &Storage, entity: Entity, data: *const u8) -> Optio
 /// As [`destroy`].
 #[inline(never)]
 unsafe fn remove_local(storage: &Storage, entity: Entity) -> Option<()> {
-    let (at, store) = (storage.locate(entity)?, storage.sides.recent.get().1?);
-    let locals = store.locals.filter(|_| !store.component.observers.any(Moment::Remove))?;
-    if locals.has(entity.slot()) {
-        store.counts.removed.update(|count| count + 1);
-        // SAFETY: the caller's promise.
-        unsafe { storage.remove_local(&locals, entity, at) };
-    }
+    let (at, (store, locals)) = (storage.locate(entity)?, storage.sides.recent.get().1?);
+    (!locals.component.observers.any(Moment::Remove)).then_some(())?;
+    let count = || store.counts.removed.update(|count| count + 1);
+    // SAFETY: the caller's promise.
+    unsafe { storage.remove_local(&locals, entity, at, count) };
     Some(())
 }
 
+/// Gives a partition its shortcut for a component, and tells whether there is one. A local component has none,
+/// and becomes the recent one.
+#[inline(never)]
 fn find_shortcut(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> bool {
+    if let local @ Some(_) = storage.tables.stores.get(id).and_then(|own| Some((own, own.locals?)))
+    {
+        storage.sides.recent.set((id, local));
+        return false;
+    }
     let find = || {
         let (old, new) = (from.archetype, storage.tables.archetypes.neighbour(from.archetype, id)?);
         let larger = if old.has(id) { old } else { new };
@@ -131,7 +144,13 @@ fn find_shortcut(storage: &Storage, from: Ref<Partition>, id: ComponentId) -> bo
             epoch: storage.tables.partitions.epoch.get(),
         })
     };
-    find().map(|found| from.shortcut.set(Some(found))).is_some()
+    let Some(found) = find() else { return false };
+    from.shortcut.set(Some(found));
+    if let Some(former) = storage.tables.archetypes.former_shortcut(&from, id) {
+        former.from.set(Some(from));
+        former.shortcut.set(Some(found));
+    }
+    true
 }
 
 /// Moves a row to an archetype that has one more column, or lacks that one. The others only
@@ -204,7 +223,7 @@ pub unsafe fn add(storage: &Storage, entity: Entity, value: Value) -> Option<()>
     value.flags.is_empty().then_some(())?;
     // SAFETY: the caller's promise.
     unsafe {
-        match value.component == storage.sides.recent.get().0 {
+        match is_recent_local(storage, value.component) {
             true => add_local(storage, entity, value.data),
             false => add_data(storage, entity, value.component, value.data),
         }
@@ -222,13 +241,14 @@ unsafe fn add_data(
 ) -> Option<()> {
     let from = storage.locate(entity)?;
     let Some(Shortcut { column, adds, fills_as_bytes, size, store, to, .. }) =
-        shortcut(storage, from.chunk.partition(), id)
+        shortcut(storage, from.chunk, id)
     else {
         // SAFETY: the caller's promise.
-        return find_way(storage, from.chunk.partition(), id)
-            .then(|| unsafe { add(storage, entity, Value::new(id, data)) })?;
+        return is_recent_local(storage, id)
+            .then(|| unsafe { add_local(storage, entity, data) })?;
     };
-    let chunk = to.chunk_with_room().filter(|_| adds)?;
+    adds.then_some(())?;
+    let chunk = to.chunk_with_room()?;
     // SAFETY: the value is read before any row moves, into the row that the entity then gets, in a
     // column of that chunk; and the caller's promise.
     unsafe {
@@ -252,7 +272,7 @@ unsafe fn add_data(
 pub unsafe fn remove(storage: &Storage, entity: Entity, id: ComponentId) -> Option<()> {
     // SAFETY: the caller's promise.
     unsafe {
-        match id == storage.sides.recent.get().0 {
+        match is_recent_local(storage, id) {
             true => remove_local(storage, entity),
             false => remove_column(storage, entity, id),
         }
@@ -264,12 +284,9 @@ pub unsafe fn remove(storage: &Storage, entity: Entity, id: ComponentId) -> Opti
 #[inline(never)]
 unsafe fn remove_column(storage: &Storage, entity: Entity, id: ComponentId) -> Option<()> {
     let from = storage.locate(entity)?;
-    let Some(Shortcut { column, adds, store, to, .. }) =
-        shortcut(storage, from.chunk.partition(), id)
-    else {
+    let Some(Shortcut { column, adds, store, to, .. }) = shortcut(storage, from.chunk, id) else {
         // SAFETY: the caller's promise.
-        return find_way(storage, from.chunk.partition(), id)
-            .then(|| unsafe { remove(storage, entity, id) })?;
+        return is_recent_local(storage, id).then(|| unsafe { remove_local(storage, entity) })?;
     };
     if adds {
         return Some(());

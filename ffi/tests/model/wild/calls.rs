@@ -193,6 +193,7 @@ impl Wild {
         c!(ingot_view_enable(view, term, row, dice.one_in(2)));
         c!(ingot_lookup(view, term, entity));
         c!(ingot_lookup_mut(view, term, entity));
+        c!(ingot_table_init(view, term, &mut ingot_table::default()));
         c!(ingot_lookup_is_enabled(view, term, entity));
         c!(ingot_lookup_enable(view, term, entity, dice.one_in(2)));
         self.splice_in_view(dice, view, term, row);
