@@ -33,6 +33,18 @@ fn loops_over_entities_are_vectorised() -> Result {
 }
 
 #[test]
+fn no_call_makes_gcc_compile_its_caller_for_size() -> Result {
+    let gcc = Toolchain { cxx: vec!["g++".into()], ..Toolchain::from_env()? };
+    let flags = ["-O2", "-ffunction-sections", "-fno-reorder-blocks-and-partition", "-S", "-o-"];
+    let assembly = process::output(compile(&gcc, &source("compile/hot_callers.cpp")).args(flags))?;
+    assert!(assembly.contains(".text.unlikely.cold_caller"));
+    let cold: Vec<_> =
+        assembly.lines().filter(|line| line.contains(".text.unlikely.hot_")).collect();
+    assert!(cold.is_empty(), "{cold:#?}");
+    Ok(())
+}
+
+#[test]
 fn the_examples_in_the_manual_compile() -> Result {
     let read = |page| std::fs::read_to_string(root().join(page));
     let manual = read("README.md")? + &read("docs/cpp.md")? + &read("docs/cpp-storage.md")?;

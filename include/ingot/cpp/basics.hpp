@@ -11,12 +11,19 @@
 
 // GLUE marks the helpers between a typed call and its C call. Left to itself, a compiler calls them
 // with their lambdas copied through memory, which costs more than the C call does.
+//
+// COLD is only for failures. GCC compiles for size whatever must lead to a cold function or follow it, and
+// so would the game's own loops after `world::create`. Other rare work is OUT_OF_LINE.
 #if defined(_MSC_VER) && !defined(__clang__)
 #define INGOT_DETAIL_GLUE __forceinline
+#define INGOT_DETAIL_OUT_OF_LINE __declspec(noinline)
 #define INGOT_DETAIL_COLD __declspec(noinline)
+#define INGOT_DETAIL_UNLIKELY(condition) (condition)
 #else
 #define INGOT_DETAIL_GLUE __attribute__((always_inline)) inline
+#define INGOT_DETAIL_OUT_OF_LINE __attribute__((noinline))
 #define INGOT_DETAIL_COLD __attribute__((noinline, cold))
+#define INGOT_DETAIL_UNLIKELY(condition) __builtin_expect(static_cast<bool>(condition), false)
 #endif
 
 // Each executable and shared object has its own copy of what is PER_MODULE, as a DLL has of everything.

@@ -194,7 +194,9 @@ struct argument<Param, singleton<T>> : uniform<singleton<T>> {
 
 private:
     static T* find(source from) noexcept {
-        return access::make<lookup<T>>(from.home, from.view, from.term).get(entity::globals);
+        // One value is not worth opening a table for.
+        if constexpr (std::is_const_v<T>) return static_cast<T*>(ingot_lookup(from.view, from.term, INGOT_GLOBALS));
+        else return access::make<lookup<T>>(from.home, from.view, from.term).get(entity::globals);
     }
 };
 template <class Param, class Form>

@@ -17,7 +17,7 @@ struct by_recorder {
 
 /// The id of the component to patch. If T was `Deduced` from a member, it may be only a base of the one meant.
 template <class T, bool Deduced>
-INGOT_DETAIL_COLD result<ingot_component> patched_id(by_command by) noexcept {
+INGOT_DETAIL_OUT_OF_LINE result<ingot_component> patched_id(by_command by) noexcept {
     if constexpr (Deduced) {
         if (is_base<T>(by.home) || (is_base<void>(by.home) && !find_id<T>(by.home))) {
             check_read<checked_form>(by.home);

@@ -272,7 +272,7 @@ INGOT_DETAIL_PER_MODULE const T* large_default() noexcept {
 /// Registers T and the types inside it. `target` is an ingot_world* on the owner, or an ingot_commands*
 /// on any thread.
 template <class T, class Target>
-INGOT_DETAIL_COLD result<ingot_component> register_type(Target* target, std::uint32_t extra_flags) noexcept {
+INGOT_DETAIL_OUT_OF_LINE result<ingot_component> register_type(Target* target, std::uint32_t extra_flags) noexcept {
     constexpr auto name = name_of<T>();
     using value = typename info<T>::value;
     constexpr bool has_default = info<T>::has_default || info<T>::tag;

@@ -17,7 +17,8 @@ public:
 
     /// Registers a type under a name that ends in a hash of its shape, so that no two shapes have one
     /// name. `identity` tells apart C++ types that have one name and shape, but other functions.
-    INGOT_DETAIL_COLD ingot_type add_type(const char* name, std::uint64_t identity, ingot_type_desc desc) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE ingot_type add_type(const char* name, std::uint64_t identity,
+                                                 ingot_type_desc desc) noexcept {
         std::uint64_t hash = mix(identity, desc.size, desc.element, desc.container && desc.container->rebuild);
         for (const ingot_field& field : span(desc.fields, desc.field_count)) {
             hash = mix(hash, hash_text(field.name ? field.name : ""), field.kind, field.offset, field.size);
@@ -31,7 +32,7 @@ public:
         return add_named_type(desc);
     }
 
-    INGOT_DETAIL_COLD ingot_type add_named_type(const ingot_type_desc& desc) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE ingot_type add_named_type(const ingot_type_desc& desc) noexcept {
         ingot_type type = INGOT_FIELD_OPAQUE;
         if (!outcome) return type;
         outcome = status{world_ ? ingot_type_register(world_, &desc, &type)
@@ -39,7 +40,7 @@ public:
         return type;
     }
 
-    INGOT_DETAIL_COLD result<ingot_component> add_component(const ingot_component_desc& desc) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE result<ingot_component> add_component(const ingot_component_desc& desc) noexcept {
         ingot_component id = 0;
         if (!outcome) return outcome;
         outcome = status{world_ ? ingot_component_register(world_, &desc, &id)
@@ -119,13 +120,14 @@ public:
     registry& types() const noexcept { return types_; }
     span<ingot_field> fields() const noexcept { return {room_.data(), count_}; }
 
-    INGOT_DETAIL_COLD void add(const char* name, ingot_type kind, std::uint32_t offset, std::size_t size) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE void add(const char* name, ingot_type kind, std::uint32_t offset,
+                                      std::size_t size) noexcept {
         if (count_ < room_.size()) room_[count_++] = {name, kind, offset, static_cast<std::uint32_t>(size)};
         else types_.outcome = status{INGOT_LIMIT, "a struct has more fields than its members account for"};
     }
 
     /// Adds the members that have an offset. Returns whether any is detached.
-    INGOT_DETAIL_COLD bool add(const placed_members& members) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE bool add(const placed_members& members) noexcept {
         bool detached = false;
         for (std::size_t i = 0; i < members.types.size(); ++i) {
             const member_type& type = members.types[i];
@@ -137,8 +139,8 @@ public:
     }
 
     /// Makes opaque each gap between the members that neither alignment nor a table of virtual functions explains.
-    INGOT_DETAIL_COLD void add_unexplained(const placed_members& members, range whole, std::size_t whole_align,
-                                           bool polymorphic) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE void add_unexplained(const placed_members& members, range whole, std::size_t whole_align,
+                                                  bool polymorphic) noexcept {
         bool has_alignas = whole_align > sizeof(std::uint64_t);
         for (const member_type& type : members.types) has_alignas &= type.align < whole_align;
         each_gap(whole, [&](range gap) {
@@ -163,7 +165,7 @@ public:
     }
 
     /// Adds a byte of which `bits` hold a value. It lengthens a run of the same kind that ends there.
-    INGOT_DETAIL_COLD void add_byte(ingot_type kind, std::uint32_t offset, unsigned char bits) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE void add_byte(ingot_type kind, std::uint32_t offset, unsigned char bits) noexcept {
         if (bits == 0) return;
         if (bits != 0xff) return add(nullptr, partial_byte::kind(types_, bits), offset, 1);
         ingot_field* last = count_ > 0 ? &room_[count_ - 1] : nullptr;
@@ -172,7 +174,7 @@ public:
     }
 
     /// The first bytes of a range that no field covers.
-    INGOT_DETAIL_COLD range gap_in(range rest) const noexcept {
+    INGOT_DETAIL_OUT_OF_LINE range gap_in(range rest) const noexcept {
         for (bool moved = true; moved;) {
             moved = false;
             for (const ingot_field& field : fields()) {
@@ -193,12 +195,12 @@ public:
         for (range gap = gap_in(whole); gap; gap = gap_in({gap.end, whole.end})) visit(gap);
     }
 
-    INGOT_DETAIL_COLD void fill(range whole, ingot_type kind) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE void fill(range whole, ingot_type kind) noexcept {
         each_gap(whole, [&](range gap) { add(nullptr, kind, gap.begin, gap.end - gap.begin); });
     }
 
     /// Puts the fields in the order of their offsets, however their members were listed.
-    INGOT_DETAIL_COLD void sort() noexcept {
+    INGOT_DETAIL_OUT_OF_LINE void sort() noexcept {
         for (std::size_t i = 1; i < count_; ++i) {
             for (std::size_t at = i; at > 0 && room_[at - 1].offset > room_[at].offset; --at) {
                 std::swap(room_[at - 1], room_[at]);

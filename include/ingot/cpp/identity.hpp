@@ -53,7 +53,7 @@ struct INGOT_DETAIL_PER_MODULE rank {
     }
 
 private:
-    INGOT_DETAIL_COLD static std::uint32_t take() noexcept {
+    INGOT_DETAIL_OUT_OF_LINE static std::uint32_t take() noexcept {
         static const std::uint32_t taken = ++namesakes<mix(hash_text(type_name<T>().text), origin_of<T>())>::count;
         from_one.store(taken, std::memory_order_relaxed);
         return taken;
@@ -80,7 +80,7 @@ struct claim_title {
 };
 
 /// Fails with INGOT_MISMATCH if another identity has claimed the name.
-INGOT_DETAIL_COLD inline void claim(registry& types, const char* name, std::uint64_t identity) noexcept {
+INGOT_DETAIL_OUT_OF_LINE inline void claim(registry& types, const char* name, std::uint64_t identity) noexcept {
     const claim_title title(name);
     const ingot_constant owner{"identity", static_cast<std::int64_t>(identity)};
     auto desc = descriptor<ingot_type_desc>();
@@ -92,8 +92,8 @@ INGOT_DETAIL_COLD inline void claim(registry& types, const char* name, std::uint
     types.add_named_type(desc);
 }
 
-INGOT_DETAIL_COLD inline bool is_claimed_by_another(const ingot_world* world, const char* name,
-                                                    std::uint64_t identity) noexcept {
+INGOT_DETAIL_OUT_OF_LINE inline bool is_claimed_by_another(const ingot_world* world, const char* name,
+                                                           std::uint64_t identity) noexcept {
     const ingot_type type = ingot_type_find(world, claim_title(name).text);
     auto desc = descriptor<ingot_type_desc>();
     return type != 0 && ingot_type_info(world, type, &desc) == INGOT_OK && desc.constant_count == 1 &&

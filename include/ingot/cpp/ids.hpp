@@ -86,7 +86,7 @@ result<ingot_component> register_with_code(Registrar by, const type_code& code, 
 }
 
 template <class T, class Registrar>
-INGOT_DETAIL_COLD result<ingot_component> enrol(Registrar by, module_use use, bool replace) noexcept {
+INGOT_DETAIL_OUT_OF_LINE result<ingot_component> enrol(Registrar by, module_use use, bool replace) noexcept {
     if (!world_of(by.home)) return no_world();
     state::entry* type = by.home->find_or_add(info<T>::key, key_of<T>());
     state::entry* own = type ? by.home->find_or_add(info<T>::key, use.key) : nullptr;
@@ -109,7 +109,7 @@ template <class T, class Registrar>
 INGOT_DETAIL_GLUE status resolve(Registrar by, ingot_component& id) noexcept {
     id = cached_id<T>(by.home);
     if constexpr (info<T>::built_in == 0) {
-        if (!id) {
+        if (INGOT_DETAIL_UNLIKELY(!id)) {
             const result<ingot_component> enrolled = enrol<T>(by.registrar(), use_of<T>(), false);
             if (!enrolled) return enrolled;
             id = *enrolled;
@@ -130,7 +130,7 @@ inline ingot_component share_id(state* home, std::uint64_t hash, std::uint64_t k
 }
 
 template <class T>
-INGOT_DETAIL_COLD ingot_component id_by_name(state* home, [[maybe_unused]] module_use use) noexcept {
+INGOT_DETAIL_OUT_OF_LINE ingot_component id_by_name(state* home, [[maybe_unused]] module_use use) noexcept {
     if (!world_of(home)) return 0;
     if constexpr (info<T>::has_code || info<T>::may_have_namesake) {
         if (const ingot_component id = share_id(home, info<T>::key, key_of<T>(), use)) return id;
@@ -156,7 +156,7 @@ INGOT_DETAIL_COLD ingot_component id_by_name(state* home, [[maybe_unused]] modul
 template <class T>
 INGOT_DETAIL_GLUE ingot_component find_id(state* home) noexcept {
     const ingot_component id = cached_id<T>(home);
-    return id ? id : id_by_name<T>(home, use_of<T>());
+    return INGOT_DETAIL_UNLIKELY(!id) ? id_by_name<T>(home, use_of<T>()) : id;
 }
 
 /// Makes a C call with the id of T.

@@ -18,7 +18,7 @@ public:
     ~scoped_lock() { held_.store(false, std::memory_order_release); }
 
 private:
-    INGOT_DETAIL_COLD static void take(std::atomic<bool>& held) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE static void take(std::atomic<bool>& held) noexcept {
         int spins_left = 8192;
         while (held.load(std::memory_order_relaxed) || held.exchange(true, std::memory_order_acquire)) {
             if (spins_left > 0) --spins_left;

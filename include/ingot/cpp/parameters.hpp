@@ -2,6 +2,7 @@
 #ifndef INGOT_CPP_PARAMETERS_HPP
 #define INGOT_CPP_PARAMETERS_HPP
 
+#include "../table.h"
 #include "list_ref.hpp"
 
 namespace ingot {
@@ -33,44 +34,59 @@ struct row_mask {
     }
 };
 
+namespace detail {
+struct view_term {
+    const ingot_view* view;
+    std::uint32_t term;
+};
+} // namespace detail
+
 /// The component T of any entity; `lookup<const T>` only reads. It filters nothing.
 template <class Form, class T>
 class basic_lookup {
     using component = std::remove_const_t<T>;
+    static constexpr bool gives_const = std::is_const_v<T> || detail::is_list<T>;
 
 public:
     /// NULL for a dead entity, or one that lacks the component. A list is always const here.
     [[nodiscard]] std::conditional_t<detail::is_list<T>, const T, T>* get(entity e) const noexcept {
         using value = detail::valued<component>;
-        if constexpr (std::is_const_v<T> || detail::is_list<T>) {
-            return static_cast<const value*>(ingot_lookup(view_, term_, detail::raw(e)));
+        if constexpr (gives_const) {
+            return static_cast<const value*>(ingot_table_get(&through_, detail::raw(e)));
         } else {
-            return static_cast<value*>(ingot_lookup_mut(view_, term_, detail::raw(e)));
+            return static_cast<value*>(ingot_lookup_mut(through_.view, through_.term, detail::raw(e)));
         }
     }
     /// The entity's list, to change. It fails for a dead entity, or one that lacks the list.
     [[nodiscard]] result_in<Form, basic_list_ref<Form, T>> list(entity e) const noexcept {
-        return detail::deliver_list<Form, T>(home_, status{}, ingot_lookup_mut(view_, term_, detail::raw(e)),
-                                             {detail::list_place::by_lookup, term_, detail::raw(e), view_});
+        void* found = ingot_lookup_mut(through_.view, through_.term, detail::raw(e));
+        return detail::deliver_list<Form, T>(
+            home_, status{}, found, {detail::list_place::by_lookup, through_.term, detail::raw(e), through_.view});
     }
     /// Whether the entity has the component, and has it enabled.
     [[nodiscard]] bool is_enabled(entity e) const noexcept {
-        return ingot_lookup_is_enabled(view_, term_, detail::raw(e));
+        return ingot_lookup_is_enabled(through_.view, through_.term, detail::raw(e));
     }
     status_in<Form> enable(entity e, bool enabled = true) const noexcept {
         static_assert(!std::is_const_v<T>, "a lookup of a const component only reads");
         static_assert(sizeof(detail::enableable<component>) > 0);
-        return detail::deliver<Form>(home_, status{ingot_lookup_enable(view_, term_, detail::raw(e), enabled)});
+        const status done{ingot_lookup_enable(through_.view, through_.term, detail::raw(e), enabled)};
+        return detail::deliver<Form>(home_, done);
     }
 
 private:
     friend struct detail::access;
     basic_lookup(detail::state* home, const ingot_view* view, std::uint32_t term) noexcept
-        : home_(home), view_(view), term_(term) {}
+        : home_(home), through_(open(view, term)) {}
+
+    /// A write may have to mark its column, so it is a call and needs no table.
+    static auto open(const ingot_view* view, std::uint32_t term) noexcept {
+        if constexpr (gives_const) return ingot_table_of(view, term);
+        else return detail::view_term{view, term};
+    }
 
     detail::state* home_;
-    const ingot_view* view_;
-    std::uint32_t term_;
+    std::conditional_t<gives_const, ingot_table, detail::view_term> through_;
 };
 
 /// The T of entity::globals; `singleton<const T>` only reads. For conflicts it is a lookup. It is never

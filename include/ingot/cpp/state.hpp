@@ -42,7 +42,7 @@ public:
     std::atomic<bool> making_query{false};
 
     /// A state with one reference, which uses the descriptor's allocator and error handlers.
-    INGOT_DETAIL_COLD static result<state*> create(const ingot_world_desc& desc) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE static result<state*> create(const ingot_world_desc& desc) noexcept {
         auto allocator = descriptor<ingot_allocator>();
         allocator.alloc = [](void*, std::size_t size, std::size_t align) noexcept {
             return ::operator new(size, std::align_val_t{align}, std::nothrow);
@@ -73,11 +73,11 @@ public:
     // while the owner allocates here. So the world allocates through the same lock. The parentheses
     // round `free` keep the macro of a debug C runtime away.
 
-    INGOT_DETAIL_COLD void* allocate(std::size_t size, std::size_t align) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE void* allocate(std::size_t size, std::size_t align) noexcept {
         const scoped_lock locked(allocating_);
         return allocator_.alloc(allocator_.user, size, align);
     }
-    INGOT_DETAIL_COLD void deallocate(void* block, std::size_t size, std::size_t align) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE void deallocate(void* block, std::size_t size, std::size_t align) noexcept {
         const scoped_lock locked(allocating_);
         (allocator_.free)(allocator_.user, block, size, align);
     }
@@ -118,13 +118,13 @@ public:
     /// `hash` picks the bucket, so that the compiler knows it even for a key that is an address.
     INGOT_DETAIL_GLUE entry* find(std::uint64_t hash, std::uint64_t key) const noexcept {
         entry* e = buckets_[hash % bucket_count].load(std::memory_order_acquire);
-        while (e && e->key != key) e = e->next;
+        while (e && INGOT_DETAIL_UNLIKELY(e->key != key)) e = e->next;
         return e;
     }
     INGOT_DETAIL_GLUE entry* find(std::uint64_t key) const noexcept { return find(key, key); }
 
     /// Returns NULL if the key is new and there is no memory.
-    INGOT_DETAIL_COLD entry* find_or_add(std::uint64_t hash, std::uint64_t key) noexcept {
+    INGOT_DETAIL_OUT_OF_LINE entry* find_or_add(std::uint64_t hash, std::uint64_t key) noexcept {
         const scoped_lock locked(adding);
         if (entry* known = find(hash, key)) return known;
         void* block = allocate(sizeof(entry), alignof(entry));
@@ -151,7 +151,7 @@ private:
     state(const ingot_allocator& allocator, const ingot_world_desc& desc) noexcept
         : errors(desc), allocator_(allocator) {}
 
-    INGOT_DETAIL_COLD void destroy() noexcept {
+    INGOT_DETAIL_OUT_OF_LINE void destroy() noexcept {
         free_spares();
         while (attachment* link = attachments) {
             attachments = link->next_of_state;

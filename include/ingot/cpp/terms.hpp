@@ -212,8 +212,8 @@ constexpr auto merge(const request<Counts>&... requests) noexcept {
     return merged;
 }
 
-INGOT_DETAIL_COLD inline status create_query(state* home, const term* terms, std::uint32_t count, std::uint32_t flags,
-                                             ingot_query** out) noexcept {
+INGOT_DETAIL_OUT_OF_LINE inline status create_query(state* home, const term* terms, std::uint32_t count,
+                                                    std::uint32_t flags, ingot_query** out) noexcept {
     if (!world_of(home)) return no_world();
     ingot_term resolved[64] = {};
     for (std::uint32_t i = 0; i < count; ++i) {
@@ -228,8 +228,9 @@ INGOT_DETAIL_COLD inline status create_query(state* home, const term* terms, std
 }
 
 /// Several readers may come here at once, through `each` on a const world.
-INGOT_DETAIL_COLD inline status cache_query(state* home, std::uint64_t hash, std::uint64_t key,
-                                            status (*create)(state*, ingot_query**), ingot_query** out) noexcept {
+INGOT_DETAIL_OUT_OF_LINE inline status cache_query(state* home, std::uint64_t hash, std::uint64_t key,
+                                                   status (*create)(state*, ingot_query**),
+                                                   ingot_query** out) noexcept {
     state::entry* known = home->find_or_add(hash, key);
     if (!known) return home->out_of_memory();
     const scoped_lock locked(home->making_query);

@@ -61,7 +61,7 @@ protected:
 
     /// Makes this empty. Returns false and changes nothing, having reported why, if that would free a
     /// world whose callback is running.
-    INGOT_DETAIL_COLD bool close() noexcept {
+    INGOT_DETAIL_OUT_OF_LINE bool close() noexcept {
         if (!home_) return true;
         if (role_ == world_role::lent) {
             home_->errors.warn(INGOT_BUSY, "a system cannot replace its world; do that after the frame", nullptr);

@@ -29,22 +29,22 @@ public:
         return presence(component && ingot_has(handle(), raw(e), component));
     }
     template <class T>
-    [[nodiscard]] bool is_enabled(entity e) const noexcept {
-        return read(ingot_is_enabled, e, find_id<T>(home_));
+    [[nodiscard]] INGOT_DETAIL_GLUE bool is_enabled(entity e) const noexcept {
+        return read<T>(ingot_is_enabled, e);
     }
     /// Good until the next structural change or job. A job takes a lookup in its place.
     template <class T>
-    [[nodiscard]] const T* get(entity e) const noexcept {
-        return static_cast<const T*>(read(ingot_get, e, find_id<valued<T>>(home_)));
+    [[nodiscard]] INGOT_DETAIL_GLUE const T* get(entity e) const noexcept {
+        return static_cast<const T*>(read<valued<T>>(ingot_get, e));
     }
     /// Marks the column changed.
     template <class T>
-    [[nodiscard]] T* get_mut(entity e) noexcept {
-        return static_cast<T*>(read(ingot_get_mut, e, find_id<writable<valued<T>>>(home_)));
+    [[nodiscard]] INGOT_DETAIL_GLUE T* get_mut(entity e) noexcept {
+        return static_cast<T*>(read<writable<valued<T>>>(ingot_get_mut, e));
     }
     /// Empty where the entity has none. It is good until the name changes, or for as long as `get`.
     [[nodiscard]] std::string_view name_of(entity e) const noexcept {
-        const auto* list = static_cast<const ingot_list*>(read(ingot_get, e, INGOT_NAME));
+        const auto* list = static_cast<const ingot_list*>(read_by_id(ingot_get, e, INGOT_NAME));
         return list ? std::string_view(static_cast<const char*>(list->items), list->count) : std::string_view();
     }
 
@@ -127,14 +127,31 @@ private:
         return static_cast<const void**>(static_cast<void*>(pointers.data()));
     }
 
-    template <class Function>
-    INGOT_DETAIL_GLUE auto read(Function function, entity e, ingot_component component) const noexcept {
-        using answer = decltype(function(handle(), 0, 0));
-        const answer found = component ? function(handle(), raw(e), component) : answer{};
-        if (!found && (!handle() || home_->errors.has_refused_read() || !home_->errors.is_listening())) {
-            check_miss(e, std::is_pointer_v<answer> ? component : 0);
-        }
+    /// Only the call for a known type is compiled into the caller.
+    template <class T, class Answer, class World>
+    INGOT_DETAIL_GLUE Answer read(Answer (*function)(World*, ingot_entity, ingot_component), entity e) const noexcept {
+        state* const home = home_;
+        const ingot_component component = home ? cached_id<T>(home) : 0;
+        if (INGOT_DETAIL_UNLIKELY(!component)) return read_by_name<T>(function, e, use_of<T>());
+        const Answer found = function(home->world, raw(e), component);
+        if (INGOT_DETAIL_UNLIKELY(!found)) note_miss(e, std::is_pointer_v<Answer> ? component : 0);
         return found;
+    }
+    template <class T, class Answer, class World>
+    INGOT_DETAIL_OUT_OF_LINE Answer read_by_name(Answer (*function)(World*, ingot_entity, ingot_component), entity e,
+                                                 module_use use) const noexcept {
+        return read_by_id(function, e, info<T>::built_in ? info<T>::built_in : id_by_name<T>(home_, use));
+    }
+    template <class Answer, class World>
+    Answer read_by_id(Answer (*function)(World*, ingot_entity, ingot_component), entity e,
+                      ingot_component component) const noexcept {
+        const Answer found = component ? function(handle(), raw(e), component) : Answer{};
+        if (!found) note_miss(e, std::is_pointer_v<Answer> ? component : 0);
+        return found;
+    }
+
+    void note_miss(entity e, ingot_component wanted) const noexcept {
+        if (!handle() || home_->errors.has_refused_read() || !home_->errors.is_listening()) check_miss(e, wanted);
     }
 
     /// `wanted` is the component if its value was asked for, or else 0.

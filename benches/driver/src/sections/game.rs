@@ -93,7 +93,12 @@ fn lookup(count: usize) -> Row {
     let figures = [run.figure(time), entt.clone().at_most(1.1)];
     let figures = figures.into_iter().chain(of_peers(&get, [Flecs, Hecs, Bevy], time));
     let size = short(count);
+    let inlined = |title: &str, run: Run| {
+        line(format!("{title}, {size}"), "ns", [run.figure(time), entt.clone().at_most(1.1)])
+    };
     let lines = [
+        inlined("`ingot_table_get`", run.with("table", 1)),
+        inlined("`lookup<const T>` in C++", get.on(IngotCpp).with("lookup", 1)),
         line(format!("`ingot_lookup`, shuffled, {size}"), "ns", figures),
         line(
             format!("`ingot_lookup_mut`, {size}"),
