@@ -7,7 +7,7 @@
 
 use super::Change;
 
-use crate::component::{ComponentId, Moment};
+use crate::component::{Component, ComponentId, Moment};
 use crate::diag::Result;
 use crate::memory::{Grow, Ref};
 use crate::query::{Selection, runs_of};
@@ -203,8 +203,11 @@ impl Change<'_> {
             let Fate::Move(to, target) = found.fate else { continue };
             let (chunk, count) = (found.chunk, found.count as usize);
             let incoming = &mut self.plan.targets.list[target].incoming;
-            // A batch may fall a word short, and may straddle several chunks.
-            arrivals += count.div_ceil(BATCH - 64) * (BATCH / to.archetype.capacity as usize + 2);
+            if announces {
+                // A batch may fall a word short, and may straddle several chunks.
+                arrivals +=
+                    count.div_ceil(BATCH - 64) * (BATCH / to.archetype.capacity as usize + 2);
+            }
             if !found.is_full_for(&to) {
                 // A last chunk stays whole only if it can be the last of its new partition too.
                 let fits = found.words.is_empty()
@@ -227,12 +230,18 @@ impl Change<'_> {
             });
         }
         self.reserve_targets()?;
-        self.plan.arrivals.make_room(if announces { arrivals } else { 0 })
+        self.plan.arrivals.make_room(arrivals)
     }
 
     /// Tells listeners of the values that are about to go.
     fn notify_before(&self, bulk: Bulk) {
         let component = self.registry.try_get(bulk.component());
+        let is_heard = |own: Ref<Component>| {
+            own.observers.any(Moment::Remove) || own.observers.any(Moment::Replace)
+        };
+        if !matches!(bulk, Bulk::Destroy) && !component.is_some_and(is_heard) {
+            return;
+        }
         for found in self.plan.matches.iter() {
             let (moment, observers) = match (bulk, found.fate, &component) {
                 (_, Fate::Destroy, _) => {
@@ -303,7 +312,7 @@ impl Change<'_> {
             found
                 .each_run(words, &mut |rows| unsafe { inputs[0].overwrite(column, rows, storage) });
         }
-        let mut gained_or_lost = 0;
+        let (mut gained_or_lost, mut has_loose_rows, has_input) = (0, false, !inputs.is_empty());
         for found in matches.iter() {
             match (found.fate, found.heir) {
                 // SAFETY: no other match is of this chunk, and none reads its partition.
@@ -313,8 +322,11 @@ impl Change<'_> {
                 (Fate::Move(to, _), Some(heir)) => {
                     // SAFETY: the plan chose the chunks that may be relinked, and made their heirs.
                     unsafe { storage.relink(found.chunk, heir, to) };
-                    arrive(found, heir.all_rows());
+                    if has_input {
+                        arrive(found, heir.all_rows());
+                    }
                 }
+                (Fate::Destroy | Fate::Move(..), _) => has_loose_rows = true,
                 _ => (),
             }
             if matches!(found.fate, Fate::Move(..)) && found.has == matches!(bulk, Bulk::Remove(_))
@@ -322,7 +334,7 @@ impl Change<'_> {
                 gained_or_lost += u64::from(found.count);
             }
         }
-        for found in matches.iter().rev() {
+        for found in matches.iter().rev().take_while(|_| has_loose_rows) {
             let to = match (found.fate, found.heir) {
                 (Fate::Destroy, _) if !found.words.is_empty() => None,
                 (Fate::Move(to, _), None) => Some(to),
@@ -346,7 +358,7 @@ impl Change<'_> {
             }
             .update(|count| count + gained_or_lost);
         }
-        if !inputs.is_empty() {
+        if has_input {
             self.notify_after(id);
         }
         self.plan.targets.list.iter().for_each(|to| storage.tables.renew_promise(&to.partition));

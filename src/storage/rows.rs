@@ -25,6 +25,7 @@ pub const BATCH: usize = 1024;
 ///
 /// # Safety
 /// The sources are live, and the destinations raw.
+#[inline(never)]
 unsafe fn gather(
     stored: &Stored,
     to_block: *mut u8,
@@ -109,11 +110,10 @@ impl Storage {
                 else {
                     continue;
                 };
-                for (&to, &from) in
-                    to.iter().zip(from).filter(|&(_, &from)| old.is_disabled(from.into()))
-                {
-                    old.replace(from.into(), false);
-                    new.map(|new| new.replace(to.into(), true));
+                for (&to, &from) in to.iter().zip(from) {
+                    if old.replace_unchecked(from.into(), false) {
+                        new.map(|new| new.replace_unchecked(to.into(), true));
+                    }
                 }
             }
             let (handles, old_handles) = (target.entities(), source.entities());
