@@ -193,6 +193,7 @@ impl Run<'_> {
                     (*self.cursor).show_whole(terms, chunk, matched, 0..chunk.rows());
                     self.call();
                 }
+                // Once a job has taken the rest there is no room, and this hands out nothing.
                 None => _ = self.cut(chunk, matched),
             }
         });
