@@ -305,16 +305,15 @@ impl Index {
         let first = self.open_page(now);
         // SAFETY: the cursor is on a page.
         let (bits, words) = unsafe { self.pages.write_page(self.cursor, now) };
-        let at = bits.free.trailing_zeros() as usize % PAGE;
-        let entity = handle(words[at], first + at);
-        bits.free &= bits.free - 1;
-        words[at] |= place(chunk, row);
-        if bits.free == 0 {
-            self.summary.set(self.cursor, false);
-        }
+        let (at, left) = (bits.free.trailing_zeros() as usize % PAGE, bits.free & (bits.free - 1));
+        let word = words[at];
+        (bits.free, words[at]) = (left, word | place(chunk, row));
         self.used += 1;
         self.live += 1;
-        entity
+        if left == 0 {
+            self.summary.set(self.cursor, false);
+        }
+        handle(word, first + at)
     }
 
     /// Makes an entity for each row from `row` on, for which room was reserved.
