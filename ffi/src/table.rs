@@ -10,7 +10,7 @@ use crate::ingot_view;
 #[repr(C)]
 #[derive(Clone, Copy, Debug, Default)]
 pub struct ingot_table {
-    pub slots: *const usize,
+    pub blocks: *const usize,
     pub slot_count: usize,
     pub columns: *const *const *mut c_void,
     pub chunk_count: usize,
@@ -34,9 +34,9 @@ pub unsafe extern "C" fn ingot_table_init(
     // Programs hold the inline code, and with it the layout of the index. Should that layout ever
     // change, this function must give counts of 0, which send each lookup to `ingot_lookup`.
     let LookupTable { slots, slot_count, columns, chunk_count, stride } = found.unwrap_or_default();
-    let (slots, columns) = (slots.cast(), columns.cast());
+    let (blocks, columns) = (slots.cast(), columns.cast());
     if !out.is_null() {
-        let table = ingot_table { slots, slot_count, columns, chunk_count, stride, view, term };
+        let table = ingot_table { blocks, slot_count, columns, chunk_count, stride, view, term };
         // SAFETY: as the crate says.
         unsafe { out.write(table) };
     }

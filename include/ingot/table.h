@@ -29,7 +29,7 @@ static inline ingot_table ingot_table_of(const ingot_view *view, uint32_t term) 
 static inline const void *ingot_table_get(const ingot_table *table, ingot_entity entity) {
     const size_t slot = entity & 0xffffffffu;
     if (slot < table->slot_count) {
-        const uintptr_t address = table->slots[slot >> 15] + slot * sizeof(uint64_t);
+        const uintptr_t address = table->blocks[slot >> 15] + slot * sizeof(uint64_t);
         const uint64_t place = *INGOT_DETAIL_REINTERPRET(const uint64_t *, address);
         /* Where the generations differ, this is beyond every chunk. */
         const uint64_t chunk = (place >> 14) ^ (entity >> 32 << 26);

@@ -16,7 +16,7 @@ type Place<'a> = Option<(&'a Column, Row)>;
 pub struct LookupTable {
     pub slots: *const *mut u64,
     pub slot_count: usize,
-    /// Each is null or a [`Column`], which begins with the address of its values.
+    /// Each is null or a column, which begins with the address of its values.
     pub columns: *const *const *mut u8,
     pub chunk_count: usize,
     pub stride: usize,

@@ -116,7 +116,7 @@ AT(ingot_view, commands, 20, 32);
 AT(ingot_view, index, 24, 40);
 AT(ingot_view, dt, 28, 48);
 
-AT(ingot_table, slots, 0, 0);
+AT(ingot_table, blocks, 0, 0);
 AT(ingot_table, slot_count, 4, 8);
 AT(ingot_table, columns, 8, 16);
 AT(ingot_table, chunk_count, 12, 24);
