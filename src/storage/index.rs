@@ -121,13 +121,10 @@ fn retire(at: usize, used: &mut usize) -> u64 {
 }
 
 /// What a slot says of where its entity is.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub struct Place(u64);
 
 impl Place {
-    /// That of no entity. No chunk has its id.
-    pub const NONE: Self = Self(0);
-
     #[inline(always)]
     pub fn chunk(self) -> u32 {
         (self.0 >> ROW_BITS) as u32 & ((1 << (GENERATION_SHIFT - ROW_BITS)) - 1)

@@ -52,7 +52,7 @@ pub use death::Doomed;
 pub use departures::{Departure, Departures};
 pub use entity::Entity;
 pub use holders::{Holder, Holders};
-pub use index::{Index, Place};
+pub use index::Index;
 pub use locals::Locals;
 pub use lookup::Entry;
 pub use mask::{Mask, bits_of, low_bits};

@@ -2,53 +2,125 @@
 //! relation's target. Each such column is an array of pointers, which bounds the rows in a view.
 
 use super::Cursor;
-use crate::memory::{LINE, Ref, Slice, prefetch};
+use crate::memory::{Ref, Slice, prefetch};
 use crate::query::{MOST_ROWS, TermInfo};
-use crate::storage::{Chunk, Entity, Place, Storage};
+use crate::storage::{Chunk, Entity, Storage};
 use core::mem::MaybeUninit;
 use core::ops::Range;
 use core::ptr::{dangling_mut, null_mut};
 
 type Column<'a> = &'a mut [MaybeUninit<*mut u8>];
 
-/// Writes a pointer to the value of each row's target. It asks for those too, since they lie anywhere.
+/// How many rows after one target the next is looked for.
+const NEAR: usize = 8;
+
+/// The values of a relation in consecutive rows. Each begins with a handle, which is 0 or alive.
+#[derive(Clone, Copy)]
+struct Targets {
+    first: *const u8,
+    stride: usize,
+}
+
+impl Targets {
+    #[inline(always)]
+    fn from(self, row: usize) -> Self {
+        Self { first: self.first.wrapping_add(row * self.stride), ..self }
+    }
+
+    /// The processor would not see the views' short bursts as a stream.
+    #[inline(always)]
+    fn fetch_next_view(self, row: usize) {
+        prefetch(self.from(row + MOST_ROWS).first);
+    }
+
+    /// # Safety
+    /// That row has a live value.
+    #[inline(always)]
+    unsafe fn get(self, row: usize) -> Entity {
+        // SAFETY: the caller's promise.
+        unsafe { self.from(row).first.cast::<Entity>().read_unaligned() }
+    }
+}
+
+/// Writes a pointer to the value of each row's target.
 ///
 /// # Safety
-/// `targets` is the first of as many values of the relation, `stride` apart, as `out` has room for.
+/// There are as many targets as `out` has room for.
 #[inline(never)]
-unsafe fn gather_targets(
+unsafe fn gather_targets(storage: &Storage, term: &TermInfo, targets: Targets, out: Column<'_>) {
+    // SAFETY: the caller's promise.
+    unsafe {
+        let done = gather_ordered(storage, term, targets, out);
+        gather_scattered(storage, term, targets.from(done), &mut out[done..]);
+    }
+}
+
+/// Serves the first rows, while each target lies shortly after the one before, and returns how many those are. Trees
+/// that were spawned one by one lie so, and then few targets are looked up in the index.
+///
+/// # Safety
+/// As [`gather_targets`].
+#[inline(always)]
+unsafe fn gather_ordered(
     storage: &Storage,
     term: &TermInfo,
-    targets: *const u8,
-    stride: usize,
+    targets: Targets,
     out: Column<'_>,
-) {
+) -> usize {
+    let (mut last, mut value, mut step) = (Entity::NONE, null_mut::<u8>(), 0);
+    let mut after: &[Entity] = &[];
+    for (row, out) in out.iter_mut().enumerate() {
+        // SAFETY: the caller's promise.
+        let target = unsafe { targets.get(row) };
+        if target != last {
+            last = target;
+            match after.iter().take(NEAR).position(|&own| own == target) {
+                Some(skipped) => {
+                    (after, value) =
+                        (&after[skipped + 1..], value.wrapping_add((skipped + 1) * step))
+                }
+                None => {
+                    // Near a chunk's end, the order may go on in another chunk.
+                    let Some(at) = storage.locate(target).filter(|_| after.len() < NEAR) else {
+                        return row;
+                    };
+                    value = first_value(storage, term, at.chunk.id.get());
+                    step = if value.is_null() { 0 } else { term.stride as usize };
+                    value = value.wrapping_add(at.row as usize * step);
+                    // SAFETY: no chunk is freed while a view is made.
+                    after = &unsafe { at.chunk.lasting() }.handles()[at.row as usize + 1..];
+                }
+            }
+        }
+        targets.fetch_next_view(row);
+        out.write(value);
+    }
+    out.len()
+}
+
+/// Serves any rows. It asks for the values too, since they lie anywhere.
+///
+/// # Safety
+/// As [`gather_targets`].
+#[inline(always)]
+unsafe fn gather_scattered(storage: &Storage, term: &TermInfo, targets: Targets, out: Column<'_>) {
     let (index, size, mut places) =
         (storage.index.read(), term.stride as usize, [MaybeUninit::uninit(); MOST_ROWS]);
     // Reading the index first, with no branch that depends on it, lets its cache misses overlap.
-    let (places, bytes) = (&mut places[..out.len()], out.len() * stride);
+    let places = &mut places[..out.len()];
     for (row, place) in places.iter_mut().enumerate() {
-        // SAFETY: the caller's promise; a relation begins with a handle, which is 0 or alive.
-        place.write(unsafe {
-            index.place_of(targets.add(row * stride).cast::<Entity>().read_unaligned())
-        });
+        // SAFETY: the caller's promise.
+        place.write(unsafe { index.place_of(targets.get(row)) });
     }
-    // The processor would not see these short bursts as a stream.
-    (bytes..2 * bytes).step_by(LINE.max(stride)).for_each(|at| prefetch(targets.wrapping_add(at)));
-    // Neighbouring rows mostly have one target, or targets in one chunk.
-    let (mut last, mut value) = (Place::NONE, null_mut());
-    let (mut last_chunk, mut values, mut step) = (0, null_mut::<u8>(), 0);
     // SAFETY: each was just written.
-    for (&place, out) in unsafe { places.assume_init_ref() }.iter().zip(out) {
-        if place != last {
-            last = place;
-            if place.chunk() != last_chunk {
-                (last_chunk, values) = (place.chunk(), first_value(storage, term, place.chunk()));
-                step = if values.is_null() { 0 } else { size };
-            }
-            value = values.wrapping_add(place.row() as usize * step);
-            prefetch(value);
-        }
+    for (row, (place, out)) in unsafe { places.assume_init_ref() }.iter().zip(out).enumerate() {
+        let values = first_value(storage, term, place.chunk());
+        let value =
+            values.wrapping_add(if values.is_null() { 0 } else { place.row() as usize * size });
+        // A value often lies across two lines.
+        prefetch(value);
+        prefetch(value.wrapping_add(size).wrapping_sub(1));
+        targets.fetch_next_view(row);
         out.write(value);
     }
 }
@@ -125,7 +197,8 @@ impl Cursor {
             free = free.wrapping_add(count);
             let relation = term.relation.map(|relation| chunk.entry_of(relation.component.id));
             let targets = relation.flatten().map(|(entry, own)| {
-                (own.at(self.first, entry.stride as usize), entry.stride as usize)
+                let stride = entry.stride as usize;
+                Targets { first: own.at(self.first, stride), stride }
             });
             match (term.store.locals, relation, targets) {
                 (Some(locals), None, _) => {
@@ -133,17 +206,20 @@ impl Cursor {
                         out.write(locals.get(entity.slot()).unwrap_or(null_mut()));
                     }
                 }
-                (Some(locals), _, Some((targets, stride))) => {
+                (Some(locals), _, Some(targets)) => {
                     for (row, out) in out.iter_mut().enumerate() {
                         // SAFETY: the rows hold live values of the relation, whose targets are alive or 0.
-                        let target =
-                            unsafe { targets.add(row * stride).cast::<Entity>().read_unaligned() };
+                        let target = unsafe { targets.get(row) };
                         out.write(locals.get(target.slot()).map_or(null_mut(), non_null));
                     }
                 }
-                // SAFETY: the rows hold live values of the relation.
-                (None, _, Some((targets, stride))) => unsafe {
-                    gather_targets(&storage, term, targets, stride, out)
+                // SAFETY: the chunk's rows hold live values of the relation.
+                (None, _, Some(targets)) => unsafe {
+                    gather_targets(&storage, term, targets, out);
+                    // The next view begins by looking this one up.
+                    if self.first + self.view.count < chunk.rows() {
+                        storage.index.read().prefetch(targets.get(count));
+                    }
                 },
                 (.., None) => out.fill(MaybeUninit::new(null_mut())),
             }

@@ -75,6 +75,25 @@ static void the_pointers_follow_targets_that_move_change_and_die(void) {
     }
 }
 
+/* The targets fill several chunks, of which some lack B. */
+static void targets_may_lie_any_number_of_rows_apart(void) {
+    static ingot_entity targets[COUNT];
+    register_relations();
+    for (size_t i = 0; i < COUNT; i++) targets[i] = SPAWN({i / CHUNK % 3 == 1 ? E : B, 0, NULL}, {S, 0, NULL});
+    CROWD(COUNT, {FOLLOWS, 0, NULL});
+    const size_t gaps[] = {1, 2, 7, 8, 9, CHUNK, COUNT - 1};
+    for (size_t gap = 0; gap < COUNT_OF(gaps); gap++) {
+        for (size_t sharing = 1; sharing < 4; sharing++) {
+            for (size_t i = 0; i < COUNT; i++) {
+                ingot_entity target = i % 100 == 99 ? 0 : targets[i / sharing * gaps[gap] % COUNT];
+                CHECK_OK(ingot_set(world, crowd[i], FOLLOWS, TO(target)));
+            }
+            CHECK(check_column(FOLLOWS, TERMS({A, INGOT_READ}, {FOLLOWS, 0}, {B, OF_TARGET})) == COUNT);
+            CHECK(check_column(FOLLOWS, TERMS({A, INGOT_READ}, {FOLLOWS, 0}, {S, OF_TARGET})) == COUNT);
+        }
+    }
+}
+
 static void the_term_goes_by_the_nearest_relation_before_it(void) {
     spawn_crowd_in_one_chunk();
     aim_the_crowd(FOLLOWS, 1);
@@ -151,6 +170,7 @@ static void a_fused_system_sees_all_that_the_one_before_wrote_of_targets(void) {
 int main(int argc, char **argv) {
     RUN_IN_EVERY_WAY(each_row_gets_its_targets_value_or_null_and_none_is_filtered);
     RUN_IN_EVERY_WAY(the_pointers_follow_targets_that_move_change_and_die);
+    RUN_IN_EVERY_WAY(targets_may_lie_any_number_of_rows_apart);
     RUN(the_term_goes_by_the_nearest_relation_before_it);
     RUN(the_term_needs_a_relation_and_only_reads);
     RUN_ON(RUNS_IN_WAIT, the_term_conflicts_as_a_lookup_does);
