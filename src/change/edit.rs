@@ -44,6 +44,12 @@ impl Change<'_> {
         remove: &[ComponentId],
         resets: bool,
     ) -> Result {
+        if let ([value], []) = (add, remove)
+            // SAFETY: the caller's promise.
+            && unsafe { super::quick::retarget(self.storage, entity, value) }.is_some()
+        {
+            return Ok(());
+        }
         // SAFETY: the caller's promise; the commit follows a complete plan.
         let result = unsafe {
             self.plan_edit(entity, add, remove, resets).map(|edit| self.commit_edit(edit))

@@ -52,7 +52,7 @@ pub unsafe fn splice(storage: &Storage, at: Row, component: &Component, splice: 
     Ok(())
 }
 
-/// Sets a value that the row's entity has, of a component that is neither shared nor a relation.
+/// Sets a value that the row's entity has, of a component that is not shared. The caller links a relation.
 ///
 /// # Safety
 /// The row is live, and no job uses the component. `data` is null or a live value of it, which

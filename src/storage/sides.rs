@@ -263,6 +263,12 @@ impl Storage {
         if relation.nodes.is_open(page) { Ok(()) } else { relation.nodes.open(page) }
     }
 
+    /// Whether [`Self::reserve_links`] would have nothing to do.
+    #[inline]
+    pub fn has_room_for_links(&self, relation: &Relation, slot: usize) -> bool {
+        self.sides.marks.read().is_open(slot / PAGE) && relation.nodes.is_open(slot / PAGE)
+    }
+
     /// Puts a source among a target's: before another, or with 0 last. Both have room for links.
     #[inline]
     pub fn link(&self, relation: &Relation, source: u32, target: u32, before: u32) {

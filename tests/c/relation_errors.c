@@ -132,6 +132,7 @@ static void a_prefab_gets_no_live_child(void) {
     CHECK_MENTIONS("\"Plan\"");
     CHECK_MENTIONS("prefab");
     check_refused_change(ONLY(child), (change){SET, INGOT_PARENT, &part}, INGOT_INVALID_ARGUMENT, "\"Child\"");
+    check_refused_change(ONLY(child), (change){SET, INGOT_PARENT, &prefab}, INGOT_INVALID_ARGUMENT, "\"Child\"");
     check_refused_change(ONLY(part), (change){REMOVE, INGOT_TAG_PREFAB, NULL}, INGOT_INVALID_ARGUMENT, "\"Part\"");
     check_refused_change(ONLY(live), (change){ADD, INGOT_TAG_PREFAB, NULL}, INGOT_INVALID_ARGUMENT, "\"Child\"");
 }

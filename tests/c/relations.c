@@ -25,6 +25,24 @@ FOR_EACH_RELATION(a_new_source_comes_last_and_one_set_to_the_same_target_keeps_i
     CHECK(ingot_target(world, a, relation) == 0 && ingot_next_source(world, a, relation) == 0);
 }
 
+/* Some of the targets lie among slots that have never had a link. */
+FOR_EACH_RELATION(another_target_is_a_write_that_filters_see_and_a_restore_undoes) {
+    ingot_entity first = spawn(NULL, 0), source = source_of(first);
+    CROWD(COUNT, {B, 0, NULL});
+    ingot_query *changed = QUERY({relation, INGOT_READ | INGOT_CHANGED}), *picked = ONLY(source);
+    ingot_snapshot *snapshot = capture();
+    uint64_t print = fingerprint();
+    CHECK(visit(changed) == 1);
+    for (size_t i = 0; i < COUNT; i += 13) {
+        CHECK(visit(changed) == 0);
+        apply(picked, i % 2 ? ADD : SET, relation, TO(crowd[i]));
+        CHECK(visit(changed) == 1 && has_sources(crowd[i], relation, &source, 1));
+        CHECK(has_sources(i ? crowd[i - 13] : first, relation, NULL, 0));
+    }
+    CHECK_OK(ingot_snapshot_restore(snapshot));
+    CHECK(has_sources(first, relation, &source, 1) && fingerprint() == print);
+}
+
 FOR_EACH_RELATION(a_change_by_query_adds_sources_in_the_order_of_iteration) {
     static entity_list order;
     ingot_entity target = spawn(NULL, 0), other = spawn(NULL, 0);
@@ -330,6 +348,7 @@ FOR_EACH_RELATION(walks_are_never_refused_and_a_job_may_make_them) {
 
 int main(int argc, char **argv) {
     RUN_ON_EVERY_PATH_AND_RESTORED(a_new_source_comes_last_and_one_set_to_the_same_target_keeps_its_place);
+    RUN_ON_EVERY_PATH(another_target_is_a_write_that_filters_see_and_a_restore_undoes);
     RUN_ON_EVERY_PATH_AND_RESTORED(a_change_by_query_adds_sources_in_the_order_of_iteration);
     RUN_ON_EVERY_PATH(new_entities_become_sources_in_the_order_in_which_they_are_made);
     RUN(a_batch_takes_a_target_for_each_entity);

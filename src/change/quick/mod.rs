@@ -5,10 +5,12 @@
 //! what is wrong. Where one succeeds, the world is exactly what the general form would have left.
 
 mod copies;
+mod retarget;
 mod spawn;
 mod values;
 
 pub use copies::Copies;
+pub use retarget::retarget;
 pub use spawn::{instantiate, spawn};
 pub use values::{enable, get, get_mut, is_enabled, set};
 
