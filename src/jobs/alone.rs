@@ -81,6 +81,12 @@ fn each_chunk(
 #[inline(never)]
 fn count_rows(storage: &Storage, query: Ref<Query>, since: u64, most: usize) -> usize {
     let mut rows = 0;
+    if since == 0 && most == usize::MAX && Selection::of(query).filters.is_none() {
+        query.each_unfiltered(&storage.tables.archetypes, &[], |chunk, _| {
+            rows += chunk.rows() as usize
+        });
+        return rows;
+    }
     each_chunk(storage, query, since, |chunk, _| {
         rows += chunk.rows() as usize;
         rows <= most
@@ -128,8 +134,11 @@ impl Run<'_> {
     }
 
     /// Begins another piece, unless a job takes the rest. Without the memory for a job, the owner goes on.
-    #[inline(always)]
+    #[inline(never)]
     fn next_piece(&mut self) -> bool {
+        if self.rest.is_some() {
+            return false;
+        }
         if let Some(share) = self.share {
             if self.pieces == 1 {
                 self.start = pace::ticks();
@@ -159,7 +168,7 @@ impl Run<'_> {
         while first < chunk.rows() {
             let end = chunk.rows().min(first + step);
             let count = (end - first) as usize;
-            if count > self.room && (self.rest.is_some() || !self.next_piece()) {
+            if count > self.room && !self.next_piece() {
                 return false;
             }
             self.room -= count;
@@ -186,15 +195,15 @@ impl Run<'_> {
     unsafe fn sweep(&mut self, storage: &Storage, query: Ref<Query>) {
         let terms = &query.terms[..];
         // SAFETY: the caller's promise, and no reference to the cursor lives across the callback.
-        query.each_unfiltered(&storage.tables.archetypes, |chunk, matched| unsafe {
-            match self.room.checked_sub(chunk.rows() as usize) {
-                Some(room) => {
-                    self.room = room;
-                    (*self.cursor).show_whole(terms, chunk, matched, 0..chunk.rows());
-                    self.call();
-                }
+        query.each_unfiltered(&storage.tables.archetypes, terms, |chunk, matched| unsafe {
+            let rows = chunk.rows() as usize;
+            if rows <= self.room || rows <= self.grain && self.next_piece() {
+                self.room -= rows;
+                (*self.cursor).show_whole(terms, chunk, matched, 0..chunk.rows());
+                self.call();
+            } else {
                 // Once a job has taken the rest there is no room, and this hands out nothing.
-                None => _ = self.cut(chunk, matched),
+                self.cut(chunk, matched);
             }
         });
     }

@@ -42,18 +42,20 @@ fn look_ahead(swept: &[TermInfo], rest: &[Match], reads_archetypes: bool) {
 }
 
 impl Query {
-    /// Visits every chunk, as a walk without filters would, with its state in registers.
+    /// Visits every chunk, as a walk without filters would, with its state in registers. The values of `swept`, which is
+    /// its terms or empty, are fetched ahead.
     #[inline(always)]
     pub(crate) fn each_unfiltered(
         &self,
         archetypes: &Archetypes,
+        swept: &[TermInfo],
         mut visit: impl FnMut(Ref<Chunk>, Matched),
     ) {
         let all = self.live_matches(archetypes);
         let mut rest = &*all;
         while let [known, later @ ..] = rest {
             rest = later;
-            look_ahead(&self.terms, rest, false);
+            look_ahead(swept, rest, false);
             let first_of = |partition: Option<Ref<Partition>>| partition?.chunks.first();
             let mut next = known.first.or_else(|| first_of(known.archetype.partitions.first()));
             while let Some(chunk) = next {

@@ -151,7 +151,7 @@ impl Iteration {
             // Every chunk is one view, so the walk's state can stay in registers.
             let terms = &query.terms[..];
             let storage = (*this).cursor.storage;
-            query.each_unfiltered(&storage.tables.archetypes, |chunk, matched| {
+            query.each_unfiltered(&storage.tables.archetypes, &query.terms, |chunk, matched| {
                 (*this).cursor.show_whole(terms, chunk, matched, 0..chunk.rows());
                 callback(user, this.cast());
                 (*this).catch_up();
