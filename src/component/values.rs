@@ -81,7 +81,8 @@ impl Component {
     }
 
     /// # Safety
-    /// `from` holds `count` live values that can be copied, and `to` is raw room for them.
+    /// `from` holds `count` live values that can be copied, and `to` is raw room for them. Without a
+    /// `copy` hook the two may overlap.
     #[inline]
     pub unsafe fn copy(&self, to: *mut u8, from: *const u8, count: usize) {
         // SAFETY: the caller's promise.

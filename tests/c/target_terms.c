@@ -94,6 +94,25 @@ static void targets_may_lie_any_number_of_rows_apart(void) {
     }
 }
 
+static void check_tagged_targets(void *user, const ingot_view *view) {
+    const void *const *pointers = view->columns[2];
+    for (uint32_t row = 0; row < view->count; row++)
+        CHECK((pointers[row] != NULL) == ingot_has(world, ingot_target(world, view->entities[row], FOLLOWS), TAG));
+    count_rows(user, view);
+}
+
+static void for_a_tag_the_pointer_tells_whether_the_target_has_it(void) {
+    register_relations();
+    CROWD(COUNT, {FOLLOWS, 0, NULL});
+    for (size_t i = 0; i < COUNT; i += 3) CHECK_OK(ingot_add(world, crowd[i], TAG, NULL));
+    for (size_t gap = 0; gap < 4; gap++) {
+        size_t rows = 0;
+        for (size_t i = 0; i < COUNT; i++) CHECK_OK(ingot_set(world, crowd[i], FOLLOWS, TO(crowd[i * gap % COUNT])));
+        CHECK_OK(ingot_each(QUERY({A, 0}, {FOLLOWS, 0}, {TAG, OF_TARGET}), check_tagged_targets, &rows));
+        CHECK(rows == COUNT);
+    }
+}
+
 static void the_term_goes_by_the_nearest_relation_before_it(void) {
     spawn_crowd_in_one_chunk();
     aim_the_crowd(FOLLOWS, 1);
@@ -171,6 +190,7 @@ int main(int argc, char **argv) {
     RUN_IN_EVERY_WAY(each_row_gets_its_targets_value_or_null_and_none_is_filtered);
     RUN_IN_EVERY_WAY(the_pointers_follow_targets_that_move_change_and_die);
     RUN_IN_EVERY_WAY(targets_may_lie_any_number_of_rows_apart);
+    RUN(for_a_tag_the_pointer_tells_whether_the_target_has_it);
     RUN(the_term_goes_by_the_nearest_relation_before_it);
     RUN(the_term_needs_a_relation_and_only_reads);
     RUN_ON(RUNS_IN_WAIT, the_term_conflicts_as_a_lookup_does);
