@@ -45,7 +45,6 @@ pub unsafe fn each_differing_row(
     let [(own, own_rest), (other, other_rest)] =
         columns.map(|values| unsafe { from_raw_parts(values, bytes) }.as_chunks::<BLOCK>());
     for (stretch, (own, other)) in own.chunks(STRETCH).zip(other.chunks(STRETCH)).enumerate() {
-        // The bits stay in a register: after a store to a place that depends on the bytes, later loads would wait.
         let differing = own
             .iter()
             .zip(other)

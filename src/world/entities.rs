@@ -2,7 +2,7 @@
 //! the quick ones leave.
 
 use super::World;
-use crate::change::{Notify, quick, write};
+use crate::change::{Notify, write};
 use crate::component::{Component, ComponentId, Moment, Splice, Value, ValueFlags};
 use crate::diag::Result;
 use crate::memory::{Ref, prefetch};
@@ -37,14 +37,15 @@ impl World {
     /// Returns null for a dead entity, a missing component and a tag.
     #[inline(never)]
     fn value_of(&self, entity: Entity, id: ComponentId) -> *mut u8 {
-        let value = |at: Row| {
-            at.chunk.entry_of(id).map(|(entry, column)| column.at(at.row, entry.stride as usize))
-        };
-        self.storage
-            .locate(entity)
-            .and_then(value)
+        self.value_in_column(entity, id)
             .or_else(|| self.storage.local_value(entity, id))
             .unwrap_or(null_mut())
+    }
+
+    #[inline(always)]
+    fn value_in_column(&self, entity: Entity, id: ComponentId) -> Option<*mut u8> {
+        let at = self.storage.locate(entity)?;
+        at.chunk.entry_of(id).map(|(entry, column)| column.at(at.row, entry.stride as usize))
     }
 
     /// Stamps a value that the row's entity has, and returns it.
@@ -131,16 +132,17 @@ impl World {
         id: ComponentId,
         out: &mut [MaybeUninit<*const u8>],
     ) -> Result {
-        /// The slots of one batch are fetched while the one before is looked up.
-        const BATCH: usize = 16;
-        self.check_access(Entity::NONE, id, false)?;
-        let (storage, mut ahead) = (&self.storage, entities.chunks(BATCH).skip(1));
-        for (entities, out) in entities.chunks(BATCH).zip(out.chunks_mut(BATCH)) {
-            ahead.next().into_iter().flatten().for_each(|&own| storage.index.read().prefetch(own));
-            for (&entity, out) in entities.iter().zip(out) {
-                let value = quick::get(storage, entity, id);
-                prefetch(*out.write(value.unwrap_or_else(|| self.value_of(entity, id))));
-            }
+        /// How far ahead slots are fetched.
+        const AHEAD: usize = 16;
+        let storage = &self.storage;
+        if self.check_access(Entity::NONE, id, false)?.is_local() {
+            let value = |&entity: &Entity| storage.local_value(entity, id).unwrap_or_default();
+            entities.iter().zip(out).for_each(|(entity, out)| _ = out.write(value(entity)));
+            return Ok(());
+        }
+        for (at, (&entity, out)) in entities.iter().zip(out).enumerate() {
+            storage.index.read().prefetch(entities.get(at + AHEAD).copied().unwrap_or_default());
+            prefetch(*out.write(self.value_in_column(entity, id).unwrap_or_default()));
         }
         Ok(())
     }
