@@ -152,15 +152,21 @@ impl Lane {
         command
     }
 
-    /// Has all the commands of the lane's job dropped, if the result is a lack of memory.
+    /// Has all the commands of the lane's job dropped, if the result is a lack of memory. Whatever
+    /// names a component may lack it, since a built-in one is made at its first use.
+    #[inline(always)]
     pub(super) fn fail_job_for_memory<T>(&self, result: Result<T>) -> Result<T> {
-        if let (Err(error), Some(batch)) = (&result, self.batch.get())
-            && error.status() == Status::OutOfMemory
-        {
+        result.map_err(|error| self.note_failure(error))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn note_failure(&self, error: Error) -> Error {
+        if let Some(batch) = self.batch.get().filter(|_| error.status() == Status::OutOfMemory) {
             batch.failed.store(true, Relaxed);
             self.buffer.lost.store(true, Relaxed);
         }
-        result
+        error
     }
 
     #[cold]

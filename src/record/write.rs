@@ -20,6 +20,11 @@ fn padded(size: usize, align: usize) -> u64 {
 
 impl Lane {
     #[inline(always)]
+    fn component(&self, id: ComponentId) -> Result<Ref<Component>> {
+        self.fail_job_for_memory(self.registry.get(id))
+    }
+
+    #[inline(always)]
     fn check_target(&self, entity: Entity) -> Result {
         if entity.0.cast_signed() > 0 {
             Ok(())
@@ -47,7 +52,7 @@ impl Lane {
         let mut size = fixed as u64;
         for value in values {
             // SAFETY: the caller's promise.
-            let component = unsafe { self.registry.check(value, 1) }?;
+            let component = self.fail_job_for_memory(unsafe { self.registry.check(value, 1) })?;
             if component.needs_check {
                 // SAFETY: the caller's promise.
                 size += unsafe {
@@ -229,7 +234,7 @@ impl Lane {
     #[inline]
     pub unsafe fn spawn(&self, source: Option<Entity>, values: &[Value]) -> Result<Entity> {
         self.check_open()?;
-        self.registry.check_distinct(values, &[])?;
+        self.fail_job_for_memory(self.registry.check_distinct(values, &[]))?;
         let placeholder = self.next_placeholder()?;
         // SAFETY: the caller's promise.
         unsafe {
@@ -270,7 +275,7 @@ impl Lane {
 
     #[inline]
     pub fn remove(&self, entity: Entity, component: ComponentId) -> Result {
-        self.registry.get(component)?;
+        self.component(component)?;
         // SAFETY: it has no value.
         unsafe { self.record_for_entity(Action::Remove(entity, component)) }
     }
@@ -279,7 +284,7 @@ impl Lane {
     /// As [`Self::record`].
     pub unsafe fn edit(&self, entity: Entity, add: &[Value], remove: &[ComponentId]) -> Result {
         self.check_open()?;
-        self.registry.check_distinct(add, remove)?;
+        self.fail_job_for_memory(self.registry.check_distinct(add, remove))?;
         // SAFETY: the caller's promise.
         unsafe { self.record(Action::Edit { entity, add, remove }, false) }
     }
@@ -295,7 +300,7 @@ impl Lane {
         bytes: *const u8,
     ) -> Result {
         self.check_open()?;
-        let component = self.registry.get(id)?;
+        let component = self.component(id)?;
         if component.is_shared() || component.is_list() || component.is_relation() {
             return Err(fault!(
                 InvalidArgument,
@@ -339,7 +344,7 @@ impl Lane {
     /// The splice's items are null or live.
     pub unsafe fn splice(&self, entity: Entity, id: ComponentId, splice: &Splice) -> Result {
         self.check_open()?;
-        self.registry.get(id)?.check_splice(splice)?;
+        self.component(id)?.check_splice(splice)?;
         let Splice { at, removed, items, added } = *splice;
         let list = RawList { items: items.cast_mut(), count: added };
         let value = Value::new(id, if items.is_null() { null() } else { (&raw const list).cast() });
@@ -349,7 +354,7 @@ impl Lane {
 
     pub fn reorder(&self, source: Entity, relation: ComponentId, before: Entity) -> Result {
         self.check_open()?;
-        self.registry.get(relation)?.require_relation()?;
+        self.component(relation)?.require_relation()?;
         if before != Entity::NONE {
             self.check_target(before)?;
         }
@@ -358,7 +363,7 @@ impl Lane {
     }
 
     pub fn enable(&self, entity: Entity, component: ComponentId, enabled: bool) -> Result {
-        self.registry.get(component)?.require_enableable()?;
+        self.component(component)?.require_enableable()?;
         // SAFETY: it has no value.
         unsafe { self.record(Action::Enable(entity, component, enabled), false) }
     }
@@ -384,7 +389,7 @@ impl Lane {
             ));
         }
         if let Bulk::Remove(component) = bulk {
-            self.registry.get(component)?;
+            self.component(component)?;
         }
         let (selection, (kind, values)) = (Selection::of(query), bulk.split());
         // SAFETY: the caller's promise.

@@ -109,6 +109,39 @@ static void a_lane_that_runs_out_drops_all_commands_of_its_job_and_no_others(voi
     CHECK(count_of(QUERY({TAG, 0})) == 0 && count_of(QUERY({B, 0})) == 2 && ledger.live == 0);
 }
 
+/* The lane has room, but INGOT_NAME is made at its first use, and there is no memory for that. */
+static void tag_and_name_without_memory(void *way, const ingot_view *view) {
+    ingot_commands *lane = view->commands;
+    ingot_entity entity = view->entities[0];
+    const ingot_component name = INGOT_NAME;
+    CHECK_OK(ingot_cmd_add(lane, entity, TAG, NULL));
+    allow_only(0);
+    ingot_status status;
+    switch (*(int *)way) {
+    case 0: status = ingot_cmd_add(lane, entity, name, NULL); break;
+    case 1: status = ingot_cmd_set(lane, entity, name, NULL); break;
+    case 2: status = ingot_cmd_remove(lane, entity, name); break;
+    case 3: status = ingot_cmd_edit(lane, entity, NULL, 0, &name, 1); break;
+    case 4: status = ingot_cmd_splice(lane, entity, name, 0, 0, "a", 1); break;
+    default: status = ingot_cmd_spawn(lane, VALUES({name, 0, NULL}), NULL);
+    }
+    allow_all();
+    CHECK_STATUS(status, INGOT_OUT_OF_MEMORY);
+}
+
+static void a_job_that_cannot_make_a_built_in_component_drops_all_of_its_commands(void) {
+    SPAWN({A, 0, NULL});
+    ingot_query *all = QUERY({A, 0}), *tagged = QUERY({TAG, 0});
+    for (int way = 0; way < 6; way++) {
+        CHECK_OK(
+            ingot_each_parallel(JOB(.query = all, .fn = tag_and_name_without_memory, .user = &way, .commands = buffer)));
+        CHECK_HEARD(INGOT_OUT_OF_MEMORY, "memory");
+        REFUSED(ingot_commands_playback(buffer, NULL), INGOT_OUT_OF_MEMORY, "dropped");
+        play();
+        CHECK(count_of(tagged) == 0);
+    }
+}
+
 static void record_a_big_spawn(void *user, const ingot_event *event) {
     (void)user;
     CHECK_OK(ingot_cmd_spawn(event->commands, VALUES({BIG, 0, NULL}), NULL));
@@ -194,6 +227,7 @@ int main(int argc, char **argv) {
     RUN(a_change_that_runs_out_changes_nothing_and_no_listener_hears_of_it);
     RUN(playback_keeps_the_rest_and_goes_on_from_there);
     RUN_ON_EVERY_POOL(a_lane_that_runs_out_drops_all_commands_of_its_job_and_no_others);
+    RUN(a_job_that_cannot_make_a_built_in_component_drops_all_of_its_commands);
     RUN(a_call_succeeds_although_its_listeners_commands_must_wait);
     RUN_ON_EVERY_POOL(a_frame_stops_where_it_is_and_the_next_first_plays_what_was_left);
     RUN(a_capture_or_restore_that_runs_out_leaves_the_world_and_the_snapshot);
