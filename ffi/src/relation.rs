@@ -133,7 +133,8 @@ pub unsafe extern "C" fn ingot_reorder(
     }
 }
 
-/// Records `ingot_reorder`.
+/// Records `ingot_reorder`. Where `before` is a placeholder whose spawn is skipped, this is skipped
+/// too, as for a dead sibling.
 ///
 /// Recording.
 #[unsafe(no_mangle)]

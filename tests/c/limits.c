@@ -30,6 +30,16 @@ static void recorded_spawns_fill_the_world_and_the_rest_are_skipped(void) {
     heard.count = 0;
 }
 
+static void a_reorder_before_a_skipped_spawn_is_skipped(void) {
+    open_world_for(3);
+    ingot_entity parent = spawn(NULL, 0), unborn = 0;
+    ingot_entity first = SPAWN({INGOT_PARENT, 0, &parent}), second = SPAWN({INGOT_PARENT, 0, &parent});
+    CHECK_OK(ingot_cmd_spawn(buffer, VALUES({INGOT_PARENT, 0, &parent}), &unborn));
+    CHECK_OK(ingot_cmd_reorder(buffer, first, INGOT_PARENT, unborn));
+    CHECK(play() == 2 && ingot_next_source(world, first, INGOT_PARENT) == second);
+    CHECK_HEARD(INGOT_LIMIT, "max_entities");
+}
+
 static void max_entities_preallocates_the_entity_index(void) {
     open_world_for(0);
     size_t without = heap.bytes;
@@ -147,6 +157,7 @@ static void a_call_that_names_too_many_components_is_refused_before_any_work(voi
 int main(int argc, char **argv) {
     RUN(max_entities_is_exact_and_a_batch_past_it_makes_none);
     RUN(recorded_spawns_fill_the_world_and_the_rest_are_skipped);
+    RUN(a_reorder_before_a_skipped_spawn_is_skipped);
     RUN(max_entities_preallocates_the_entity_index);
     RUN(a_count_past_a_limit_is_refused_before_any_memory_is_asked_for);
     RUN(a_count_that_does_not_fit_in_memory_is_refused_and_keeps_none);

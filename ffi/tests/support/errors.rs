@@ -20,6 +20,10 @@ impl Errors {
         lock(&self.0).iter().any(|error| error.0 == status)
     }
 
+    pub fn heard_of(&self, status: ingot_status, text: &str) -> bool {
+        lock(&self.0).iter().any(|error| error.0 == status && error.1.contains(text))
+    }
+
     /// The message of the one error since the last call, which must have this status.
     #[track_caller]
     pub fn take_one(&self, status: ingot_status) -> String {

@@ -157,6 +157,12 @@ impl Change {
             resolve(entity);
         }
         match &mut change {
+            // A sibling whose spawn was skipped is missing, and does not mean "last".
+            Self::One(entity, Action::Reorder(_, link))
+                if *link != 0 && symbols.resolve(*link) == 0 =>
+            {
+                (*entity, *link) = (0, 0)
+            }
             Self::One(_, Action::Patch(link) | Action::Reorder(_, link)) => resolve(link),
             Self::One(_, Action::Splice(splice)) => {
                 splice.items.iter_mut().for_each(|item| resolve(&mut item.link));

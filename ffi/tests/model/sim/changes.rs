@@ -102,7 +102,12 @@ impl Sim {
             // Where blocks end depends on the conditions, so it decides only how values are passed.
             given.vals = vals;
             let address = |entity| self.subject.get(entity, kind).addr();
-            if lenders.windows(2).all(|w| address(w[0]) + kind.spec().size == address(w[1])) {
+            // Blocks of two partitions may touch by chance, and are no array for that.
+            let follows = |w: &[ingot_entity]| {
+                model.rows[&w[0]].partition() == model.rows[&w[1]].partition()
+                    && address(w[0]) + kind.spec().size == address(w[1])
+            };
+            if lenders.windows(2).all(follows) {
                 given.passing = Passing::Borrowed(lenders[0]);
             }
         }

@@ -39,7 +39,7 @@ pub struct Kernel {
     pub records: usize,
     /// Whether all rows record commands of one shape.
     alike: bool,
-    lookup_targets: Vec<ingot_entity>,
+    pub lookup_targets: Vec<ingot_entity>,
 }
 
 /// What a kernel did with one row.

@@ -91,7 +91,7 @@ impl Row {
         Kind::ALL.into_iter().filter_map(|kind| Some((kind, self[kind]?)))
     }
 
-    fn partition(&self) -> u64 {
+    pub fn partition(&self) -> u64 {
         self.cells().filter(|(kind, _)| !kind.is_local()).fold(0, |key, (kind, cell)| {
             let val = if kind.is_shared() { cell.val } else { Val::default() };
             mix(mix(key, (kind as u64) << 8 | u64::from(val.payload)), val.link)
@@ -246,7 +246,13 @@ impl Model {
         let touched = |kind| self.touched_at.get(&(partition, kind)).is_some_and(|&t| t > last_run);
         let watched = || query.terms.iter().filter(|term| term.changed).map(|term| term.kind);
         let bits = || query.terms.iter().filter(|term| term.reads_bit()).map(|term| term.kind);
-        let toggled = bits().any(|kind| row[kind].is_some_and(|cell| cell.toggled_at > last_run));
+        // Where an Any term is met by a component without a bit, the others' bits decide nothing.
+        let any = || query.terms.iter().filter(|term| term.matching == Match::Any);
+        let is_met = any().any(|t| row[t.kind].is_some() && !t.reads_bit() && !t.kind.is_local());
+        let has_say =
+            |t: &&Term| t.reads_bit() && (t.changed || t.matching != Match::Any || !is_met);
+        let was_toggled = |t: &Term| row[t.kind].is_some_and(|cell| cell.toggled_at > last_run);
+        let toggled = query.terms.iter().filter(has_say).any(was_toggled);
         let came_or_went = |entity, kind| self.came_or_went(entity, kind) > last_run;
         let locals = || query.terms.iter().filter(|term| term.kind.is_local() && term.filters());
         let decides = |term: &&Term| term.matching != Match::Any;

@@ -15,7 +15,7 @@ use super::change::{Action, Change, Given, Symbols};
 use super::dice::Dice;
 use super::kernel::{Kernel, Runner};
 use super::kinds::Kind;
-use super::query::{Access, Match, Query};
+use super::query::{Access, Match, Query, Term};
 use super::verify::assert_same_entities;
 use crate::support::{desc, lock, user};
 
@@ -25,6 +25,8 @@ pub struct Run {
     pub time: u64,
     /// The buffer that it records into, and the place of its commands there.
     commands: Option<(usize, usize)>,
+    /// It is no job, and so has no plan that settles beforehand what has changed.
+    is_iteration: bool,
 }
 
 impl Sim {
@@ -77,7 +79,7 @@ impl Sim {
         let runner = Rc::new(runner);
         self.runners.push(runner.clone());
         self.reference.now += 2;
-        Run { runner, time: self.reference.now - 1, commands }
+        Run { runner, time: self.reference.now - 1, commands, is_iteration: false }
     }
 
     /// Runs a kernel on the reference, and returns the commands that it records. `sequence` says
@@ -98,6 +100,17 @@ impl Sim {
         wanted.retain(|entity| {
             let model = &self.reference.model;
             let (must, may) = model.reports(query, *entity);
+            // An iteration comes to a chunk after its earlier callbacks have written there.
+            let watches = |kind| query.terms_on(kind).any(|term| term.changed);
+            let writes_ahead = |term: &Term| {
+                (term.matching, term.access) == (Match::Lookup, Access::Write) && watches(term.kind)
+            };
+            let partition = |own| model.rows.get(own).map(|row| row.partition());
+            let may = may
+                || run.is_iteration
+                    && kernel.writes > 0
+                    && query.terms.iter().any(writes_ahead)
+                    && kernel.lookup_targets.iter().any(|own| partition(own) == partition(entity));
             let below_a_visit = || model.ancestors(*entity).any(|above| seen.contains_key(&above));
             let must = must || query.parents_first && below_a_visit();
             let (was_seen, room) = (seen.contains_key(entity), visited < run.runner.row_limit);
@@ -226,7 +239,7 @@ impl Sim {
             "iterate {index} (loop: {by_loop}, {row_limit:x} rows), {buffer:?}"
         ));
         self.note(format_args!("  {:x?}", runner.kernel));
-        let run = self.begin(runner, buffer);
+        let run = Run { is_iteration: true, ..self.begin(runner, buffer) };
         let mut reached_end = true;
         self.succeed(|_| match by_loop {
             false => named!(ingot_each(query, Some(Runner::callback), user(&*run.runner))),

@@ -26,6 +26,8 @@ pub struct Wild {
     budget: Cell<u32>,
     seed: Cell<u64>,
     jobs_in_flight: Cell<bool>,
+    /// Memory ran out while listeners' commands played, and no capture has succeeded since.
+    may_have_leftovers: Cell<bool>,
     /// The clock of traces, and the spans that the profiler's hooks have open.
     now: Cell<u64>,
     open_spans: Cell<u64>,
@@ -44,8 +46,17 @@ impl Wild {
             assert_eq!(host.open(ingot_world_desc { chunk_capacity: 64, ..desc() }), INGOT_OK);
         }
         let (known, depth, budget, seed, jobs_in_flight, now, open_spans) = Default::default();
-        let wild =
-            Box::new(Self { host, known, depth, budget, seed, jobs_in_flight, now, open_spans });
+        let wild = Box::new(Self {
+            host,
+            known,
+            depth,
+            budget,
+            seed,
+            jobs_in_flight,
+            may_have_leftovers: Cell::new(false),
+            now,
+            open_spans,
+        });
         wild.known.borrow_mut().targets = vec![vec![0; LARGEST / 8]; 4];
         for _ in 0..16 {
             wild.make_object(dice);
@@ -71,6 +82,17 @@ impl Wild {
             || status == INGOT_CYCLE;
         assert!(expected, "{name} returned {status}");
         assert_eq!(self.open_spans.get(), 0, "{name} left a span open");
+        let sequence =
+            ["ingot_commands_playback", "ingot_update", "ingot_system_run"].contains(&name);
+        // A capture plays those first, and they stay played if it then fails.
+        let plays_leftovers = name == "ingot_snapshot_capture" && self.may_have_leftovers.get();
+        if self.host.errors.heard_of(INGOT_OUT_OF_MEMORY, "a listener's command")
+            || sequence && status == INGOT_OUT_OF_MEMORY
+        {
+            self.may_have_leftovers.set(true);
+        } else if plays_leftovers && status == INGOT_OK {
+            self.may_have_leftovers.set(false);
+        }
         if self.jobs_in_flight.get() && dice.one_in(3) {
             ok!(ingot_sync(self.host.world));
             self.jobs_in_flight.set(false);
@@ -78,12 +100,11 @@ impl Wild {
         if self.jobs_in_flight.get() {
             return;
         }
-        let sequence =
-            ["ingot_commands_playback", "ingot_update", "ingot_system_run"].contains(&name);
         if status != INGOT_OK && !sequence {
             // A call that is given no world, query or buffer has nobody to tell.
             let told = self.host.errors.heard(status) || status == INGOT_INVALID_ARGUMENT;
             assert!(told, "{name} returned {status} and told nobody");
+            let before = before.filter(|_| !plays_leftovers);
             assert!(before.is_none_or(|sum| sum == self.checksum()), "{name} failed halfway");
         }
         self.host.validate();
