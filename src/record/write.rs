@@ -208,12 +208,18 @@ impl Lane {
     }
 
     /// [`Self::record`], by the quick form if it can, for an action with a target and at most one value.
+    /// Each form makes the action from its own copy of `part`, so that the quick one keeps it in registers.
     ///
     /// # Safety
     /// As [`Self::record`].
     #[inline(always)]
-    unsafe fn record_for_entity(&self, action: Action<'_>) -> Result {
-        let Encoded { op, target, argument, values, extra } = action.encode();
+    unsafe fn record_for_entity<T: Copy>(
+        &self,
+        part: T,
+        action: impl Fn(&T) -> Action<'_>,
+    ) -> Result {
+        let own = part;
+        let Encoded { op, target, argument, values, extra } = action(&own).encode();
         let entity = target.unwrap_or_default();
         debug_assert!(extra.is_empty());
         // SAFETY: the caller's promise.
@@ -222,7 +228,7 @@ impl Lane {
                 && self.record_plain(op, (entity, argument), values).is_some()
             {
                 true => Ok(()),
-                false => self.record(action, false),
+                false => self.record(action(&{ part }), false),
             }
         }
     }
@@ -254,7 +260,7 @@ impl Lane {
     pub fn destroy(&self, entity: Entity) -> Result {
         entity.check_mortal()?;
         // SAFETY: it has no value.
-        unsafe { self.record_for_entity(Action::Destroy(entity)) }
+        unsafe { self.record_for_entity((), |()| Action::Destroy(entity)) }
     }
 
     /// # Safety
@@ -262,7 +268,7 @@ impl Lane {
     #[inline]
     pub unsafe fn add(&self, entity: Entity, value: Value) -> Result {
         // SAFETY: the caller's promise.
-        unsafe { self.record_for_entity(Action::Add(entity, &value)) }
+        unsafe { self.record_for_entity(value, |value| Action::Add(entity, value)) }
     }
 
     /// # Safety
@@ -270,14 +276,14 @@ impl Lane {
     #[inline]
     pub unsafe fn set(&self, entity: Entity, value: Value) -> Result {
         // SAFETY: the caller's promise.
-        unsafe { self.record_for_entity(Action::Set(entity, &value)) }
+        unsafe { self.record_for_entity(value, |value| Action::Set(entity, value)) }
     }
 
     #[inline]
     pub fn remove(&self, entity: Entity, component: ComponentId) -> Result {
         self.component(component)?;
         // SAFETY: it has no value.
-        unsafe { self.record_for_entity(Action::Remove(entity, component)) }
+        unsafe { self.record_for_entity((), |()| Action::Remove(entity, component)) }
     }
 
     /// # Safety
