@@ -125,6 +125,21 @@ pub unsafe extern "C" fn ingot_cmd_type_register(
     }
 }
 
+/// Says that the caller lacked the memory to make a command. On a job's lane it has the effect of
+/// the lane's own lack: all the commands of that job are dropped, and playback says so. Elsewhere it
+/// has none.
+///
+/// Recording.
+#[unsafe(no_mangle)]
+pub unsafe extern "C" fn ingot_cmd_out_of_memory(commands: *mut ingot_commands) -> ingot_status {
+    // SAFETY: as the crate says.
+    unsafe {
+        status("ingot_cmd_out_of_memory", commands, |_, lane| {
+            lane.check_open().map(|()| lane.fail_job())
+        })
+    }
+}
+
 /// Records `ingot_spawn`, and writes a placeholder for the entity. `out` may be NULL.
 ///
 /// Recording.

@@ -211,7 +211,7 @@ pub(crate) unsafe fn read<H: Handle, T: Default>(
 }
 
 #[inline(always)]
-fn check_array<T>(items: *const T, count: usize) -> Result<*mut T> {
+pub(crate) fn check_array<T>(items: *const T, count: usize) -> Result<*mut T> {
     if count > isize::MAX as usize / size_of::<T>() {
         Err(fault!(InvalidArgument, "a count is larger than any array; check it for an overflow"))
     } else if !items.is_null() {

@@ -1,12 +1,14 @@
 //! Making, changing, reading and destroying entities at once.
 
 use core::ffi::{c_char, c_void};
+use core::ptr::slice_from_raw_parts;
 use core::ptr::{null, null_mut};
 
 use ingot_ecs::raw::{ComponentId, Entity};
 
 use crate::convert::{
-    self, answer, answer_read, array, handles, object, output, output_array, status, world_at,
+    self, answer, answer_read, array, check_array, handles, object, output, output_array, status,
+    world_at,
 };
 use crate::{INGOT_INVALID_ARGUMENT, ingot_component, ingot_status, ingot_world};
 
@@ -365,7 +367,7 @@ pub unsafe extern "C" fn ingot_get_mut(
 }
 
 /// Writes what `ingot_get` gives for each of `count` entities. It is faster than a loop, because
-/// its cache misses overlap.
+/// its cache misses overlap. `out` may be the memory of `entities`, but may not begin further into it.
 ///
 /// Read-only. Fails with `INGOT_BUSY`.
 #[unsafe(no_mangle)]
@@ -379,11 +381,8 @@ pub unsafe extern "C" fn ingot_get_many(
     // SAFETY: as the crate says.
     unsafe {
         status("ingot_get_many", world, |world, _| {
-            world.get_many(
-                array(entities, count)?,
-                ComponentId(component),
-                output_array(out, count)?,
-            )
+            let entities = slice_from_raw_parts(check_array(entities, count)?.cast(), count);
+            world.get_many(entities, ComponentId(component), check_array(out, count)?.cast())
         })
     }
 }

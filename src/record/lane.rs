@@ -162,17 +162,26 @@ impl Lane {
     #[cold]
     #[inline(never)]
     fn note_failure(&self, error: Error) -> Error {
-        if let Some(batch) = self.batch.get().filter(|_| error.status() == Status::OutOfMemory) {
+        if error.status() == Status::OutOfMemory {
+            self.fail_job();
+        }
+        error
+    }
+
+    /// Has all the commands of the lane's job dropped, if it serves one.
+    #[cold]
+    pub fn fail_job(&self) {
+        if let Some(batch) = self.batch.get() {
             batch.failed.store(true, Relaxed);
             self.buffer.lost.store(true, Relaxed);
         }
-        error
     }
 
     #[cold]
     fn refill(&self, bytes: usize) -> bool {
         let Ok(block) = self.buffer.arena.lock().lend(bytes) else {
-            return self.fail_job_for_memory::<()>(Err(Error::OUT_OF_MEMORY)).is_ok();
+            self.fail_job();
+            return false;
         };
         if !self.at.get().is_null() {
             // SAFETY: the last command left room for this.

@@ -4,10 +4,9 @@
 use super::World;
 use crate::change::{Notify, write};
 use crate::component::{Component, ComponentId, Moment, Splice, Value, ValueFlags};
-use crate::diag::Result;
+use crate::diag::{Result, fault};
 use crate::memory::{Ref, prefetch};
 use crate::storage::{Entity, Row};
-use core::mem::MaybeUninit;
 use core::ptr::null_mut;
 
 impl World {
@@ -125,24 +124,36 @@ impl World {
         Ok(row.map_or(null_mut(), |at| self.value_to_write(at, &component)))
     }
 
-    /// `out` is as long as `entities`.
-    pub fn get_many(
+    /// The results may replace the handles, so neither is a reference.
+    ///
+    /// # Safety
+    /// `entities` can be read, and `out` has room for as many pointers.
+    pub unsafe fn get_many(
         &self,
-        entities: &[Entity],
+        entities: *const [Entity],
         id: ComponentId,
-        out: &mut [MaybeUninit<*const u8>],
+        out: *mut *const u8,
     ) -> Result {
         /// How far ahead slots are fetched.
         const AHEAD: usize = 16;
-        let storage = &self.storage;
-        if self.check_access(Entity::NONE, id, false)?.is_local() {
-            let value = |&entity: &Entity| storage.local_value(entity, id).unwrap_or_default();
-            entities.iter().zip(out).for_each(|(entity, out)| _ = out.write(value(entity)));
-            return Ok(());
+        let (storage, first, count) = (&self.storage, entities.cast::<Entity>(), entities.len());
+        if (1..count * size_of::<Entity>()).contains(&out.addr().wrapping_sub(first.addr())) {
+            return Err(fault!(InvalidArgument, "out begins within entities; pass another array"));
         }
-        for (at, (&entity, out)) in entities.iter().zip(out).enumerate() {
-            storage.index.read().prefetch(entities.get(at + AHEAD).copied().unwrap_or_default());
-            prefetch(*out.write(self.value_in_column(entity, id).unwrap_or_default()));
+        let is_local = self.check_access(Entity::NONE, id, false)?.is_local();
+        // SAFETY: the caller's promise. A result lies over no handle that is still to be read.
+        unsafe {
+            if is_local {
+                let value = |at| storage.local_value(*first.add(at), id).unwrap_or_default();
+                (0..count).for_each(|at| out.add(at).write(value(at)));
+                return Ok(());
+            }
+            for at in 0..count {
+                storage.index.read().prefetch(*first.add((at + AHEAD).min(count - 1)));
+                let value = self.value_in_column(*first.add(at), id).unwrap_or_default();
+                out.add(at).write(value);
+                prefetch(value);
+            }
         }
         Ok(())
     }

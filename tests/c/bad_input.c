@@ -67,6 +67,7 @@ static void a_null_world_query_buffer_snapshot_or_view_is_refused(void) {
     UNHEARD(ingot_cmd_patch(NULL, entity, A, 0, 1, "x"));
     UNHEARD(ingot_cmd_enable(NULL, entity, E, true));
     UNHEARD(ingot_cmd_send(NULL, A, NULL));
+    UNHEARD(ingot_cmd_out_of_memory(NULL));
     UNHEARD(ingot_cmd_bulk_destroy(NULL, NULL));
     UNHEARD(ingot_cmd_bulk_add(NULL, NULL, A, NULL));
     UNHEARD(ingot_cmd_bulk_remove(NULL, NULL, A));

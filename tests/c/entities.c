@@ -173,6 +173,18 @@ static void get_many_is_get_for_each(void) {
     }
 }
 
+static void get_many_may_write_over_its_handles_but_not_ahead_of_them(void) {
+    union {
+        ingot_entity entities[41];
+        const void *values[41];
+    } both;
+    CROWD(40, {TAG, 0, NULL});
+    memcpy(both.entities, crowd, 40 * sizeof *crowd);
+    REFUSED(ingot_get_many(world, both.entities, 40, A, both.values + 1), INGOT_INVALID_ARGUMENT, "within");
+    CHECK_OK(ingot_get_many(world, both.entities, 40, A, both.values));
+    for (int i = 0; i < 40; i++) CHECK(both.values[i] && both.values[i] == ingot_get(world, crowd[i], A));
+}
+
 static void a_pointer_outlives_calls_that_are_not_structural(void) {
     CROWD(3, {E, 0, NULL});
     int32_t *pointer = ingot_get_mut(world, crowd[1], A);
@@ -263,6 +275,7 @@ int main(int argc, char **argv) {
     RUN(components_of_lists_ascending_ids_up_to_the_capacity);
     RUN(reading_what_is_not_there_is_no_error);
     RUN(get_many_is_get_for_each);
+    RUN(get_many_may_write_over_its_handles_but_not_ahead_of_them);
     RUN(a_pointer_outlives_calls_that_are_not_structural);
     RUN(a_spawn_may_take_its_value_from_a_chunk_that_it_grows);
     RUN(an_added_value_may_lie_in_a_row_that_the_call_moves);

@@ -142,6 +142,23 @@ static void a_job_that_cannot_make_a_built_in_component_drops_all_of_its_command
     }
 }
 
+static void tag_and_give_up(void *user, const ingot_view *view) {
+    (void)user;
+    CHECK_OK(ingot_cmd_add(view->commands, view->entities[0], TAG, NULL));
+    if (view->entities[0] == crowd[0]) CHECK_OK(ingot_cmd_out_of_memory(view->commands));
+}
+
+static void a_callback_that_runs_out_has_the_commands_of_its_job_dropped_and_no_others(void) {
+    CROWD(300, {E, 0, NULL});
+    CHECK_OK(ingot_cmd_add(buffer, crowd[0], B, NULL));
+    CHECK_OK(ingot_cmd_out_of_memory(buffer));
+    CHECK_OK(
+        ingot_each_parallel(JOB(.query = QUERY({A, 0}), .fn = tag_and_give_up, .commands = buffer, .grain = CHUNK)));
+    REFUSED(ingot_commands_playback(buffer, NULL), INGOT_OUT_OF_MEMORY, "dropped");
+    play();
+    CHECK(count_of(QUERY({TAG, 0})) == 0 && count_of(QUERY({B, 0})) == 1);
+}
+
 static void record_a_big_spawn(void *user, const ingot_event *event) {
     (void)user;
     CHECK_OK(ingot_cmd_spawn(event->commands, VALUES({BIG, 0, NULL}), NULL));
@@ -228,6 +245,7 @@ int main(int argc, char **argv) {
     RUN(playback_keeps_the_rest_and_goes_on_from_there);
     RUN_ON_EVERY_POOL(a_lane_that_runs_out_drops_all_commands_of_its_job_and_no_others);
     RUN(a_job_that_cannot_make_a_built_in_component_drops_all_of_its_commands);
+    RUN_ON_EVERY_POOL(a_callback_that_runs_out_has_the_commands_of_its_job_dropped_and_no_others);
     RUN(a_call_succeeds_although_its_listeners_commands_must_wait);
     RUN_ON_EVERY_POOL(a_frame_stops_where_it_is_and_the_next_first_plays_what_was_left);
     RUN(a_capture_or_restore_that_runs_out_leaves_the_world_and_the_snapshot);

@@ -37,6 +37,32 @@ static void any_allocation_may_fail_without_a_leak() {
     }
 }
 
+/// A type's first use allocates in the wrapper too, and more so if the type has hooks.
+template <class Fresh>
+static void a_job_that_runs_out_in_a_first_use_drops_all_of_its_commands() {
+    for (size_t failing = 1;; ++failing) {
+        checked_allocator memory;
+        auto world = small_world(memory.desc());
+        const entity e = world.spawn(Number{1}).or_abort();
+        auto buffer = world.make_commands().or_abort();
+        ingot::status added;
+        const auto record = [&](const Number&, ingot::commands commands) {
+            CHECK_DONE(commands.add<Dead>(e));
+            memory.failing_call = memory.calls + failing;
+            added = commands.add(e, Fresh{});
+            memory.failing_call = 0;
+        };
+        CHECK_DONE(world.each_parallel(record, ingot::job_options().record_into(buffer)));
+        if (!added) CHECK_FAILS(INGOT_OUT_OF_MEMORY, buffer.playback());
+        CHECK_DONE(buffer.playback());
+        CHECK(world.has<Dead>(e) == bool(added) && world.has<Fresh>(e) == bool(added));
+        if (added) {
+            CHECK(failing > 1);
+            break;
+        }
+    }
+}
+
 static void a_steady_frame_allocates_nothing(const thread_pool& pool) {
     checked_allocator memory;
     auto world = pool.make_world(memory.desc());
@@ -205,6 +231,8 @@ static void a_world_is_not_replaced_inside_its_own_callback(const thread_pool& p
 int main() {
     const thread_pool pool(3);
     any_allocation_may_fail_without_a_leak();
+    a_job_that_runs_out_in_a_first_use_drops_all_of_its_commands<Health>();
+    a_job_that_runs_out_in_a_first_use_drops_all_of_its_commands<Name>();
     a_steady_frame_allocates_nothing(pool);
     reserved_memory_serves_later_spawns();
     the_wrapper_and_the_lanes_take_turns_at_the_allocator(pool);

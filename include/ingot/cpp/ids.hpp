@@ -18,6 +18,7 @@ struct by_owner {
     static constexpr bool may_replace_hooks = true;
     by_owner registrar() const noexcept { return *this; }
     ingot_world* target() const noexcept { return home->world; }
+    void ran_out_of_memory() const noexcept {}
     state* home;
 };
 
@@ -26,6 +27,8 @@ struct by_command {
     static constexpr bool may_replace_hooks = false;
     by_command registrar() const noexcept { return *this; }
     ingot_commands* target() const noexcept { return lane; }
+    /// The lane knows nothing of the wrapper's own allocations, and its job must not lose just one command.
+    void ran_out_of_memory() const noexcept { ingot_cmd_out_of_memory(lane); }
     state* home;
     ingot_commands* lane;
 };
@@ -86,7 +89,7 @@ result<ingot_component> register_with_code(Registrar by, const type_code& code, 
 }
 
 template <class T, class Registrar>
-INGOT_DETAIL_OUT_OF_LINE result<ingot_component> enrol(Registrar by, module_use use, bool replace) noexcept {
+result<ingot_component> register_and_enter(Registrar by, module_use use, bool replace) noexcept {
     if (!world_of(by.home)) return no_world();
     state::entry* type = by.home->find_or_add(info<T>::key, key_of<T>());
     state::entry* own = type ? by.home->find_or_add(info<T>::key, use.key) : nullptr;
@@ -101,6 +104,13 @@ INGOT_DETAIL_OUT_OF_LINE result<ingot_component> enrol(Registrar by, module_use 
     if (id) own->id = type->id = *id;
     constexpr auto name = name_of<T>();
     if (id.code() == INGOT_BUSY && !replace) by.home->errors.blame_first_use(id, name.text);
+    return id;
+}
+
+template <class T, class Registrar>
+INGOT_DETAIL_OUT_OF_LINE result<ingot_component> enrol(Registrar by, module_use use, bool replace) noexcept {
+    const result<ingot_component> id = register_and_enter<T>(by, use, replace);
+    if (id.code() == INGOT_OUT_OF_MEMORY) by.ran_out_of_memory();
     return id;
 }
 
