@@ -148,8 +148,12 @@ impl World {
                 (0..count).for_each(|at| out.add(at).write(value(at)));
                 return Ok(());
             }
+            let fetch_slot = |at| storage.index.read().prefetch(*first.add(at));
+            (0..count.min(AHEAD)).for_each(fetch_slot);
             for at in 0..count {
-                storage.index.read().prefetch(*first.add((at + AHEAD).min(count - 1)));
+                if at + AHEAD < count {
+                    fetch_slot(at + AHEAD);
+                }
                 let value = self.value_in_column(*first.add(at), id).unwrap_or_default();
                 out.add(at).write(value);
                 prefetch(value);
