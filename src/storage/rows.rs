@@ -111,7 +111,9 @@ impl Storage {
                     continue;
                 };
                 for (&to, &from) in to.iter().zip(from) {
-                    if old.replace_unchecked(from.into(), false) {
+                    // Most bits need no write, and writes to one word would wait for each other.
+                    if old.is_disabled(from.into()) {
+                        old.replace_unchecked(from.into(), false);
                         new.map(|new| new.replace_unchecked(to.into(), true));
                     }
                 }
