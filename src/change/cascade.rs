@@ -171,7 +171,7 @@ impl Change<'_> {
         for slot in cascade.iter() {
             cascade.link(slot).set(0);
             let entity = self.storage.linked_entity(slot);
-            if let Some(at) = self.storage.locate(entity) {
+            if let Some(at) = self.storage.find_row(entity) {
                 // SAFETY: the entity is in that row, and has no link left; and the caller's promise.
                 unsafe { self.storage.destroy::<false>(Doomed::One(entity, at)) };
             }
@@ -223,7 +223,7 @@ impl Change<'_> {
             self.plan
                 .entities
                 .iter()
-                .filter_map(|&(entity, _)| Some((entity, storage.locate(entity)?)))
+                .filter_map(|&(entity, _)| Some((entity, storage.find_row(entity)?)))
         };
         for (_, at) in unlinked() {
             self.announce_deaths(at.alone());

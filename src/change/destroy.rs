@@ -95,7 +95,7 @@ impl Change<'_> {
                 .index
                 .read()
                 .prefetch(entities.get(at + AHEAD).copied().unwrap_or_default());
-            if keeps_shared && self.storage.locate(entity).is_some_and(may_end_value) {
+            if keeps_shared && self.storage.find_row(entity).is_some_and(may_end_value) {
                 return false;
             }
             // SAFETY: a change is under way, so nothing else refers to a row.

@@ -283,7 +283,7 @@ impl Change<'_> {
             self.announce_locals(entity);
             // SAFETY: the plan reserved room, and these rows get no new column.
             unsafe { self.commit_moves() };
-            from = storage.locate(entity).expect("it is alive");
+            from = storage.find_row(entity).expect("it is alive");
         }
         let mut at = from;
         if let Some(heir) = heir {

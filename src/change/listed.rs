@@ -173,7 +173,7 @@ impl Change<'_> {
         // SAFETY: the plan reserved room, and the new columns are filled next.
         unsafe { self.commit_moves() };
         for &(entity, has) in plan.entities.iter() {
-            let at: Row = storage.locate(entity).expect("it is alive");
+            let at: Row = storage.find_row(entity).expect("it is alive");
             // SAFETY: the plan reserved room, and has staged the input. A relation is plain.
             unsafe {
                 match (input, store.locals, store.relation) {
@@ -211,7 +211,7 @@ fn notify_of(
 ) {
     if let Some(value) = storage.local_value(entity, component.id) {
         listeners.notify_local(moment, component, entity, value);
-    } else if let Some(at) = storage.locate(entity).filter(|_| !component.is_local()) {
+    } else if let Some(at) = storage.find_row(entity).filter(|_| !component.is_local()) {
         listeners.notify(moment, at.alone(), &|id| id == component.id);
     }
 }

@@ -123,7 +123,7 @@ impl Change<'_> {
         source: Entity,
         target: Entity,
     ) -> Result<Option<Row>> {
-        let (storage, at) = (self.storage, self.storage.locate(target));
+        let (storage, at) = (self.storage, self.storage.find_row(target));
         component.require_mortal_end(target.0).and(component.require_mortal_end(source.0))?;
         if at.is_none() && component.cascades() {
             let error = match (target, source) {
@@ -255,7 +255,7 @@ impl Change<'_> {
     #[inline(never)]
     pub(super) unsafe fn commit_moves(&self) {
         for &(entity, to) in self.plan.moves.iter() {
-            let at = self.storage.locate(entity).expect("it is alive");
+            let at = self.storage.find_row(entity).expect("it is alive");
             // SAFETY: the caller's promise, and the plan holds the partition.
             unsafe {
                 self.storage.move_any_row(

@@ -209,7 +209,7 @@ pub fn diff(a: &Storage, (b, b_names): (&Storage, &Registry)) -> Result<Option<D
     let slots = a.index.read().slot_count().max(b.index.read().slot_count());
     Ok((0..slots).find_map(|slot| {
         let entity = a.index.read().occupant(slot).or_else(|| b.index.read().occupant(slot))?;
-        let Some((in_a, in_b)) = a.find_row(entity).zip(b.locate(entity)) else {
+        let Some((in_a, in_b)) = a.find_row(entity).zip(b.find_row(entity)) else {
             return Some((entity, None));
         };
         let first =

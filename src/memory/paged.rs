@@ -1,4 +1,4 @@
-//! Arrays that grow without copying what they hold, so that no one call pays for their whole size.
+//! Arrays that grow without copying much of what they hold, so that no one call pays for their whole size.
 
 use super::{Alloc, Grow, Vec};
 use crate::diag::{Error, Result};
@@ -8,6 +8,8 @@ use core::sync::atomic::{AtomicPtr, Ordering};
 
 /// The items that one entry of a directory leads to. They lie back to back.
 const BLOCK: usize = 1 << 15;
+/// An array doubles until it has room for this many items, which for the index is a megabyte.
+const DOUBLES_TO: usize = 1 << 17;
 
 /// One allocation: a whole number of blocks, or in a small array a part of the first.
 struct Extent<T> {
@@ -15,8 +17,10 @@ struct Extent<T> {
     items: usize,
 }
 
-/// An array of plain items. It doubles until it fills a block, and then only gains blocks.
+/// An array of plain items. It [doubles](DOUBLES_TO) while it is small, and then only gains blocks.
 pub struct Paged<T: Copy> {
+    /// The items, while they all lie in one extent.
+    whole: Option<NonNull<T>>,
     /// For each block, where item 0 would lie if the whole array were laid out around it.
     directory: Vec<*mut T>,
     len: usize,
@@ -26,7 +30,8 @@ pub struct Paged<T: Copy> {
 
 impl<T: Copy> Paged<T> {
     pub fn new(alloc: Alloc) -> Self {
-        Self { directory: Vec::new_in(alloc), len: 0, capacity: 0, extents: Vec::new_in(alloc) }
+        let (directory, extents) = (Vec::new_in(alloc), Vec::new_in(alloc));
+        Self { whole: None, directory, len: 0, capacity: 0, extents }
     }
 
     #[inline(always)]
@@ -44,9 +49,20 @@ impl<T: Copy> Paged<T> {
     /// # Safety
     /// `at` is below the capacity.
     #[inline(always)]
-    pub unsafe fn item(&self, at: usize) -> *mut T {
+    pub unsafe fn in_block(&self, at: usize) -> *mut T {
         // SAFETY: the caller's promise, so the directory has the block.
         unsafe { self.directory.get_unchecked(at / BLOCK) }.wrapping_add(at)
+    }
+
+    /// [`Self::in_block`], for a caller that waits for the item. A read of the directory must first wait
+    /// for `at`, which adds a tenth to an add or a get; so one extent is reached without it.
+    ///
+    /// # Safety
+    /// `at` is below the capacity.
+    #[inline(always)]
+    pub unsafe fn item(&self, at: usize) -> *mut T {
+        // SAFETY: the caller's promise.
+        unsafe { self.whole.map_or_else(|| self.in_block(at), |items| items.as_ptr().add(at)) }
     }
 
     #[inline(always)]
@@ -55,12 +71,21 @@ impl<T: Copy> Paged<T> {
         (at < self.len).then(|| unsafe { &*self.item(at) })
     }
 
+    /// Asks for an item ahead of its use, if there is one.
+    #[inline(always)]
+    pub fn prefetch(&self, at: usize) {
+        if at < self.len {
+            // SAFETY: the length is within the capacity.
+            super::prefetch(unsafe { self.in_block(at) });
+        }
+    }
+
     /// Makes room for this many items in all.
     pub fn make_room(&mut self, items: usize) -> Result {
         if items <= self.capacity {
             Ok(())
-        } else if self.capacity < BLOCK {
-            self.move_from(0, items.max(self.capacity * 2).min(items.next_multiple_of(BLOCK)))
+        } else if self.capacity < DOUBLES_TO {
+            self.move_from(0, items.max(DOUBLES_TO.min(self.capacity * 2)))
         } else {
             self.move_from(self.extents.len(), items)
         }
@@ -108,7 +133,7 @@ impl<T: Copy> Paged<T> {
                     base.cast::<T>()
                         .add(at - start)
                         .as_ptr()
-                        .copy_from_nonoverlapping(self.item(at), BLOCK.min(self.len - at))
+                        .copy_from_nonoverlapping(self.in_block(at), BLOCK.min(self.len - at))
                 };
             }
             extent = Some(Extent { base: base.cast(), items: end - start });
@@ -122,6 +147,10 @@ impl<T: Copy> Paged<T> {
             });
             self.extents.push_reserved(extent);
         }
+        self.whole = match &self.extents[..] {
+            [only] => Some(only.base),
+            _ => None,
+        };
         self.capacity = end.max(start);
         Ok(())
     }
@@ -146,7 +175,7 @@ impl<T: Copy> Paged<T> {
             let count = (BLOCK - self.len % BLOCK).min(len - self.len);
             // SAFETY: these items lie in one block, below the capacity.
             unsafe {
-                let first = self.item(self.len);
+                let first = self.in_block(self.len);
                 (0..count).for_each(|at| first.add(at).write(fill));
             }
             self.len += count;
@@ -175,7 +204,7 @@ impl<T: Copy> Paged<T> {
         while at < items.end {
             let count = (BLOCK - at % BLOCK).min(items.end - at);
             // SAFETY: these items lie in one block of each, which has room for them.
-            unsafe { self.item(at).copy_from_nonoverlapping(source.item(at), count) };
+            unsafe { self.in_block(at).copy_from_nonoverlapping(source.in_block(at), count) };
             at += count;
         }
         self.len = self.len.max(items.end);

@@ -9,7 +9,7 @@ mod claim;
 use super::pages::{PAGE, StampedPages};
 use super::{Entity, bits_of, low_bits};
 use crate::diag::{Error, Result, fault};
-use crate::memory::{Alloc, Grow, Vec, fold, prefetch};
+use crate::memory::{Alloc, Grow, Vec, fold};
 use core::mem::MaybeUninit;
 
 // Fixed widths keep the limit on chunks independent of their capacity, and the shifts constant.
@@ -210,7 +210,7 @@ impl Index {
 
     #[inline(always)]
     pub fn prefetch(&self, entity: Entity) {
-        self.pages.get(entity.slot()).into_iter().for_each(|word| prefetch(word));
+        self.pages.prefetch(entity.slot());
     }
 
     pub fn slot_count(&self) -> usize {
@@ -219,7 +219,8 @@ impl Index {
 
     /// Returns the entity that lives in a slot.
     pub fn occupant(&self, slot: usize) -> Option<Entity> {
-        Some(handle(*self.pages.get(slot)?, slot)).filter(|&entity| self.find(entity).is_some())
+        let word = *self.pages.get(slot)?;
+        (Place(word).chunk() != 0).then(|| handle(word, slot))
     }
 
     /// Whether one entity can be spawned as things are, and leave room for `promised` more.

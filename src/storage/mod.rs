@@ -141,13 +141,13 @@ impl Storage {
     }
 
     pub fn require(&self, entity: Entity) -> Result<Row> {
-        self.locate(entity).ok_or_else(|| entity.missing())
+        self.find_row(entity).ok_or_else(|| entity.missing())
     }
 
     /// Says why an entity has no value of a component.
     #[cold]
     pub fn why_missing(&self, entity: Entity, id: ComponentId) -> Error {
-        if self.locate(entity).is_some() {
+        if self.find_row(entity).is_some() {
             entity.lacks(id)
         } else {
             entity.missing().component(id)

@@ -54,6 +54,11 @@ impl<T: Copy + Default, H: Copy> StampedPages<T, H> {
         unsafe { &*self.slots.item(slot) }
     }
 
+    #[inline(always)]
+    pub fn prefetch(&self, slot: usize) {
+        self.slots.prefetch(slot);
+    }
+
     pub fn directory(&self) -> *const *mut T {
         self.slots.directory()
     }
@@ -68,7 +73,7 @@ impl<T: Copy + Default, H: Copy> StampedPages<T, H> {
         unsafe {
             let header = self.headers.get_unchecked_mut(page);
             header.stamp = now;
-            (&mut header.own, &mut *self.slots.item(page * PAGE).cast())
+            (&mut header.own, &mut *self.slots.in_block(page * PAGE).cast())
         }
     }
 

@@ -25,11 +25,12 @@ impl World {
     }
 
     /// Returns the row of an entity that has the component.
+    #[inline(never)]
     fn require_with(&self, entity: Entity, id: ComponentId) -> Result<Row> {
         let has = |row: &Row| {
             row.chunk.find(id).is_some() || self.storage.local_value(entity, id).is_some()
         };
-        let row = self.storage.locate(entity).filter(has);
+        let row = self.storage.find_row(entity).filter(has);
         row.ok_or_else(|| self.storage.why_missing(entity, id))
     }
 

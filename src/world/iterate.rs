@@ -72,7 +72,7 @@ impl World {
 
     pub fn matches(&self, query: &Query, entity: Entity) -> Result<bool> {
         self.check_matching(query).map_err(|error| error.entity(entity))?;
-        Ok(self.storage.locate(entity).is_some_and(|row| query.matches_row(row)))
+        Ok(self.storage.find_row(entity).is_some_and(|row| query.matches_row(row)))
     }
 
     /// Writes as many matches as fit, and returns how many there are.

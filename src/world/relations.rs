@@ -80,7 +80,7 @@ impl World {
                 some(self.next_source(own, ComponentId::PARENT))
             });
             return Ok(children
-                .find(|&child| self.storage.locate(child).is_some_and(is_named))
+                .find(|&child| self.storage.find_row(child).is_some_and(is_named))
                 .unwrap_or_default());
         }
         let Some(store) = self.storage.tables.stores.get(ComponentId::NAME) else {

@@ -75,7 +75,7 @@ impl World {
             let name_of = |entity| {
                 let at = self
                     .storage
-                    .locate(entity)
+                    .find_row(entity)
                     .filter(|_| access.conflicts(ComponentId::NAME.0, false) == 0);
                 // SAFETY: no other thread writes names.
                 at.and_then(|at| unsafe { name_in(at) }).unwrap_or_default()

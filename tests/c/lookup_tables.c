@@ -116,6 +116,37 @@ static void entities_beyond_a_table_and_a_block_of_slots_are_found(void) {
     CHECK(found_among(query, A, entities, ALL) == ALL);
 }
 
+static void check_numbered(const ingot_entity *entities, size_t count) {
+    for (size_t i = 0; i < count; i++) CHECK(value_of(entities[i], A) == (int32_t)i);
+    CHECK(found_among(looking_up(A), A, entities, count) == count);
+}
+
+/* The index is one allocation up to 131,072 slots, and several from there. */
+static void entities_are_found_as_the_index_splits_and_is_one_again(void) {
+    enum { FEW = 100000, ALL = 131072 + 5000 };
+    static ingot_entity entities[ALL];
+    ingot_snapshot *few = NULL, *all = NULL;
+    CHECK_OK(ingot_snapshot_new(world, &few));
+    CHECK_OK(ingot_snapshot_new(world, &all));
+    SPAWN({LINK, 0, NULL});
+    for (size_t i = 0; i < ALL; i++) {
+        if (i == FEW) CHECK_OK(ingot_snapshot_capture(few));
+        entities[i] = SPAWN({A, 0, I32(i)});
+    }
+    for (size_t i = 0; i < ALL; i += 3) CHECK_OK(ingot_add(world, entities[i], B, NULL));
+    check_numbered(entities, ALL);
+    CHECK_OK(ingot_snapshot_capture(all));
+
+    CHECK_OK(ingot_snapshot_restore(few));
+    CHECK_OK(ingot_world_compact(world));
+    for (size_t i = 0; i < FEW; i += 2) CHECK_OK(ingot_add(world, entities[i], TAG, NULL));
+    check_numbered(entities, FEW);
+    CHECK(!ingot_is_alive(world, entities[ALL - 1]));
+
+    CHECK_OK(ingot_snapshot_restore(all));
+    check_numbered(entities, ALL);
+}
+
 static void only_a_component_that_is_looked_up_has_a_table_and_compacting_shrinks_it(void) {
     enum { CHUNKS = 1000, TABLE = CHUNKS * sizeof(void *) };
     for (size_t i = 0; i < CHUNKS; i++) SPAWN({A, 0, NULL}, {B, 0, NULL}, {S, 0, I32(i)});
@@ -191,6 +222,7 @@ int main(int argc, char **argv) {
     RUN(only_a_live_entitys_own_handle_finds_its_value);
     RUN(a_tag_has_no_value_and_a_local_component_is_found_without_a_table);
     RUN(entities_beyond_a_table_and_a_block_of_slots_are_found);
+    RUN(entities_are_found_as_the_index_splits_and_is_one_again);
     RUN(only_a_component_that_is_looked_up_has_a_table_and_compacting_shrinks_it);
     RUN(a_table_refuses_what_a_lookup_refuses);
     RUN_ON_EVERY_POOL(the_workers_of_a_system_read_through_tables);
