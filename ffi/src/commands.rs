@@ -126,8 +126,9 @@ pub unsafe extern "C" fn ingot_cmd_type_register(
 }
 
 /// Says that the caller lacked the memory to make a command. On a job's lane it has the effect of
-/// the lane's own lack: all the commands of that job are dropped, and playback says so. Elsewhere it
-/// has none.
+/// the lane's own lack: all the commands of that job are dropped. The next playback then gives
+/// `INGOT_OUT_OF_MEMORY`, and another plays the other commands; a frame stops at its next sync
+/// point. Elsewhere it has no effect.
 ///
 /// Recording.
 #[unsafe(no_mangle)]

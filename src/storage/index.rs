@@ -245,7 +245,11 @@ impl Index {
         if slots <= self.capacity {
             return Ok(());
         }
-        self.make_room(slots.div_ceil(PAGE).max(pages + pages.min(GROWTH_PAGES)).min(MAX_PAGES))
+        let grown = match pages < GROWTH_PAGES {
+            true => GROWTH_PAGES.min(pages * 2),
+            false => pages + GROWTH_PAGES,
+        };
+        self.make_room(slots.div_ceil(PAGE).max(grown).min(MAX_PAGES))
     }
 
     #[cold]

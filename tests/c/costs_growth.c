@@ -88,6 +88,12 @@ static void the_entity_index_grows_by_pages(void) {
     CHECK_AT_MOST(largest_growth(1100000, TAG, false), 2 * MIB);
 }
 
+static void the_entity_index_uses_the_room_that_a_bulk_spawn_left(void) {
+    open_game();
+    CHECK_OK(ingot_spawn_many(world, VALUES({TAG, 0, NULL}), 100000, NULL));
+    CHECK_AT_MOST(largest_growth(100, TAG, false), 128 * KIB);
+}
+
 /* ---- Refusals ---- */
 
 static void a_spawn_of_too_many_components_is_refused_before_it_builds_anything(void) {
@@ -106,6 +112,7 @@ int main(int argc, char **argv) {
     RUN(a_component_of_64_kib_grows_by_a_few_rows);
     RUN(shared_values_grow_by_pages_but_for_the_table_of_chunks);
     RUN(the_entity_index_grows_by_pages);
+    RUN(the_entity_index_uses_the_room_that_a_bulk_spawn_left);
     RUN(a_spawn_of_too_many_components_is_refused_before_it_builds_anything);
     return 0;
 }
