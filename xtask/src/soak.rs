@@ -50,7 +50,7 @@ fn fuzz(minutes: u32) -> Result {
 /// an input that fails is left in `fuzz/artifacts`.
 fn fuzz_target(target: &str, seeds: Option<&str>, most_bytes: u32, minutes: u32) -> Result {
     output(cargo().args(["fuzz", "--version"]))
-        .map_err(|_| "the fuzzer needs cargo-fuzz: cargo install cargo-fuzz")?;
+        .map_err(|_| "the fuzzer needs cargo-fuzz: cargo install --locked cargo-fuzz")?;
     // libFuzzer takes 0 seconds to mean for ever.
     let seconds = minutes.saturating_mul(60).max(1);
     let mut command = cargo();
