@@ -1,8 +1,7 @@
 //! Making, changing, reading and destroying entities at once.
 
 use core::ffi::{c_char, c_void};
-use core::ptr::slice_from_raw_parts;
-use core::ptr::{null, null_mut};
+use core::ptr::{null, null_mut, slice_from_raw_parts};
 
 use ingot_ecs::raw::{ComponentId, Entity};
 

@@ -26,7 +26,7 @@ pub use hash::{Hasher, fold, hash_bytes, hash_inline, mix};
 pub use heap::{Alloc, Heap, HostAllocator, Purpose};
 pub use list::{Links, List};
 pub use lock::{Lock, RelaxFn};
-pub use paged::{Paged, Segmented};
+pub use paged::{DOUBLES_TO, Paged, Segmented};
 pub use pointers::{Ref, Slice, UncheckedCell};
 pub use sharded::Sharded;
 pub use shared_pool::{SharedPool, Stock};

@@ -9,7 +9,7 @@ use core::sync::atomic::{AtomicPtr, Ordering};
 /// The items that one entry of a directory leads to. They lie back to back.
 const BLOCK: usize = 1 << 15;
 /// An array doubles until it has room for this many items, which for the index is a megabyte.
-const DOUBLES_TO: usize = 1 << 17;
+pub const DOUBLES_TO: usize = 1 << 17;
 
 /// One allocation: a whole number of blocks, or in a small array a part of the first.
 struct Extent<T> {

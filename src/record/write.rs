@@ -208,7 +208,7 @@ impl Lane {
     }
 
     /// [`Self::record`], by the quick form if it can, for an action with a target and at most one value.
-    /// Each form makes the action from its own copy of `part`, so that the quick one keeps it in registers.
+    /// The general form makes the action from a copy of `part`, so that the quick one keeps it in registers.
     ///
     /// # Safety
     /// As [`Self::record`].
@@ -218,8 +218,7 @@ impl Lane {
         part: T,
         action: impl Fn(&T) -> Action<'_>,
     ) -> Result {
-        let own = part;
-        let Encoded { op, target, argument, values, extra } = action(&own).encode();
+        let Encoded { op, target, argument, values, extra } = action(&part).encode();
         let entity = target.unwrap_or_default();
         debug_assert!(extra.is_empty());
         // SAFETY: the caller's promise.

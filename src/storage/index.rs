@@ -9,7 +9,7 @@ mod claim;
 use super::pages::{PAGE, StampedPages};
 use super::{Entity, bits_of, low_bits};
 use crate::diag::{Error, Result, fault};
-use crate::memory::{Alloc, Grow, Vec, fold};
+use crate::memory::{Alloc, DOUBLES_TO, Grow, Vec, fold};
 use core::mem::MaybeUninit;
 
 // Fixed widths keep the limit on chunks independent of their capacity, and the shifts constant.
@@ -19,7 +19,7 @@ const GENERATION_SHIFT: u32 = 40;
 
 const MAX_PAGES: usize = 1 << 26;
 /// The index doubles up to this many pages, and then grows by as many.
-const GROWTH_PAGES: usize = 2048;
+const GROWTH_PAGES: usize = DOUBLES_TO / PAGE;
 
 pub const MAX_CHUNKS: usize = (1 << (GENERATION_SHIFT - ROW_BITS)) - 2;
 pub const MAX_ENTITIES: usize = (1 << 31) - 1;

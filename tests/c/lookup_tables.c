@@ -125,17 +125,15 @@ static void check_numbered(const ingot_entity *entities, size_t count) {
 static void entities_are_found_as_the_index_splits_and_is_one_again(void) {
     enum { FEW = 100000, ALL = 131072 + 5000 };
     static ingot_entity entities[ALL];
-    ingot_snapshot *few = NULL, *all = NULL;
-    CHECK_OK(ingot_snapshot_new(world, &few));
-    CHECK_OK(ingot_snapshot_new(world, &all));
+    ingot_snapshot *few = NULL;
     SPAWN({LINK, 0, NULL});
     for (size_t i = 0; i < ALL; i++) {
-        if (i == FEW) CHECK_OK(ingot_snapshot_capture(few));
+        if (i == FEW) few = capture();
         entities[i] = SPAWN({A, 0, I32(i)});
     }
     for (size_t i = 0; i < ALL; i += 3) CHECK_OK(ingot_add(world, entities[i], B, NULL));
     check_numbered(entities, ALL);
-    CHECK_OK(ingot_snapshot_capture(all));
+    ingot_snapshot *all = capture();
 
     CHECK_OK(ingot_snapshot_restore(few));
     CHECK_OK(ingot_world_compact(world));
